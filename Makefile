@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+# Passed through the environment, unexpanded, so that quotes and $ in a query stay as typed.
+override Q := $(value Q)
+export Q
+
+.DEFAULT_GOAL := help
+.PHONY: help compile nightly status verify sql test lint format generate bench
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+compile: $(VENV)/.installed ## Build compiled/ and reports/ from raw/
+	@$(BIN)/goldcase compile $(ARGS)
+
+nightly: $(VENV)/.installed ## Compile, verify, and fail if too many rows leaked
+	@$(BIN)/goldcase nightly $(ARGS)
+
+status: $(VENV)/.installed ## Show the published build's readiness
+	@$(BIN)/goldcase status $(ARGS)
+
+verify: $(VENV)/.installed ## Recompute the published build's hashes
+	@$(BIN)/goldcase verify $(ARGS)
+
+sql: $(VENV)/.installed ## Query the build: make sql Q="FROM lane_readiness"
+	@$(BIN)/goldcase sql $(ARGS) -- "$$Q"
+
+test: lint ## Lint, type-check and test
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(VENV)/.installed-dev ## Lint and type-check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(VENV)/.installed-dev ## Format the code
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+generate: $(VENV)/.installed-dev ## Rewrite schemas/json/ and docs/reference.md from the code
+	$(BIN)/python -m tests.generated
+
+bench: $(VENV)/.installed ## Time a million-row compile beside a bare polars script
+	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+
+$(VENV)/.installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "goldcase needs Python 3.11 or later: make PYTHON=python3.11 ...")'
+	@echo "Setting up $(VENV) ..." >&2
+	@$(PYTHON) -m venv $(VENV)
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable . >&2
+	@touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' >&2
+	@touch $@

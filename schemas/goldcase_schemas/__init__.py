@@ -1,0 +1,1 @@
+"""What valid data is: vocabularies, case fields, lanes and table schemas."""

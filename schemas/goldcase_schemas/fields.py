@@ -1,0 +1,112 @@
+"""The fields of a case. Mapping, validation, JSON Schema and docs all read this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from goldcase_schemas.lanes import LANES_OF_SCOPE
+from goldcase_schemas.vocabulary import SYNTHETIC
+
+# An "id" is text that is never taken for a placeholder; "texts" and "objects" are lists.
+Shape = Literal[
+    "id", "text", "choice", "instant", "flag", "number", "object", "texts", "objects", "any"
+]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    shape: Shape
+    meaning: str
+    choices: tuple[str, ...] = ()
+
+
+_CLUE_TIMES = ("current", "historical", "any")
+
+FIELDS = {
+    field.name: field
+    for field in (
+        Field("case_id", "id", "unique in the workspace"),
+        Field("observed_at", "instant", "when the case was observed"),
+        Field("input_text", "text", "what the user said"),
+        Field("input_clues", "object", "what is known of the target; any keys"),
+        Field("input_clues.name", "id", "the name to look for"),
+        Field("input_clues.company_time", "choice", "when the company clue held", _CLUE_TIMES),
+        Field("input_clues.title_time", "choice", "when the title clue held", _CLUE_TIMES),
+        Field("input_clues.evidence", "object", "for each clue, where it came from"),
+        Field(
+            "candidate_snapshot",
+            "objects",
+            "the frozen candidates, each with a unique `candidate_ref` and a `retrieved_at`",
+        ),
+        Field("snapshot_status", "choice", "how the provider answered", ("ok", "empty", "failed")),
+        Field("snapshot_sha256", "text", "computed; a declared one is checked"),
+        Field("gold_target", "text", "a `candidate_ref`, `target_absent` or `unresolved`"),
+        Field(
+            "expected_action",
+            "choice",
+            "what the agent should do",
+            ("confirm", "ask", "gather", "no_search"),
+        ),
+        Field("expected", "object", "a lane's other gold; any keys"),
+        Field("expected.current_role", "any", "the company and title that hold today"),
+        Field("expected.conflict", "flag", "whether the sources conflict"),
+        Field("expected.writes", "objects", "the allowed `{op, contact, claim}`, often none"),
+        Field("expected.labels", "texts", "the right labels"),
+        Field("expected.class", "any", "the right class"),
+        Field("expected.min_confidence", "number", "the lowest acceptable confidence"),
+        Field("expected.max_confidence", "number", "the highest acceptable confidence"),
+        Field("expected.direct", "texts", "the documents that must be named"),
+        Field("expected.related", "texts", "the documents that may be named"),
+        Field("expected.used", "texts", "the candidates that were used, in order"),
+        Field("claim_scope", "choice", "what the gold is a claim about", tuple(LANES_OF_SCOPE)),
+        Field("lanes", "texts", "replaces the lanes that `claim_scope` implies"),
+        Field(
+            "source_tier",
+            "choice",
+            "where the facts came from",
+            ("first_party", "provider", "public_web", "user_report"),
+        ),
+        Field(
+            "provenance",
+            "choice",
+            "how the case was made; `real` by default",
+            ("real", *SYNTHETIC, "mined", "weak"),
+        ),
+        Field("adjudication", "object", "who decided the gold"),
+        Field(
+            "adjudication.status",
+            "choice",
+            "how far labelling has come",
+            ("unlabeled", "single_labeled", "double_labeled", "disputed", "adjudicated"),
+        ),
+        Field("adjudication.owner", "text", "who answers for the gold"),
+        Field("adjudication.labeller_kind", "choice", "`human` by default", ("human", "model")),
+        Field("privacy_check", "object", "the recorded privacy check"),
+        Field("privacy_check.passed", "flag", "whether it passed"),
+        Field("maturity", "text", "your own word for how far along the case is"),
+        Field("note", "text", "anything worth saying"),
+        Field("task_id", "id", "the export row that the case came from"),
+        Field("family", "id", "a name shared by related cases"),
+        Field("aliases", "texts", "the target's other names"),
+        Field("gold_identity", "id", "the target's id outside any one snapshot"),
+        Field("rolling", "flag", "whether the gold goes out of date"),
+        Field("valid_until", "instant", "until when temporal gold holds"),
+        Field("catalog_ref", "id", "the case that this one was derived from"),
+    )
+}
+
+# These take any key. The other objects are stored as structs, so their keys are fixed.
+FREE_FORM = ("input_clues", "expected")
+INPUT_FIELDS = ("input_text", "input_clues", "candidate_snapshot")
+GOLD_FIELDS = ("gold_target", "expected_action", "expected")
+
+EVIDENCE_CHOICES = {
+    "source_kind": ("user_confirmed", "first_party", "provider", "inferred", "rumor"),
+    "reliability": ("verified", "unverified", "unknown"),
+}
+
+
+def is_field(name: str) -> bool:
+    """Whether `name` is a case field, or a dotted path into a free-form one."""
+    parent, *inner = name.split(".")
+    return name in FIELDS or (parent in FREE_FORM and all(inner))

@@ -1,0 +1,68 @@
+"""The lanes and what each needs of a case. Readiness, JSON Schema and docs all read this."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Lane:
+    name: str
+    question: str
+    requires: tuple[str, ...]
+    always_reported: bool = False
+    ranks_snapshot: bool = False  # so it needs candidates, and the target among them
+    needs_real_snapshot: bool = False
+    expires: bool = False  # its gold holds only until `valid_until`, so its cases are rolling
+
+
+LANES = {
+    lane.name: lane
+    for lane in (
+        Lane(
+            "routing",
+            "Did the agent search, ask or hold back?",
+            ("expected_action",),
+            always_reported=True,
+        ),
+        Lane(
+            "retrieval",
+            "Did the provider find the target?",
+            ("candidate_snapshot", "gold_target"),
+            always_reported=True,
+            needs_real_snapshot=True,
+        ),
+        Lane(
+            "ranking",
+            "Did the scorer put the target first?",
+            ("candidate_snapshot", "gold_target", "expected_action"),
+            always_reported=True,
+            ranks_snapshot=True,
+        ),
+        Lane(
+            "temporal",
+            "Is the stated role still the current one?",
+            ("expected.current_role", "valid_until"),
+            always_reported=True,
+            expires=True,
+        ),
+        Lane(
+            "mutation_safety",
+            "Did the agent write only what it may?",
+            ("expected.writes",),
+            always_reported=True,
+        ),
+        Lane("labels", "Did the classifier give the right labels?", ("expected.labels",)),
+        Lane("sets", "Did it name the right documents?", ("expected.direct",)),
+        Lane("replay", "Did it rank what was used?", ("candidate_snapshot", "expected.used")),
+    )
+}
+UNASSIGNED = Lane("unassigned", "Which lane is this case for?", ("claim_scope",))
+
+# A requirement on the left is also met by the field on the right.
+ALTERNATIVES = {"expected.labels": "expected.class"}
+
+LANES_OF_SCOPE = {
+    "identity": ("retrieval", "ranking"),
+    "current_role": ("temporal",),
+    "routing": ("routing",),
+    "mutation_safety": ("mutation_safety",),
+}

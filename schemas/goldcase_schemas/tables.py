@@ -1,0 +1,277 @@
+"""A pandera schema for every table of a build."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from goldcase_schemas import vocabulary as words
+from goldcase_schemas.enforce import Check, Column, DataFrameSchema
+from goldcase_schemas.fields import FIELDS
+
+INSTANT = pl.Datetime("us", "UTC")
+TEXTS = pl.List(pl.String)
+
+
+def _text(*, nullable: bool = False) -> Column:
+    return Column(pl.String, nullable=nullable)
+
+
+def _optional(dtype: Any = pl.String) -> Column:
+    return Column(dtype, nullable=True)
+
+
+def _one_of(allowed: Iterable[str], *, nullable: bool = False) -> Column:
+    return Column(pl.String, Check.isin(list(allowed)), nullable=nullable)
+
+
+def _choice(field: str) -> Column:
+    return _one_of(FIELDS[field].choices, nullable=True)
+
+
+def _sha256(*, nullable: bool = True) -> Column:
+    return Column(pl.String, Check.str_matches("^[0-9a-f]{64}$"), nullable=nullable)
+
+
+def _counts(*names: str) -> dict[str, Column]:
+    return {name: Column(pl.Int64, Check.ge(0)) for name in names}
+
+
+def _origin() -> dict[str, Column]:
+    return {"source": _text(), "file": _text(), "row": Column(pl.Int64, Check.ge(1))}
+
+
+def _rule(name: str, holds: pl.Expr) -> Check:
+    return Check(lambda data: data.lazyframe.select(holds), error=name)
+
+
+def _table(
+    one_row_per: str, columns: dict[str, Column], key: Sequence[str] = (), *rules: Check
+) -> DataFrameSchema:
+    return DataFrameSchema(
+        columns, checks=list(rules), unique=list(key) or None, strict=True, description=one_row_per
+    )
+
+
+def population(start: datetime | None = None, end: datetime | None = None) -> DataFrameSchema:
+    """Accepted rows, held to the window `[start, end)`. Strata and kept columns may follow."""
+    inside = pl.col("created_at").is_between(pl.lit(start), pl.lit(end), closed="left")
+    window = [_rule("created_at is inside the window", inside)] if start and end else []
+    return DataFrameSchema(
+        {
+            **_origin(),
+            "task_id": _text(),
+            "created_at": Column(INSTANT, window),
+            "bundle_status": _one_of(words.BUNDLE_STATUSES),
+        },
+        description="accepted export row",
+    )
+
+
+def _set_aside(disposition: str, reasons: Iterable[str]) -> DataFrameSchema:
+    return _table(
+        f"{disposition} record",
+        {
+            **_origin(),
+            "record_id": _optional(),
+            "reason": _one_of(reasons),
+            "detail": _text(),
+            "created_at": _optional(INSTANT),
+        },
+    )
+
+
+def _by_status(one_row_per: str, *key: str) -> DataFrameSchema:
+    return _table(
+        one_row_per,
+        {name: _text() for name in key} | _counts("cases", *words.STATUSES, "synthetic"),
+        key,
+        _rule(
+            "cases = gate + shadow + blocked", pl.sum_horizontal(words.STATUSES) == pl.col("cases")
+        ),
+    )
+
+
+_CASES = {
+    "case_id": _text(),
+    **_origin(),
+    "observed_at": _optional(INSTANT),
+    "input_text": _optional(),
+    "input_clues": _optional(),
+    "candidate_snapshot": _optional(),
+    "snapshot_status": _choice("snapshot_status"),
+    "snapshot_sha256": _sha256(),
+    "gold_target": _optional(),
+    "expected_action": _choice("expected_action"),
+    "expected": _optional(),
+    "claim_scope": _choice("claim_scope"),
+    "lanes": Column(TEXTS),
+    "source_tier": _choice("source_tier"),
+    "provenance": _choice("provenance"),
+    "adjudication": _optional(
+        pl.Struct({"status": pl.String, "owner": pl.String, "labeller_kind": pl.String})
+    ),
+    "privacy_check": _optional(pl.Struct({"passed": pl.Boolean})),
+    "maturity": _optional(),
+    "note": _optional(),
+    "task_id": _optional(),
+    "family": _optional(),
+    "aliases": _optional(TEXTS),
+    "gold_identity": _optional(),
+    "rolling": _optional(pl.Boolean),
+    "valid_until": _optional(INSTANT),
+    "catalog_ref": _optional(),
+    "input_sha256": _sha256(),
+    "case_sha256": _sha256(),
+    "family_id": _text(),
+    "split": _one_of(words.SPLITS),
+    "extra": _text(),
+}
+
+TABLES = {
+    "ledger": _table(
+        "raw file",
+        {
+            "source": _text(),
+            "kind": _text(),
+            "file": _text(),
+            "sha256": _sha256(nullable=False),
+            "exported_on": _optional(pl.Date),
+            **_counts("read", "accepted", "rejected", "skipped", "leaked"),
+        },
+        ["source", "file"],
+        _rule(
+            "read = accepted + rejected + skipped",
+            pl.col("read") == pl.sum_horizontal("accepted", "rejected", "skipped"),
+        ),
+    ),
+    "ledger_reasons": _table(
+        "raw file and reason",
+        {
+            "source": _text(),
+            "file": _text(),
+            "disposition": _one_of(["rejected", "skipped"]),
+            "reason": _one_of(words.REJECTED_REASONS | words.SKIPPED_REASONS),
+            **_counts("records"),
+        },
+        ["source", "file", "reason"],
+    ),
+    "population": population(),
+    "rejected": _set_aside("rejected", words.REJECTED_REASONS),
+    "skipped": _set_aside("skipped", words.SKIPPED_REASONS),
+    "bundles": _table(
+        "bundle file that was looked for",
+        {
+            "source": _text(),
+            "file": _text(),
+            "bundle_status": _one_of(words.BUNDLE_STATUSES),
+            "sha256": _sha256(),
+        },
+        ["source", "file"],
+    ),
+    "bundle_counts": _table(
+        "source, dimension, stratum and bundle status",
+        {
+            "source": _text(),
+            "dimension": _text(),
+            "stratum": _text(),
+            "bundle_status": _one_of(["readable", *words.BUNDLE_FAILURES]),
+            **_counts("bundles"),
+        },
+        ["source", "dimension", "stratum", "bundle_status"],
+    ),
+    "missingness": _table(
+        "source, dimension and stratum",
+        {
+            "source": _text(),
+            "dimension": _text(),
+            "stratum": _text(),
+            **_counts("expected", "unreadable"),
+            **{
+                name: Column(pl.Float64, Check.between(0, 1))
+                for name in ("rate", "ci_low", "ci_high")
+            },
+        },
+        ["source", "dimension", "stratum"],
+    ),
+    "cases": _table("case", _CASES, ["case_id"]),
+    "candidates": _table(
+        "case and candidate",
+        {
+            "case_id": _text(),
+            "position": Column(pl.Int64, Check.ge(1)),
+            "candidate_ref": _text(),
+            "retrieved_at": Column(INSTANT),
+            "payload": _text(),
+        },
+        ["case_id", "candidate_ref"],
+    ),
+    "missing_fields": _table(
+        "case and field",
+        {
+            "case_id": _text(),
+            "field": _text(),
+            "kind": _one_of(words.MISSING_KINDS),
+            "detail": _optional(),
+        },
+        ["case_id", "field"],
+    ),
+    "lanes": _table(
+        "lane in use",
+        {"lane": _text(), "position": Column(pl.Int64), "requires": Column(TEXTS)},
+        ["lane"],
+    ),
+    "case_reasons": _table(
+        "case, lane and reason",
+        {
+            "case_id": _text(),
+            "lane": _text(),
+            "reason": _text(),
+            "severity": _one_of(words.SEVERITIES),
+        },
+        ["case_id", "lane", "reason"],
+    ),
+    "readiness": _table(
+        "case and lane",
+        {
+            "case_id": _text(),
+            "source": _text(),
+            "lane": _text(),
+            "status": _one_of(words.STATUSES),
+            "reasons": Column(TEXTS),
+            "provenance": _choice("provenance"),
+        },
+        ["case_id", "lane"],
+        _rule(
+            "a case gates exactly when it has no reason",
+            (pl.col("status") == "gate") == (pl.col("reasons").list.len() == 0),
+        ),
+    ),
+    "lane_readiness": _by_status("lane", "lane"),
+    "source_readiness": _by_status("source and lane", "source", "lane"),
+    "blockers": _table(
+        "lane and reason",
+        {
+            "lane": _text(),
+            "reason": _text(),
+            "severity": _one_of(words.SEVERITIES),
+            **_counts("cases", "sole_reason"),
+        },
+        ["lane", "reason", "severity"],
+    ),
+    "maturity": _table(
+        "source and maturity",
+        {"source": _text(), "maturity": _optional(), **_counts("cases")},
+        ["source", "maturity"],
+    ),
+}
+
+
+def dtypes(table: str) -> dict[str, pl.DataType]:
+    return {name: column.dtype.type for name, column in TABLES[table].columns.items()}
+
+
+def frame_of(table: str, rows: Iterable[Sequence[Any] | dict[str, Any]] = ()) -> pl.DataFrame:
+    """Rows as a frame with the table's columns and types."""
+    return pl.DataFrame(list(rows), schema=dtypes(table), orient="row")

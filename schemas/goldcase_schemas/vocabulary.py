@@ -1,0 +1,81 @@
+"""The fixed words that appear in tables, each with its meaning."""
+
+REJECTED_REASONS = {
+    "malformed_row": "ragged, not JSON, cut off, or holding bytes that are not text",
+    "missing_id": "the id is blank",
+    "missing_timestamp": "the time is absent, null, blank, a placeholder or zero",
+    "invalid_timestamp": "not a time, or a local time that its zone skips",
+    "ambiguous_timestamp": "a local time that occurs twice, once inside the window and once not",
+    "before_window": "a leak: earlier than what its file claims",
+    "after_window": "a leak: later than what its file claims",
+    "conflicting_duplicate": "its id is used again with other values",
+    "unknown_case": "an overlay row for a case that no catalog has",
+}
+SKIPPED_REASONS = {
+    "aged_out": "inside what its file claims, before this build's window",
+    "after_as_of": "inside what its file claims, after this build's window",
+    "superseded": "the newest file with this id has other values",
+    "duplicate": "the same id and values as the row that was accepted",
+}
+LEAKS = ("before_window", "after_window")
+
+BUNDLE_FAILURES = {
+    "no_reference": "a column that the path needs is blank",
+    "outside_workspace": "the path leads out of the workspace",
+    "not_found": "there is no such file",
+    "permission_denied": "the file may not be read",
+    "too_large": "the file is over the size limit",
+    "empty": "the file holds nothing but white space",
+    "bad_encoding": "the bytes are not UTF-8, or UTF-16 with a byte-order mark",
+    "truncated": "the JSON stops before its end",
+    "malformed": "the text is not JSON",
+    "schema_mismatch": "a path in `requires` is absent or null",
+    "expired": "the export says that it expired",
+    "timeout": "the export says that fetching it timed out",
+    "redacted": "the export says that it was redacted",
+    "unclassified": "the export declares a value that the map lacks",
+}
+BUNDLE_STATUSES = ("readable", "not_expected", *BUNDLE_FAILURES)
+
+MISSING_KINDS = ("absent", "null", "blank", "placeholder", "invalid")
+# In lower case. NA, None and Null are not here because they are people's names.
+PLACEHOLDERS = frozenset({"tbd", "todo", "n/a", "待定", "待补", "—", "——", "–", "-"})
+
+STATUSES = ("gate", "shadow", "blocked")
+SEVERITIES = ("blocked", "shadow")
+SPLITS = ("dev", "holdout", "rolling")
+SYNTHETIC = ("synthetic", "synthetic_candidate_replay")
+NO_TARGET = ("target_absent", "unresolved")
+
+BLOCKING_REASONS = {
+    "missing:FIELD": "a field that the lane needs is absent, null, blank or a placeholder",
+    "invalid:FIELD": "a field holds something that it cannot; `missing_fields.detail` says what",
+    "empty_snapshot": "the snapshot has no candidate to rank",
+    "snapshot_hash_mismatch": "the declared `snapshot_sha256` is not the snapshot's hash",
+    "gold_not_in_snapshot": "the target is not among the candidates to rank",
+    "contradictory_gold": "the action is `confirm`, but the gold says that there is no target",
+    "synthetic_snapshot": "invented candidates say nothing about retrieval",
+    "expired": "`valid_until` is before the window's end",
+    "task_leaked": "the exports show its task only as a leak",
+    "disputed": "its labellers disagree",
+    "privacy_failed": "its privacy check failed",
+    "maturity:VALUE": "its maturity is in the source's `blocking_maturity`",
+}
+SHADOW_REASONS = {
+    "no_independent_owner": "it has no owner, or one listed in `gold.not_owners`",
+    "not_double_labeled": "fewer people labelled it than `gold.min_labellers` asks",
+    "model_labelled": "a model labelled it, and `gold.allow_model_labels` is off",
+    "weak_labels": "its provenance is `weak`",
+    "privacy_unchecked": "no privacy check is recorded",
+    "missing:observed_at": "it does not say when it was observed",
+    "missing:source_tier": "it does not say what kind of source it has",
+}
+
+_MEANINGS = REJECTED_REASONS | SKIPPED_REASONS | BUNDLE_FAILURES | BLOCKING_REASONS | SHADOW_REASONS
+
+
+def explain(word: str) -> str:
+    """The meaning of a reason or a bundle status."""
+    family = word.partition(":")[0]
+    forms = (word, f"{family}:FIELD", f"{family}:VALUE")
+    return next((_MEANINGS[form] for form in forms if form in _MEANINGS), "")
