@@ -1,0 +1,1 @@
+"""goldcase.toml as typed, frozen models."""

@@ -1,0 +1,54 @@
+"""What every table of goldcase.toml shares."""
+
+import zoneinfo
+from typing import Annotated, Any
+
+import polars as pl
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from goldcase.names import nearest, quote, suggest
+
+
+class SettingError(ValueError):
+    """A bad setting at `key`, which is relative to the table being validated."""
+
+    def __init__(self, key: tuple[str, ...], cause: str, fix: str = "") -> None:
+        super().__init__(cause)
+        self.key, self.cause, self.fix = key, cause, fix
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            for key in given:
+                if key not in cls.model_fields:
+                    raise SettingError((key,), "unknown key", suggest(key, cls.model_fields))
+        return given
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str | int | float) else given
+
+
+def _known_zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+        # polars has its own zone database, which lacks the machine-bound "localtime".
+        pl.Series(dtype=pl.Datetime).dt.replace_time_zone(name)
+    except (KeyError, ValueError, OSError, pl.exceptions.PolarsError):
+        guess = nearest(name, zoneinfo.available_timezones() - {name}) or "Asia/Shanghai"
+        fix = f"Use an IANA name, such as {quote(guess)}."
+        raise SettingError((), f"{quote(name)} is not a time zone", fix) from None
+    return name
+
+
+Zone = Annotated[str, AfterValidator(_known_zone)]
+OneOrMany = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+_Scalar = str | bool | int
+Scalars = Annotated[
+    list[_Scalar], BeforeValidator(_as_list, json_schema_input_type=_Scalar | list[_Scalar])
+]

@@ -1,0 +1,88 @@
+"""The keys that say how a catalog's or an overlay's columns become case fields."""
+
+from datetime import date, time
+from typing import Any
+
+from pydantic import field_validator
+
+from goldcase.config.base import OneOrMany, SettingError
+from goldcase.config.source import SourceConfig
+from goldcase.names import fold, quote, suggest
+from goldcase_schemas.fields import FIELDS, is_field
+
+
+class CaseSourceConfig(SourceConfig):
+    columns: dict[str, OneOrMany] = {}
+    values: dict[str, dict[str, Any]] = {}
+    defaults: dict[str, Any] = {}
+    id_prefix: str = ""
+
+    @field_validator("columns", "defaults", mode="before")
+    @classmethod
+    def _by_field(cls, table: Any) -> Any:
+        return _flattened(table, depth=0) if isinstance(table, dict) else table
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _maps_by_field(cls, table: Any) -> Any:
+        return _flattened(table, depth=1) if isinstance(table, dict) else table
+
+    @field_validator("defaults")
+    @classmethod
+    def _valid_defaults(cls, defaults: dict[str, Any]) -> dict[str, Any]:
+        if "case_id" in defaults:
+            raise SettingError(("case_id",), "an id has no default", "Map it under `columns`.")
+        for name, value in defaults.items():
+            _check_choice(name, value)
+        return defaults
+
+    @field_validator("values")
+    @classmethod
+    def _valid_targets(cls, maps: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        for name, mapping in maps.items():
+            for value in mapping.values():
+                _check_choice(name, value)
+        return maps
+
+
+def _flattened(table: dict[str, Any], depth: int, prefix: str = "") -> dict[str, Any]:
+    """TOML reads `a.b = 1` as a table and `"a.b" = 1` as a key; both mean the field a.b.
+
+    Each field keeps `depth` levels of tables as its value.
+    """
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        name = prefix + key
+        if not is_field(name):
+            raise SettingError(tuple(name.split(".")), "not a case field", suggest(name, FIELDS))
+        has_fields = name not in FIELDS or FIELDS[name].shape in ("object", "any")
+        if has_fields and _is_deeper(value, depth) and (depth == 0 or _names_fields(name, value)):
+            flat |= _flattened(value, depth, f"{name}.")
+        else:
+            flat[name] = _as_json(value)
+    return flat
+
+
+def _is_deeper(value: Any, depth: int) -> bool:
+    if not (isinstance(value, dict) and value):
+        return False
+    return depth == 0 or all(isinstance(inner, dict) for inner in value.values())
+
+
+def _names_fields(name: str, table: dict[str, Any]) -> bool:
+    return all(f"{name}.{key}" in FIELDS for key in table)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_json(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_as_json(inner) for inner in value]
+    return value.isoformat() if isinstance(value, date | time) else value
+
+
+def _check_choice(name: str, value: Any) -> None:
+    choices = FIELDS[name].choices if name in FIELDS else ()
+    if choices and value != "" and fold(str(value)) not in choices:
+        cause = f"{quote(value)} is not a value of {name}"
+        raise SettingError(tuple(name.split(".")), cause, suggest(str(value), choices))

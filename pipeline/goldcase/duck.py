@@ -1,0 +1,38 @@
+"""Open DuckDB the same way everywhere: offline, and in UTC."""
+
+import re
+from pathlib import Path
+
+import duckdb
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(**settings: str) -> Connection:
+    """An in-memory database."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": "",  # it would spill into the working directory
+            **settings,
+        }
+    )
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def name(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def parquet(files: list[Path]) -> str:
+    """A table expression for exactly these files, whatever characters their paths hold."""
+    exact = (literal(re.sub(r"[*?[]", r"[\g<0>]", str(file))) for file in files)
+    return f"read_parquet([{', '.join(exact)}], hive_partitioning = false)"

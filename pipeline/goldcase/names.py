@@ -1,0 +1,44 @@
+"""Compare, suggest and quote the names and values that people type."""
+
+import difflib
+import json
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """`name` without differences of letter case, width or padding."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_fold = {fold(option): option for option in known}
+    matches = difflib.get_close_matches(fold(name), by_fold, n=1, cutoff=cutoff)
+    return by_fold[matches[0]] if matches else None
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    options = list(known)
+    if match := nearest(name, options):
+        return f"Did you mean {quote(match)}?"
+    return f"Choose from {listing(options, most=20)}." if options else ""
+
+
+def quote(value: object, width: int = 60) -> str:
+    """A value for a message: quoted, on one line, and cut if it is long."""
+    text = str(value)
+    shown = json.dumps(text if len(text) <= width else text[:width] + "…", ensure_ascii=False)
+    return shown.encode("utf-8", "backslashreplace").decode()
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    quoted = [quote(name) for name in names]
+    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

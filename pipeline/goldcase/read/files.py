@@ -1,0 +1,88 @@
+"""Find a source's files and hash them."""
+
+import glob
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from goldcase.config.source import SourceConfig
+from goldcase.errors import InputError
+from goldcase.names import listing, quote
+
+_OWN_FOLDERS = ("compiled", "reports")
+
+
+@dataclass(frozen=True)
+class RawFile:
+    path: Path
+    name: str  # a POSIX path within the workspace
+    source: str
+    config: SourceConfig
+
+    def setting(self, key: str, value: str) -> str:
+        """The line to put in goldcase.toml, for the fix in a message."""
+        return f"Set  sources.{self.source}.{key} = {value}"
+
+
+def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
+    files: dict[str, RawFile] = {}
+    for pattern in config.path:
+        # A name such as "export [1].csv" means itself, not a character class.
+        literal = (root / pattern).is_file()
+        matches = [pattern] if literal else glob.glob(pattern, root_dir=root, recursive=True)
+        names = [name for name in matches if _is_input(root, name)]
+        if not names and not config.optional:
+            raise InputError(
+                f"sources.{source}.path: no file matches {quote(pattern, 200)}",
+                f"{_neighbours(root, pattern)}Correct the path, or set  optional = true",
+            )
+        files |= {name: RawFile(root / name, name, source, config) for name in names}
+    return [files[name] for name in sorted(files)]
+
+
+def _is_input(root: Path, name: str) -> bool:
+    path = PurePosixPath(name)
+    office_lock = path.name.startswith("~$")
+    return not (office_lock or path.parts[0] in _OWN_FOLDERS or (root / name).is_dir())
+
+
+def _neighbours(root: Path, pattern: str) -> str:
+    folder = pattern if (root / pattern).is_dir() else PurePosixPath(pattern).parent
+    names = sorted(glob.glob(f"{folder}/*", root_dir=root))
+    return f"There is {listing(names, most=4)}. " if names else ""
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def reading(file: RawFile) -> Iterator[str]:
+    """Yield the file's hash, and make sure that what is read meanwhile is what was hashed."""
+    try:
+        before = _fingerprint(file.path)
+        if not file.path.is_file():
+            raise InputError(f"{file.name} is not a regular file", "Save its content as a file.")
+        if file.name.encode(errors="replace").decode() != file.name:
+            raise InputError(f"the name {quote(file.name)} is not UTF-8", "Rename the file.")
+        sha256 = sha256_of(file.path)
+    except OSError as error:
+        fix = "Make it readable, or take it out of the source's path."
+        raise InputError(f"cannot read {file.name}: {error.strerror}", fix) from None
+    if file.config.sha256 and sha256 != file.config.sha256.lower():
+        raise InputError(
+            f"{file.name} is not the file that sources.{file.source}.sha256 pins",
+            f'Restore it and put changes in an overlay, or pin  sha256 = "{sha256}"',
+        )
+    yield sha256
+    if not file.path.exists() or _fingerprint(file.path) != before:
+        fix = "Let whatever writes it finish, then compile again."
+        raise InputError(f"{file.name} changed while it was being read", fix)
+
+
+def _fingerprint(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

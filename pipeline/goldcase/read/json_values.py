@@ -1,0 +1,61 @@
+"""Decode one JSON value without losing anything that was typed."""
+
+import json
+import re
+from collections import Counter
+from typing import Any, Self
+
+from goldcase.names import quote
+
+
+class TypedFloat(float):
+    """A float that remembers its spelling, so that the id 1.10 does not become 1.1."""
+
+    __slots__ = ("spelling",)
+    spelling: str
+
+    def __new__(cls, spelling: str) -> Self:
+        number = super().__new__(cls, spelling)
+        number.spelling = spelling
+        return number
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"it has the key {quote(key)} twice")
+    return members
+
+
+_DECODER = json.JSONDecoder(parse_float=TypedFloat, object_pairs_hook=_without_repeats)
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+")|,(?=\s*[\]}])')
+# What is left where the parser stops, if the text was cut inside a literal, number or escape.
+_CUT_TOKEN = re.compile(r"(t(ru?)?|f(a(ls?)?)?|n(ul?)?|[-.]|[eE][-+]?|\\?u[0-9a-fA-F]{0,4})?\s*")
+
+
+def decode(text: str) -> Any:
+    """Raises ValueError with the cause. Python's NaN and a trailing comma are tolerated."""
+    try:
+        try:
+            return _DECODER.decode(text)
+        except json.JSONDecodeError:
+            return _DECODER.decode(without_trailing_commas(text))
+    except json.JSONDecodeError as error:
+        cause = "is cut off" if is_cut_off(error) else f"breaks at column {error.colno}"
+        raise ValueError(f"the JSON {cause}") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def without_trailing_commas(text: str) -> str:
+    return _TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
+
+
+def is_cut_off(error: json.JSONDecodeError) -> bool:
+    """Whether the text is the start of valid JSON, rather than something else."""
+    if error.msg.startswith("Extra data"):
+        return False
+    rest = error.doc[error.pos :]
+    in_string = error.msg.startswith("Invalid control character") and rest.isspace()
+    return in_string or error.msg.startswith("Unterminated") or bool(_CUT_TOKEN.fullmatch(rest))

@@ -1,0 +1,85 @@
+"""Parquet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import duckdb
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from goldcase.errors import InputError
+from goldcase.read.json_columns import query
+from goldcase.read.paths import distinct_names
+from goldcase.read.reader import ROWS, Block, Reader, Record
+from goldcase.read.tabular import Selection
+
+_BATCH_ROWS = 131_072
+
+
+class ParquetReader(Reader):
+    def open(self) -> None:
+        with self._parquet() as parquet:
+            self._names: list[str] = parquet.schema_arrow.names
+        self.headers = [self._names]
+
+    def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
+        selection = Selection(self.file, self._names, wanted)
+        names = [self._names[index] for index in selection.indexes]
+        first = 1
+        with self._parquet() as parquet:
+            for batch in parquet.iter_batches(_BATCH_ROWS, columns=names or self._names[:1]):
+                numbers = pl.int_range(first, first + batch.num_rows)
+                rows = pl.select(row=numbers, fault=pl.lit(None, ROWS["fault"]))
+                cells = {index: _as_text(batch[self._names[index]]) for index in selection.indexes}
+                yield selection.block(rows, cells.__getitem__)
+                first += batch.num_rows
+
+    def records(self) -> Iterator[Record]:
+        names, row = distinct_names(self._names), 0
+        with self._parquet() as parquet:
+            for batch in parquet.iter_batches(1_024):
+                for cells in zip(*map(_as_json_values, batch.columns), strict=True):
+                    row += 1
+                    yield Record(row, dict(zip(names, cells, strict=True)))
+
+    @contextmanager
+    def _parquet(self) -> Iterator[Any]:
+        try:
+            with self.file.path.open("rb") as stream:
+                yield pq.ParquetFile(stream)
+        except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.DataError) as error:
+            cause = f"{self.file.name} is not readable as Parquet: {str(error).splitlines()[0]}"
+            raise InputError(cause, "It may be cut off. Export it again.") from None
+
+
+def _as_text(column: Any) -> pl.Series:
+    """Lists, structs and maps become JSON, so a dotted path reads them as it reads any cell."""
+    if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
+        return query("coalesce(try(decode(text)), lower(hex(text)))", column)
+    return query("to_json(text)::TEXT" if pa.types.is_nested(column.type) else "text::TEXT", column)
+
+
+def _as_json_values(column: Any) -> list[Any]:
+    # Through polars, because pyarrow needs pandas to hand out nanosecond times.
+    return [_as_json(value) for value in pl.Series(column).to_list()]
+
+
+def _as_json(value: Any) -> Any:
+    match value:
+        case None | bool() | int() | float() | str():
+            return value
+        case dict():
+            return {str(key): _as_json(inner) for key, inner in value.items()}
+        case list():
+            return [_as_json(inner) for inner in value]
+        case date() | time():
+            return value.isoformat()
+        case bytes():
+            return value.decode(errors="backslashreplace")
+        case Decimal():
+            return format(value, "f")
+    return str(value)

@@ -1,0 +1,53 @@
+"""What every format offers: columns in blocks for exports, whole records for catalogs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from goldcase.read.files import RawFile
+
+ROWS = {"row": pl.Int64, "fault": pl.String}
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive records. `fault` says why one is malformed, and is otherwise null."""
+
+    rows: pl.DataFrame  # see ROWS
+    cells: dict[str, pl.Series]  # text, for those of the wanted names that the block has
+
+
+@dataclass(frozen=True)
+class Record:
+    row: int
+    values: dict[str, Any] = field(default_factory=dict)
+    fault: str | None = None
+
+
+class Reader(ABC):
+    def __init__(self, file: RawFile, key_columns: Sequence[str]) -> None:
+        """`key_columns` are names that the data must have; they tell it from titles and legends."""
+        self.file = file
+        self.key_columns = key_columns
+        self.headers: list[list[str]] = []  # one a table; none where records name their own keys
+        self.warnings: list[str] = []
+        self.open()
+
+    @abstractmethod
+    def open(self) -> None:
+        """Find the header or the records, and refuse a file that is not of this format."""
+
+    @abstractmethod
+    def blocks(self, wanted: Sequence[str]) -> Iterator[Block]: ...
+
+    @abstractmethod
+    def records(self) -> Iterator[Record]: ...
+
+    def column_names(self) -> list[str]:
+        """Names to offer in a message."""
+        groups = self.headers or [list(record.values) for record in islice(self.records(), 100)]
+        return list(dict.fromkeys(name for group in groups for name in group))

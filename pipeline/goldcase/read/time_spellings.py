@@ -1,0 +1,144 @@
+"""The ways that a time may be written, each taken apart into a wall clock and an offset.
+
+Every function takes a frame with `text` and adds `wall` (null where the text is not of its
+kind) and `offset` (seconds east of UTC; null for a local time).
+"""
+
+import re
+from typing import Literal
+
+import polars as pl
+
+Order = Literal["day_first", "month_first"]
+
+WALL = pl.Datetime("us")
+NO_OFFSET = pl.lit(None, pl.Int64)
+
+_TEXT = pl.col("text")
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for spelling in (name, name[:3], str(number), f"{number:02}")
+} | {"sept": 9}
+
+_CLOCK = (
+    r"(?:(?:t|_|,? at |,? @ |,? ?)(?P<half_before>上午|下午)? ?"
+    r"(?P<hour>[0-9]{1,2})[:时点](?P<minute>[0-9]{2})分?"
+    r"(?::?(?P<second>[0-9]{2})秒?(?:[.,](?P<fraction>[0-9]+))?)?"
+    r" ?(?P<half_after>[ap]\.?m\.?)?)?"
+)
+_ZONE = (
+    r" ?(?P<utc>z|utc|gmt)? ?"
+    r"(?:(?P<sign>[-+])(?P<east>[0-9]{1,2}):?(?P<east_minutes>[0-9]{2})?"
+    r"(?: ?(?:[a-z]{2,5}|\[[^\]]+\]|\([^)]+\)))?)?"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_YEAR, _DAY = r"(?P<year>[0-9]{4})", r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
+_MONTH, _MONTH_NAME = r"(?P<month>[0-9]{1,2})", r"(?P<month>[a-z]{3,9})\.?"
+_END_OF_DATE = r"(?-u:\b)"
+
+_PLAIN_DATES = (
+    rf"{_YEAR} ?[-/.年] ?{_MONTH} ?[-/.月] ?{_DAY}(?: ?日|t|_|{_END_OF_DATE})",
+    rf"{_WEEKDAY}{_MONTH_NAME} {_DAY},? {_YEAR}{_END_OF_DATE}",
+    rf"{_WEEKDAY}{_DAY}[- ]{_MONTH_NAME},?[- ]{_YEAR}{_END_OF_DATE}",
+)
+_ORDERED_DATES: dict[Order, str] = {
+    "day_first": rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}{_END_OF_DATE}",
+    "month_first": rf"{_MONTH}[-/.]{_DAY}[-/.]{_YEAR}{_END_OF_DATE}",
+}
+YEAR_LAST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
+
+
+def rfc3339(times: pl.DataFrame) -> pl.DataFrame:
+    instant = _TEXT.str.to_datetime("%+", time_unit="us", strict=False, cache=False)
+    wall = pl.when(_has_full_year()).then(instant.dt.replace_time_zone(None))
+    return times.with_columns(wall=wall, offset=pl.lit(0, pl.Int64))
+
+
+def local_iso(times: pl.DataFrame) -> pl.DataFrame:
+    spaced = _TEXT.str.replace("T", " ", literal=True)
+    wall = spaced.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False, cache=False)
+    return times.with_columns(wall=pl.when(_has_full_year()).then(wall), offset=NO_OFFSET)
+
+
+def _has_full_year() -> pl.Expr:
+    # The parser would take "26-08-10" for a date in the year 26.
+    return _TEXT.str.contains("^[0-9]{4}-")
+
+
+def epoch(times: pl.DataFrame) -> pl.DataFrame:
+    """Seconds, milli-, micro- or nanoseconds. The first 16 digits of each are microseconds."""
+    is_epoch = _TEXT.str.contains(r"^[1-9][0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?$")
+    digits = _TEXT.str.replace(".", "", literal=True).str.pad_end(16, "0").str.slice(0, 16)
+    wall = pl.when(is_epoch).then(digits.cast(pl.Int64, strict=False)).cast(WALL)
+    return times.with_columns(wall=wall, offset=pl.lit(0, pl.Int64))
+
+
+def written(times: pl.DataFrame, date: str) -> pl.DataFrame:
+    """A date that matches the pattern `date`, then perhaps a clock and a zone."""
+    parts = times.select(_TEXT.str.extract_groups(f"^{date}{_CLOCK}{_ZONE}$")).unnest("text")
+    half = pl.coalesce("half_before", "half_after")
+    hour = _number("hour")
+    afternoon = half.str.contains("p|下").cast(pl.Int64)
+    hour = pl.when(half.is_null()).then(hour).when(hour <= 12).then(hour % 12 + 12 * afternoon)
+    month = pl.col("month").replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
+    micro = pl.col("fraction").fill_null("").str.pad_end(6, "0").str.slice(0, 6)
+    spelt = pl.format(
+        "{}-{}-{} {}:{}:{}.{}",
+        "year",
+        month,
+        "day",
+        hour,
+        _number("minute"),
+        _number("second"),
+        micro,
+    )
+    wall = spelt.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
+    east = _number("east") * 3600 + _number("east_minutes") * 60
+    sign = pl.col("sign").replace_strict({"+": 1, "-": -1}, default=None, return_dtype=pl.Int64)
+    possible = (east <= 18 * 3600) & (_number("east_minutes") < 60)
+    offset = pl.coalesce(sign * east, pl.when(pl.col("utc").is_not_null()).then(0))
+    return times.with_columns(parts.select(wall=pl.when(possible).then(wall), offset=offset))
+
+
+def _number(part: str) -> pl.Expr:
+    return pl.col(part).cast(pl.Int64).fill_null(0)
+
+
+def date_patterns(order: Order) -> list[str]:
+    return [*_PLAIN_DATES, _ORDERED_DATES[order]]
+
+
+def tidied(text: pl.Expr) -> pl.Expr:
+    """Text as `written` expects it: lower case, half width, and compact dates spelt out."""
+    text = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    text = text.str.strip_chars(" \"'")
+    compact = r"^([12][0-9]{3})([0-9]{2})([0-9]{2})"
+    return (
+        text.str.replace(rf"{compact}(?:\.0)?$", "$1-$2-$3")
+        .str.replace(rf"{compact}t?([0-9]{{2}})([0-9]{{2}})$", "$1-$2-$3 $4:$5")
+        .str.replace(
+            rf"{compact}t?([0-9]{{2}})([0-9]{{2}})([0-9]{{2}})([-+.z].*)?$", "$1-$2-$3 $4:$5:$6$7"
+        )
+    )
+
+
+def by_format(times: pl.DataFrame, time_format: str) -> pl.DataFrame:
+    text, spec = _TEXT.str.strip_chars(), time_format.replace(".%f", "%.f").replace("%z", "%#z")
+    if "%H" in spec and "%M" not in spec:  # polars refuses an hour without its minute
+        text, spec = text + " 00", spec + " %M"
+    parsed = times.select(text.str.to_datetime(spec, time_unit="us", strict=False)).to_series()
+    is_instant = parsed.dtype != WALL or "%s" in spec
+    wall = parsed.dt.replace_time_zone(None)
+    return times.with_columns(
+        wall=pl.when(wall.dt.year().is_between(1000, 9999)).then(wall),
+        offset=pl.lit(0 if is_instant else None, pl.Int64),
+    )
+
+
+def names_a_day(time_format: str) -> bool:
+    """Whether a format holds a whole date; polars would invent the parts that it lacks."""
+    codes = set(re.findall(r"%[-_0]?(.)", time_format))
+    has_day = "j" in codes or bool(codes & set("mbBh") and codes & set("de"))
+    return bool(codes & set("s+FDcvx")) or bool(has_day and codes & set("Yy"))

@@ -1,0 +1,172 @@
+"""Parse one file of timed records into Parquet parts.
+
+`parse` depends only on the file and its source's settings. It knows nothing of the window, so
+it keeps both readings of a repeated hour and leaves every verdict on time to `population`.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.parallel import map_in_order
+from goldcase.progress import Progress
+from goldcase.read import templates
+from goldcase.read.files import RawFile, reading
+from goldcase.read.formats import open_reader
+from goldcase.read.no_time import no_usable_time
+from goldcase.read.paths import no_such_column
+from goldcase.read.reader import Block, Reader
+from goldcase.read.time_spellings import Order
+from goldcase.read.times import Evidence, read_times, settle_order
+
+
+@dataclass(frozen=True)
+class TimedColumns:
+    """Each value is a list of columns or dotted paths, of which the first present wins."""
+
+    task_id: list[str] | None  # None: a column named task_id, if there is one
+    created_at: list[str]
+    values: dict[str, list[str]]
+
+    @property
+    def ids(self) -> list[str]:
+        return self.task_id or ["task_id"]
+
+    @property
+    def id_columns(self) -> list[str]:
+        return [name for option in self.ids for name in templates.slots(option) or [option]]
+
+    @property
+    def all_columns(self) -> list[str]:
+        values = (name for options in self.values.values() for name in options)
+        return list(dict.fromkeys([*self.id_columns, *self.created_at, *values]))
+
+
+@dataclass(frozen=True)
+class Part:
+    """A block on disk: row, task_id, created_at, second_reading, reason, detail, and values."""
+
+    path: Path
+    records: int
+    span: tuple[datetime, datetime] | None  # of its usable times
+    found: frozenset[str]
+    evidence: Evidence
+
+    def scan(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    file: RawFile
+    sha256: str
+    parts: list[Part]
+    found: frozenset[str]
+    has_ids: bool
+    headers: list[list[str]]
+    warnings: list[str]
+
+    @property
+    def records(self) -> int:
+        return sum(part.records for part in self.parts)
+
+    @property
+    def span(self) -> tuple[datetime, datetime] | None:
+        edges = [edge for part in self.parts for edge in part.span or ()]
+        return (min(edges), max(edges)) if edges else None
+
+
+def value_column(name: str) -> str:
+    """A user's column inside a part, where it cannot clash with ours or be read as a pattern."""
+    return f"value:{name}"
+
+
+def parse(
+    file: RawFile, columns: TimedColumns, zone: str, folder: Path, progress: Progress
+) -> Parsed:
+    with reading(file) as sha256:
+        reader = open_reader(file, [*columns.id_columns, *columns.created_at])
+        write = partial(_write_parts, reader, columns, zone, folder, progress)
+        parts = write("day_first")
+        if settle_order(file, (part.evidence for part in parts)) == "month_first":
+            parts = write("month_first")
+        found = frozenset(name for part in parts for name in part.found)
+        has_ids = any(found.issuperset(templates.slots(name) or [name]) for name in columns.ids)
+        parsed = Parsed(file, sha256, parts, found, has_ids, reader.headers, reader.warnings)
+        if parsed.records and not parsed.span:
+            raise no_usable_time(reader, columns.created_at, zone, _commonest_fault(parts))
+        if parsed.records and columns.task_id and not has_ids:
+            lacking = next(name for name in columns.id_columns if name not in found)
+            raise no_such_column(file, reader.column_names(), lacking, "columns.task_id")
+    return parsed
+
+
+def _write_parts(
+    reader: Reader, columns: TimedColumns, zone: str, folder: Path, progress: Progress, order: Order
+) -> list[Part]:
+    def write(block: Block) -> Part:
+        path = folder / f"{block.rows['row'][0]}.parquet"
+        return _write_part(block, reader.file, columns, zone, order, path)
+
+    parts: list[Part] = []
+    progress(f"reading {reader.file.name}")
+    for part in map_in_order(write, reader.blocks(columns.all_columns)):
+        parts.append(part)
+        progress(f"reading {reader.file.name}: {sum(part.records for part in parts):,} rows")
+    return parts
+
+
+def _write_part(
+    block: Block, file: RawFile, columns: TimedColumns, zone: str, order: Order, path: Path
+) -> Part:
+    def column(name: str) -> pl.Expr:
+        return pl.col(value_column(name)) if name in block.cells else pl.lit(None, pl.String)
+
+    is_sound = pl.col("fault").is_null()
+    cells = block.rows.with_columns(
+        text.alias(value_column(name)) for name, text in block.cells.items()
+    )
+    ids = (
+        templates.filled(name, column) if templates.slots(name) else templates.trimmed(column(name))
+        for name in columns.ids
+    )
+    time = pl.when(is_sound).then(_first_present(map(column, columns.created_at)))
+    times = read_times(cells.select("row", text=time), zone, order, file.config.time_format)
+    frame = cells.hstack(times.frame).select(
+        "row",
+        pl.when(is_sound).then(pl.coalesce(ids)).alias("task_id"),
+        pl.col("instant").alias("created_at"),
+        "second_reading",
+        pl.when(is_sound).then("reason").otherwise(pl.lit("malformed_row")).alias("reason"),
+        pl.coalesce("fault", "detail").alias("detail"),
+        *(
+            _first_present(map(column, options)).alias(value_column(name))
+            for name, options in columns.values.items()
+        ),
+    )
+    frame.write_parquet(path, compression="lz4", statistics=False)
+    first, last = frame.select(first=pl.min("created_at"), last=pl.max("created_at")).row(0)
+    span = (first, last) if first else None
+    return Part(path, frame.height, span, frozenset(block.cells), times.evidence)
+
+
+def _first_present(options: Iterable[pl.Expr]) -> pl.Expr:
+    *preferred, last = options
+    return pl.coalesce(*(pl.when(text.str.contains(r"\S")).then(text) for text in preferred), last)
+
+
+def _commonest_fault(parts: list[Part]) -> str:
+    faults = pl.concat(part.scan().select("row", "reason", "detail") for part in parts)
+    reason, count, row, detail = (
+        faults.group_by("reason")
+        .agg(pl.len(), pl.first("row", "detail"))
+        .sort("len", "reason", descending=True)
+        .collect()
+        .row(0)
+    )
+    total = sum(part.records for part in parts)
+    return f"{count:,} of {total:,} rows are {reason}; row {row}: {detail}"
