@@ -1,0 +1,1 @@
+"""Catalog rows to cases: mapping, overlays, validation, hashes and readiness."""

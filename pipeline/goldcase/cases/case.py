@@ -1,0 +1,147 @@
+"""Validate a mapped row into a case. A fault never loses the case: it becomes a gap."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from goldcase.cases import values
+from goldcase.cases.canonical import canonical
+from goldcase.cases.cells import missing_kind
+from goldcase.cases.rows import CaseRow
+from goldcase.names import fold, nearest, quote, suggest
+from goldcase.read.paths import ABSENT, dig
+from goldcase_schemas.fields import FIELDS, FREE_FORM
+from goldcase_schemas.lanes import LANES_OF_SCOPE, UNASSIGNED, Lane
+from goldcase_schemas.vocabulary import NO_TARGET
+
+_STRUCTS = ("adjudication", "privacy_check")
+
+
+@dataclass(frozen=True)
+class Gap:
+    kind: str
+    detail: str | None = None
+
+
+@dataclass
+class Case:
+    row: CaseRow
+    values: dict[str, Any] = field(default_factory=dict)  # the valid ones, by dotted field
+    gaps: dict[str, Gap] = field(default_factory=dict)
+    stored_json: dict[str, str] = field(default_factory=dict)
+    candidates: dict[str, tuple[datetime, str]] = field(default_factory=dict)
+    lanes: list[Lane] = field(default_factory=list)
+
+    def gap(self, path: str) -> Gap | None:
+        """Why the case has no value at `path`, if it has none."""
+        if path in self.gaps or path in self.values:
+            return self.gaps.get(path)
+        parent, _, inner = path.partition(".")
+        if inner and parent in self.gaps:
+            return self.gaps[parent]
+        kind = missing_kind(path, dig(self.values.get(parent, ABSENT), inner))
+        return Gap(kind) if kind else None
+
+    def is_invalid(self, path: str) -> bool:
+        return path in self.gaps and self.gaps[path].kind == "invalid"
+
+    @contextmanager
+    def checking(self, path: str) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            self.gaps[path] = Gap("invalid", str(error))
+            for name in [name for name in self.values if f"{name}.".startswith(f"{path}.")]:
+                del self.values[name]
+
+
+def validate(row: CaseRow, lanes: Mapping[str, Lane]) -> Case:
+    case = Case(row)
+    for path, kind in row.empty_cells.items():
+        if missing_kind(path, dig(row.fields, path)):
+            case.gaps[path] = Gap(kind)
+    _check_fields(case)
+    _check_structs(case)
+    _check_free_form(case)
+    _check_snapshot(case)
+    _check_lists(case)
+    _assign_lanes(case, lanes)
+    if case.gap("provenance") in (Gap("absent"), Gap("null"), Gap("blank")):
+        case.values["provenance"] = "real"
+        case.gaps.pop("provenance", None)
+    return case
+
+
+def _check_fields(case: Case) -> None:
+    for path, spec in FIELDS.items():
+        parent, _, inner = path.partition(".")
+        holder, key = (case.values.get(parent), inner) if inner else (case.row.fields, path)
+        if not holder or key not in holder:
+            continue
+        if kind := missing_kind(path, holder[key]):
+            case.gaps[path] = Gap(kind)
+            continue
+        with case.checking(path):
+            value = values.checked(spec, holder[key], case.row.instants.get(path, {}))
+            case.values[path] = dict(value) if spec.shape == "object" else value
+            if inner and spec.choices:
+                holder[key] = value
+
+
+def _check_structs(case: Case) -> None:
+    """A struct has no room for other keys. They go to `extra`, unless they look misspelt."""
+    for name in _STRUCTS:
+        known = [path.partition(".")[2] for path in FIELDS if path.startswith(f"{name}.")]
+        with case.checking(name):
+            for key, value in case.values.get(name, {}).items():
+                if key not in known:
+                    case.row.extra[f"{name}.{key}"] = value
+                    if match := nearest(key, known, cutoff=0.85):
+                        raise ValueError(f"it has {quote(key)}. Did you mean {quote(match)}?")
+
+
+def _check_free_form(case: Case) -> None:
+    with case.checking("input_clues.evidence"):
+        values.check_evidence(case.values.get("input_clues.evidence", {}))
+    with case.checking("expected.writes"):
+        if not all(write.get("op") for write in case.values.get("expected.writes", [])):
+            raise ValueError("a write has no op")
+    for name in FREE_FORM:
+        with case.checking(name):
+            if name in case.values:
+                case.stored_json[name] = canonical(case.values[name])
+
+
+def _check_snapshot(case: Case) -> None:
+    with case.checking("candidate_snapshot"):
+        if (snapshot := case.values.get("candidate_snapshot")) is not None:
+            case.candidates = values.candidates(snapshot, case.row.instants["candidate_snapshot"])
+            payloads = ",".join(payload for _, payload in case.candidates.values())
+            case.stored_json["candidate_snapshot"] = f"[{payloads}]"
+            if not case.is_invalid("snapshot_status"):
+                case.values.setdefault("snapshot_status", "ok" if snapshot else "empty")
+    with case.checking("snapshot_status"):
+        if case.candidates and case.values.get("snapshot_status") == "empty":
+            raise ValueError("it says empty, but the snapshot has candidates")
+    if (target := case.values.get("gold_target")) and target not in case.candidates:
+        case.values["gold_target"] = fold(target) if fold(target) in NO_TARGET else target.strip()
+
+
+def _check_lists(case: Case) -> None:
+    for name in ("aliases", "lanes"):
+        with case.checking(name):
+            if name in case.values:
+                case.values[name] = [values.text(item) for item in case.values[name]]
+
+
+def _assign_lanes(case: Case, lanes: Mapping[str, Lane]) -> None:
+    by_fold = {fold(name): lane for name, lane in lanes.items()}
+    names = case.values.get("lanes", LANES_OF_SCOPE.get(case.values.get("claim_scope", ""), ()))
+    with case.checking("lanes"):
+        for name in names:
+            if fold(name) not in by_fold:
+                raise ValueError(f"{quote(name)} is not a lane. {suggest(name, lanes)}")
+    known = (by_fold[key] for key in dict.fromkeys(map(fold, names)) if key in by_fold)
+    case.lanes = list(known) or [UNASSIGNED]

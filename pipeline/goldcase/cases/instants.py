@@ -1,0 +1,48 @@
+"""Read all the times in a catalog file at once, by the same rules as an export's."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from goldcase.cases.cells import as_text
+from goldcase.cases.rows import CaseRow
+from goldcase.read.files import RawFile
+from goldcase.read.times import read_times, settle_order
+from goldcase_schemas.fields import FIELDS
+
+_INSTANT_FIELDS = [name for name, field in FIELDS.items() if field.shape == "instant"]
+
+
+def with_instants(rows: Sequence[CaseRow], file: RawFile, zone: str) -> None:
+    """Give each row the instants of its times. A local time that repeats is read as the earlier."""
+    first_rows: dict[str, int] = {}
+    for row in rows:
+        for value in _times_in(row.fields):
+            if (text := as_text(value)) and text.isprintable():
+                first_rows.setdefault(text, row.row)
+    instants = _read(first_rows, file, zone) if first_rows else {}
+    for row in rows:
+        timed = row.fields.keys() & {*_INSTANT_FIELDS, "candidate_snapshot"}
+        row.instants = dict.fromkeys(timed, instants)
+
+
+def _times_in(fields: dict[str, Any]) -> Iterator[Any]:
+    yield from (fields.get(name) for name in _INSTANT_FIELDS)
+    if isinstance(snapshot := fields.get("candidate_snapshot"), list):
+        yield from (item.get("retrieved_at") for item in snapshot if isinstance(item, dict))
+
+
+def _read(first_rows: dict[str, int], file: RawFile, zone: str) -> dict[str, datetime]:
+    times = pl.DataFrame({"row": list(first_rows.values()), "text": list(first_rows)})
+    formatted = pl.repeat(None, times.height, dtype=pl.Datetime("us", "UTC"), eager=True)
+    if file.config.time_format:
+        formatted = read_times(times, zone, time_format=file.config.time_format).frame["instant"]
+    # What the format does not fit, such as the ISO times inside a snapshot, is read as usual.
+    rest = times.with_columns(pl.when(formatted.is_null()).then("text"))
+    usual = read_times(rest, zone)
+    if settle_order(file, [usual.evidence]) == "month_first":
+        usual = read_times(rest, zone, "month_first")
+    instants = formatted.fill_null(usual.frame["instant"])
+    return {text: instant for text, instant in zip(first_rows, instants, strict=True) if instant}

@@ -1,0 +1,121 @@
+"""Map a file's records to case fields, by the source's `columns`, `values` and `defaults`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from goldcase.cases.cells import as_text, from_cell, missing_kind
+from goldcase.cases.rows import CaseRow, merged, nested
+from goldcase.config.case_source import CaseSourceConfig
+from goldcase.names import fold
+from goldcase.read.files import RawFile
+from goldcase.read.json_values import decode
+from goldcase.read.paths import ABSENT, dig, routes
+from goldcase.read.reader import Record
+from goldcase_schemas.fields import FIELDS, is_field
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where each field is in the records that have one set of keys."""
+
+    routes: dict[str, list[tuple[str, str]]]
+    unmapped: list[str]
+
+
+class Mapper:
+    def __init__(self, file: RawFile, config: CaseSourceConfig) -> None:
+        self._file, self._config = file, config
+        self._values = {
+            path: {fold(word): value for word, value in mapping.items()}
+            for path, mapping in config.values.items()
+        }
+        self.plans: dict[tuple[str, ...], Plan] = {}
+
+    def row(self, record: Record) -> CaseRow:
+        row = CaseRow(self._file, record.row)
+        if record.fault:
+            row.rejection = ("malformed_row", record.fault)
+            return row
+        plan = self.plan(record.values)
+        for path, options in plan.routes.items():
+            self._fill(row, path, [_cell(record.values[key], inner) for key, inner in options])
+        for path, default in self._config.defaults.items():
+            # A placeholder says "not decided yet", which a default must not decide.
+            if not _is_undecided(row, path):
+                row.fields = merged(nested(path, from_cell(path, default)), row.fields)
+        row.extra = {key: record.values[key] for key in plan.unmapped}
+        case_id = (as_text(row.fields.pop("case_id", "")) or "").strip()
+        if case_id and case_id.encode(errors="replace").decode() == case_id:
+            row.case_id = self._config.id_prefix + case_id
+        else:
+            row.rejection = ("missing_id", "its id is blank, or is not text")
+        return row
+
+    def plan(self, keys: Iterable[str]) -> Plan:
+        keys = tuple(keys)
+        if keys not in self.plans:
+            self.plans[keys] = self._new_plan(keys)
+        return self.plans[keys]
+
+    def _new_plan(self, keys: tuple[str, ...]) -> Plan:
+        found = {
+            path: [route for name in names for route in routes(name, keys)]
+            for path, names in self._config.columns.items()
+        }
+        taken = {key for options in found.values() for key, inner in options if not inner}
+        for key in sorted(keys, key=lambda key: key != fold(key)):
+            path = _canonical_name(key)
+            if key not in taken and path and path not in found:
+                found[path] = [(key, "")]
+                taken.add(key)
+        # Whole objects first, so that a column for one of their keys is laid over them.
+        ordered = dict(sorted(found.items(), key=lambda item: item[0].count(".")))
+        return Plan(ordered, [key for key in keys if key not in taken])
+
+    def _fill(self, row: CaseRow, path: str, cells: list[Any]) -> None:
+        kinds = []
+        for cell in cells:
+            value = self._translated(path, cell)
+            if (kind := missing_kind(path, value)) is None:
+                value = from_cell(path, value)
+                if isinstance(value, list) and path in self._values:
+                    value = [self._translated(path, item) for item in value]
+                row.fields = merged(row.fields, nested(path, self._inner_translated(path, value)))
+                return
+            kinds.append(kind)
+        if kind := next((kind for kind in kinds if kind != "absent"), None):
+            row.empty_cells[path] = kind
+
+    def _translated(self, path: str, cell: Any) -> Any:
+        word = str(cell) if isinstance(cell, bool) else as_text(cell)
+        if word is None or path not in self._values:
+            return cell
+        return self._values[path].get(fold(word), cell)
+
+    def _inner_translated(self, path: str, value: Any) -> Any:
+        """Apply `values` to the keys of an object that came whole."""
+        if not (self._values and isinstance(value, dict)):
+            return value
+        return {key: self._translated(f"{path}.{key}", inner) for key, inner in value.items()}
+
+
+def _canonical_name(key: str) -> str | None:
+    if fold(key) in FIELDS:
+        return fold(key)
+    parent, dot, inner = key.strip().partition(".")
+    name = fold(parent) + dot + inner
+    return name if is_field(name) else None
+
+
+def _cell(value: Any, inner: str) -> Any:
+    if inner and isinstance(value, str):
+        try:
+            value = decode(value)
+        except ValueError:
+            return ABSENT
+    return dig(value, inner)
+
+
+def _is_undecided(row: CaseRow, path: str) -> bool:
+    return "placeholder" in (row.empty_cells.get(path), row.empty_cells.get(path.partition(".")[0]))

@@ -1,0 +1,97 @@
+"""Settle which catalog rows are cases, then lay the overlays on them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from goldcase.cases.rows import CaseFile, CaseRow, merged
+from goldcase.names import counted, quote
+
+_CLASHES_NAMED = 5
+
+
+def unique_cases(catalogs: Sequence[CaseFile], warnings: list[str]) -> dict[str, CaseRow]:
+    """No row of a clash wins, because nothing says which is right."""
+    cases, clashes = {}, []
+    for case_id, rows in _by_id(row for file in catalogs for row in file.rows).items():
+        first, *others = rows
+        if all(row.file.source == first.file.source and _same(row, first) for row in others):
+            cases[case_id] = first
+            _skip_copies(first, others)
+        else:
+            _reject_all(rows, "its id is used again")
+            clashes.append(
+                f"case {quote(case_id)} is in both {first.place} and {rows[-1].place}, so neither "
+                f"is a case. Rename one, or set  sources.{rows[-1].file.source}.id_prefix"
+            )
+    warnings += clashes[:_CLASHES_NAMED]
+    if more := clashes[_CLASHES_NAMED:]:
+        warnings.append(
+            f"the table `rejected` has the rows of {counted(len(more), 'more id')} in use twice"
+        )
+    return cases
+
+
+def apply_overlays(cases: dict[str, CaseRow], overlays: Sequence[CaseFile]) -> None:
+    """A later file wins. Within one file there is no "later", so its rows must not disagree."""
+    for file in overlays:
+        for case_id, rows in _by_id(file.rows).items():
+            if case_id not in cases:
+                for row in rows:
+                    row.rejection = ("unknown_case", "no catalog has a case with this id")
+            elif _disagree(rows):
+                _reject_all(rows, "another row sets one of these fields differently")
+            else:
+                for at, row in enumerate(rows):
+                    if original := next((other for other in rows[:at] if _same(other, row)), None):
+                        _skip_copies(original, [row])
+                    else:
+                        _lay_over(cases[case_id], row)
+
+
+def _lay_over(case: CaseRow, overlay: CaseRow) -> None:
+    if "candidate_snapshot" in overlay.fields:
+        # The old status described the old snapshot. A declared hash stays: it is a pin.
+        case.fields.pop("snapshot_status", None)
+    case.fields = merged(case.fields, overlay.fields)
+    case.extra = merged(case.extra, overlay.extra)
+    case.instants |= overlay.instants
+
+
+def _by_id(rows: Iterable[CaseRow]) -> dict[str, list[CaseRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        if not row.rejection:
+            groups[row.case_id].append(row)
+    return groups
+
+
+def _same(row: CaseRow, other: CaseRow) -> bool:
+    return (row.fields, row.extra) == (other.fields, other.extra)
+
+
+def _disagree(rows: list[CaseRow]) -> bool:
+    settings: dict[tuple[str, ...], Any] = {}
+    leaves = (leaf for row in rows for leaf in _leaves(row.fields, ()))
+    return len(rows) > 1 and any(
+        settings.setdefault(path, value) != value for path, value in leaves
+    )
+
+
+def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, (*path, key))
+    else:
+        yield path, value
+
+
+def _skip_copies(original: CaseRow, copies: list[CaseRow]) -> None:
+    for row in copies:
+        row.rejection = ("duplicate", f"the same as the accepted row, {original.place}")
+
+
+def _reject_all(rows: list[CaseRow], why: str) -> None:
+    for row in rows:
+        other = rows[-1] if row is rows[0] else rows[0]
+        row.rejection = ("conflicting_duplicate", f"{why}; see {other.place}")

@@ -1,0 +1,1 @@
+"""Timed records to a population: the window, duplicates, bundles and the ledger."""

@@ -1,0 +1,62 @@
+"""Give each record the first reason that applies to it. A record with none is accepted."""
+
+import polars as pl
+
+from goldcase.population.window import Span, Window
+
+Verdict = tuple[pl.Expr, str | pl.Expr, str | pl.Expr]  # when, reason, detail
+
+_TIME = pl.col("created_at")
+_OTHER_READING = pl.coalesce("second_reading", "created_at")
+
+
+def judge_records(records: pl.LazyFrame, window: Window, claim: Span | None) -> pl.LazyFrame:
+    """Everything that one record decides on its own; `duplicates` has the reasons after these."""
+    span = window.span
+    reason, detail = pl.col("reason"), pl.col("detail")
+    verdicts: list[Verdict] = [
+        (reason == "malformed_row", reason, detail),
+        (pl.col("task_id").is_null(), "missing_id", "its id is blank"),
+        (reason.is_not_null(), reason, detail),
+        (
+            _inside(_TIME, span) != _inside(_OTHER_READING, span),
+            "ambiguous_timestamp",
+            "the clocks repeat this time, and only one of its readings is inside the window",
+        ),
+        *(leak_verdicts(window, claim) if claim else ()),
+        *window_verdicts(window),
+    ]
+    return records.with_columns(reason=_first(verdicts, 1), detail=_first(verdicts, 2))
+
+
+def leak_verdicts(window: Window, claim: Span) -> list[Verdict]:
+    leaks = ~_inside(_TIME, claim) & ~_inside(_OTHER_READING, claim)
+    early = leaks & (claim.start > _TIME)
+    return [
+        (early, "before_window", f"its file claims no time before {window.local(claim.start)}"),
+        (leaks, "after_window", f"its file claims no time from {window.local(claim.end)} on"),
+    ]
+
+
+def window_verdicts(window: Window) -> list[Verdict]:
+    span = window.span
+    return [
+        (span.start > _TIME, "aged_out", f"the window starts at {window.local(span.start)}"),
+        (span.end <= _TIME, "after_as_of", f"the window ends at {window.local(span.end)}"),
+    ]
+
+
+def _inside(time: pl.Expr, span: Span) -> pl.Expr:
+    return time.is_between(span.start, span.end, closed="left")
+
+
+def _first(verdicts: list[Verdict], part: int) -> pl.Expr:
+    result = pl.lit(None, pl.String)
+    for verdict in reversed(verdicts):
+        value = verdict[part]
+        result = (
+            pl.when(verdict[0])
+            .then(pl.lit(value) if isinstance(value, str) else value)
+            .otherwise(result)
+        )
+    return result

@@ -1,0 +1,57 @@
+"""The account of every record: per file, read = accepted + rejected + skipped."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+
+import polars as pl
+
+from goldcase_schemas.tables import frame_of
+from goldcase_schemas.vocabulary import LEAKS, REJECTED_REASONS, SKIPPED_REASONS
+
+
+@dataclass
+class Account:
+    """`read` is the reader's count and the rest are counted as rows are placed, so the audit
+    of their balance can fail."""
+
+    source: str
+    kind: str
+    file: str
+    sha256: str
+    read: int
+    exported_on: date | None = None
+    accepted: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+
+    def total(self, reasons: Iterable[str]) -> int:
+        return sum(self.reasons[reason] for reason in reasons)
+
+
+def ledger_tables(accounts: list[Account]) -> dict[str, pl.DataFrame]:
+    dispositions = {"rejected": REJECTED_REASONS, "skipped": SKIPPED_REASONS}
+    ledger = (
+        vars(account)
+        | {
+            name: account.total(reasons)
+            for name, reasons in (dispositions | {"leaked": LEAKS}).items()
+        }
+        for account in accounts
+    )
+    reasons = (
+        (account.source, account.file, disposition, reason, account.reasons[reason])
+        for account in accounts
+        for disposition, reasons in dispositions.items()
+        for reason in reasons
+        if account.reasons[reason]
+    )
+    return {
+        "ledger": frame_of("ledger", ledger),
+        "ledger_reasons": frame_of("ledger_reasons", reasons),
+    }
+
+
+def by_disposition(set_aside: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    is_skipped = pl.col("reason").is_in(list(SKIPPED_REASONS))
+    return {"rejected": set_aside.filter(~is_skipped), "skipped": set_aside.filter(is_skipped)}

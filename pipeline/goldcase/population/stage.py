@@ -1,0 +1,149 @@
+"""Take timed sources through the window, a part at a time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.names import fold
+from goldcase.parallel import map_in_order
+from goldcase.population.bundles import BundleChecker, count_statuses
+from goldcase.population.dispositions import judge_records
+from goldcase.population.duplicates import (
+    JudgedPart,
+    find_duplicates,
+    refuse_overlap_without_ids,
+    with_duplicates,
+)
+from goldcase.population.ledger import Account, by_disposition
+from goldcase.population.timed_source import TimedSource
+from goldcase.population.window import Window
+from goldcase.progress import Progress
+from goldcase.read.timed import value_column
+from goldcase_schemas.tables import dtypes, frame_of
+from goldcase_schemas.vocabulary import LEAKS
+
+WriteParts = Callable[[Mapping[str, pl.DataFrame]], None]
+
+_REASON = pl.col("reason")
+
+
+@dataclass
+class Population:
+    """The stage's small results. Its three large tables go to `write_parts` as they are made."""
+
+    root: Path
+    window: Window
+    watched_tasks: set[str]  # those that cases came from
+    progress: Progress
+    accounts: list[Account] = field(default_factory=list)
+    _bundles: list[pl.DataFrame] = field(default_factory=list)
+    _counts: list[pl.DataFrame] = field(default_factory=list)
+    _leaked: set[str] = field(default_factory=set)
+    _seen_inside: set[str] = field(default_factory=set)
+
+    def compile(self, sources: Sequence[TimedSource], write_parts: WriteParts) -> None:
+        names = _published_names(sources)
+        columns = dtypes("population") | dict.fromkeys(names.values(), pl.String())
+        for source in sources:
+            refuse_overlap_without_ids(source)
+            for accepted, set_aside in self._sift(source):
+                kept = {names[fold(name)]: value_column(name) for name in source.kept}
+                population = accepted.select(
+                    _published(column, accepted, kept) for column in columns
+                )
+                write_parts({"population": population, **by_disposition(set_aside)})
+        write_parts({"population": pl.DataFrame(schema=columns)})
+
+    @property
+    def leaked_tasks(self) -> set[str]:
+        """The watched tasks that were only ever seen as a leak."""
+        return self._leaked - self._seen_inside
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        key = ["source", "dimension", "stratum", "bundle_status"]
+        counts = pl.concat([frame_of("bundle_counts"), *self._counts])
+        return {
+            "bundles": pl.concat([frame_of("bundles"), *self._bundles]),
+            "bundle_counts": counts.group_by(key).sum().sort(key),
+        }
+
+    def _sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Each part's accepted rows and the others."""
+        accounts = [
+            Account(
+                source.name,
+                source.kind,
+                file.parsed.file.name,
+                file.parsed.sha256,
+                file.parsed.records,
+                file.exported_on,
+            )
+            for file in source.files
+        ]
+        self.accounts += accounts
+        files = [account.file for account in accounts]
+        parts = list(_judged_parts(source, self.window))
+        self.progress(f"looking for duplicates in {source.name}")
+        duplicates = find_duplicates(parts)
+        checker = BundleChecker(self.root, source, self.progress)
+
+        def settle(index: int) -> pl.DataFrame:
+            records = parts[index].records.collect()
+            if index in duplicates:
+                records = with_duplicates(records, duplicates[index], files)
+            return records.with_columns(
+                source=pl.lit(source.name), file=pl.lit(files[parts[index].file])
+            )
+
+        for index, records in enumerate(map_in_order(settle, range(len(parts)))):
+            self.progress(f"applying the window to {source.name}: part {index + 1} of {len(parts)}")
+            accepted = checker.with_status(records.filter(_REASON.is_null()))
+            set_aside = records.filter(_REASON.is_not_null()).rename({"task_id": "record_id"})
+            account = accounts[parts[index].file]
+            account.accepted += accepted.height
+            account.reasons.update(dict(set_aside["reason"].value_counts().iter_rows()))
+            self._counts.append(count_statuses(accepted, source, self.window))
+            self._watch(records)
+            yield accepted, set_aside.select(*dtypes("rejected"))
+        self._bundles.append(checker.table())
+
+    def _watch(self, records: pl.DataFrame) -> None:
+        if self.watched_tasks:
+            timed = records.filter(pl.col("task_id").is_in(self.watched_tasks)).drop_nulls(
+                "created_at"
+            )
+            for task_id, reason in timed.select("task_id", "reason").iter_rows():
+                (self._leaked if reason in LEAKS else self._seen_inside).add(task_id)
+
+
+def _judged_parts(source: TimedSource, window: Window) -> Iterator[JudgedPart]:
+    for place, file in enumerate(source.files):
+        claim = window.claim(file.exported_on) if source.claims_window else None
+        for part in file.parsed.parts:
+            records = part.scan()
+            if not file.parsed.has_ids:
+                position = pl.format("{}:{}", pl.lit(file.parsed.file.name), "row")
+                records = records.with_columns(task_id=position)
+            yield JudgedPart(place, judge_records(records, window, claim), file.parsed.has_ids)
+
+
+def _published_names(sources: Sequence[TimedSource]) -> dict[str, str]:
+    """Each kept column's name in `population`, by its folded name: SQL ignores letter case."""
+    kept: dict[str, str] = {}
+    for name in (name for source in sources for name in source.kept):
+        kept.setdefault(fold(name), name)
+    taken = {*dtypes("population"), *kept}
+    for key in kept.keys() & dtypes("population").keys():
+        while fold(kept[key]) in taken:
+            kept[key] = f"raw_{kept[key]}"
+    return kept
+
+
+def _published(column: str, accepted: pl.DataFrame, kept: dict[str, str]) -> pl.Series:
+    """Every part has every source's columns, so that the parts read as one table."""
+    name = kept.get(column, column)
+    if column in kept or column in dtypes("population"):
+        return accepted.get_column(name).alias(column)
+    return pl.Series(column, dtype=pl.String).extend_constant(None, accepted.height)

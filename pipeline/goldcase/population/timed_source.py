@@ -1,0 +1,24 @@
+"""What a source of timed records hands to this stage."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from goldcase.config.bundles import BundlesConfig
+from goldcase.read.timed import Parsed
+
+
+@dataclass(frozen=True)
+class TimedFile:
+    parsed: Parsed
+    exported_on: date | None
+
+
+@dataclass(frozen=True)
+class TimedSource:
+    name: str
+    kind: str
+    files: list[TimedFile]  # oldest first: by date, then path
+    claims_window: bool
+    strata: list[str]
+    kept: list[str]  # the columns that reach the population, strata first
+    bundles: BundlesConfig | None

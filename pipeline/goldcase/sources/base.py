@@ -1,0 +1,86 @@
+"""What a source is given and what it yields. Later stages never see its kind."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+from pydantic import field_validator
+
+from goldcase.cases.rows import CaseFile
+from goldcase.config.base import SettingError
+from goldcase.config.source import SourceConfig
+from goldcase.config.tables import NightlyConfig
+from goldcase.names import listing, quote
+from goldcase.population.timed_source import TimedSource
+from goldcase.progress import Progress
+from goldcase.read.files import RawFile
+from goldcase.read.paths import no_such_column
+from goldcase.read.time_spellings import names_a_day
+from goldcase.read.times import read_times
+
+
+@dataclass(frozen=True)
+class Context:
+    timezone: str
+    scratch: Path
+    progress: Progress
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Yield:
+    timed: list[TimedSource] = field(default_factory=list)
+    catalogs: list[CaseFile] = field(default_factory=list)
+    overlays: list[CaseFile] = field(default_factory=list)
+
+    def __add__(self, other: "Yield") -> "Yield":
+        return Yield(
+            self.timed + other.timed, self.catalogs + other.catalogs, self.overlays + other.overlays
+        )
+
+
+class Source(SourceConfig):
+    @abstractmethod
+    def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield: ...
+
+    def nightly_limits(self, defaults: NightlyConfig) -> NightlyConfig | None:
+        """None for a source that the nightly job has no limits for."""
+        return None
+
+    @field_validator("time_format")
+    @classmethod
+    def _usable_format(cls, time_format: str) -> str:
+        fix = 'Use strftime codes with a year, month and day, as in "%d/%m/%Y %H:%M".'
+        problem = SettingError((), f"{quote(time_format)} is not a usable format", fix)
+        try:
+            read_times(pl.DataFrame({"row": [1], "text": [""]}), "UTC", time_format=time_format)
+        except pl.exceptions.PolarsError:
+            raise problem from None
+        if not names_a_day(time_format):
+            raise problem
+        return time_format
+
+
+def check_column(
+    name: str,
+    setting: str,
+    lacking: Sequence[tuple[RawFile, list[list[str]]]],
+    files: int,
+    context: Context,
+) -> None:
+    """`lacking` has each file without the column, with its headers.
+
+    A column that no header has is a mistake. One that only some files lack may be newer than
+    they are, and JSON leaves out a key that has no value, so those get a warning.
+    """
+    if not lacking:
+        return
+    file, headers = lacking[-1]
+    if len(lacking) == files and headers:
+        raise no_such_column(file, [name for header in headers for name in header], name, setting)
+    names = listing([file.name for file, _ in lacking], most=3)
+    context.warnings.append(
+        f"sources.{file.source}.{setting}: {quote(name)} is not in {names}, so it is empty there"
+    )
