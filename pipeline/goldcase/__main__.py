@@ -1,0 +1,3 @@
+from goldcase.cli.main import main
+
+main()

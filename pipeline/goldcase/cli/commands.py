@@ -1,0 +1,169 @@
+"""The commands."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from goldcase import QueryError, Report, Workspace, __version__
+from goldcase.cli.output import Format, progress_display, show, show_rows, warn
+from goldcase.names import quote
+from goldcase.report.checks import nightly_page, verification_page
+from goldcase.report.readiness import full_page, screen
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+AsOf = Annotated[
+    str | None,
+    typer.Option(metavar="WHEN", help="End the window here: a date, a date-time, today or latest."),
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"goldcase {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    folder: Annotated[
+        Path | None,
+        typer.Option(
+            "-C",
+            metavar="DIR",
+            help="The workspace. Default: the nearest folder upward with a goldcase.toml.",
+        ),
+    ] = None,
+    debug: Annotated[bool, typer.Option("--debug", help="Show a traceback with an error.")] = False,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Compile eval catalogs and dashboard exports into hashed, scorer-ready Parquet gold.
+
+    Try it:  goldcase init --example && goldcase compile
+    """
+    context.ensure_object(dict).update(folder=folder, debug=debug)
+
+
+def _workspace(context: typer.Context) -> Workspace:
+    return Workspace(context.obj["folder"])
+
+
+def _show_report(report: Report, form: Format) -> None:
+    warn(report.warnings)
+    page = full_page(report) if form is Format.MD else screen(report)
+    show(report, page, (list(report.lane_readiness[0]), report.lane_readiness), form)
+
+
+@app.command()
+def init(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Where to start it.")] = Path(),
+    example: Annotated[bool, typer.Option("--example", help="Fill it with invented data.")] = False,
+) -> None:
+    """Start a workspace.
+
+    Example:  goldcase init demo --example
+    """
+    root = Workspace.init((context.obj["folder"] or Path()) / folder, example=example).path
+    where = "" if root == Path.cwd() else f" -C {shlex.quote(str(root))}"
+    first = "" if example else "put your files in raw/, describe them in goldcase.toml, and "
+    print(f"Wrote goldcase.toml and raw/ in {root}\nNext, {first}run:  goldcase{where} compile")
+
+
+@app.command("compile")
+def compile_(context: typer.Context, as_of: AsOf = None, form: FormatOption = Format.TABLE) -> None:
+    """Build from raw/, audit, and publish to compiled/current.
+
+    Example:  goldcase compile --as-of 2026-08-09
+    """
+    with progress_display() as progress:
+        report = _workspace(context).compile(as_of, progress=progress)
+    _show_report(report, form)
+
+
+@app.command()
+def nightly(context: typer.Context, as_of: AsOf = None, form: FormatOption = Format.TABLE) -> None:
+    """Compile, verify, and apply the limits in [nightly].
+
+    Exits with 1 if one is broken; the clean build is published either way.
+
+    Example:  goldcase nightly --format md
+    """
+    with progress_display() as progress:
+        result = _workspace(context).nightly(as_of, progress=progress)
+    warn(result.report.warnings)
+    columns = ("source", "check", "value", "limit", "passed")
+    show(result, nightly_page(result), (columns, result.checks), form)
+    raise typer.Exit(0 if result.passed else 1)
+
+
+@app.command()
+def verify(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """Recompute the build's hashes and check its window again.
+
+    Exits with 1 and names what differs.
+
+    Example:  goldcase verify
+    """
+    with progress_display() as progress:
+        result = _workspace(context).verify(progress=progress)
+    show(result, verification_page(result), (("check", "detail"), result.differences), form)
+    raise typer.Exit(0 if result.passed else 1)
+
+
+@app.command()
+def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """Show the published build's readiness.
+
+    Example:  goldcase status --format json
+    """
+    _show_report(_workspace(context).status(), form)
+
+
+@app.command()
+def sql(
+    context: typer.Context,
+    query: Annotated[
+        str | None, typer.Argument(help="A query, a .sql file, or - for standard input.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", help="A file with the query.")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Query the published build with DuckDB, read-only.
+
+    Example:  goldcase sql "FROM blockers WHERE lane = 'ranking'"
+    """
+    frame = _workspace(context).sql(_query_text(query, file))
+    show_rows(frame.columns, frame.iter_rows(), form)
+
+
+def _query_text(query: str | None, file: Path | None) -> str:
+    if bool(query) == bool(file):
+        raise QueryError("`sql` takes one query or one file", 'Try  goldcase sql "SHOW TABLES"')
+    if query == "-":
+        return sys.stdin.read()
+    if query and not (query.lower().endswith(".sql") and "\n" not in query):
+        return query
+    path = file or Path(str(query))
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "it is not UTF-8")
+        raise QueryError(f"cannot read {quote(path, 200)}: {cause}", "Name a UTF-8 file.") from None

@@ -1,0 +1,1 @@
+"""The nightly job: limits on the newest exports, and what changed since the last build."""

@@ -1,0 +1,1 @@
+"""DuckDB: the readiness views, and read-only queries of a build."""

@@ -1,0 +1,54 @@
+"""The pages of `verify` and `nightly`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldcase.names import counted, listing
+from goldcase.report.layout import Element, Heading, table_of
+from goldcase.report.readiness import screen
+from goldcase.results import Nightly, Verification
+
+_DIFFERENCES_SHOWN = 50
+_ROWS = "goldcase sql \"FROM rejected WHERE reason {} ('before_window', 'after_window')\""
+_WHERE_TO_LOOK = {
+    "max_leaked_rows": _ROWS.format("IN"),
+    "max_leaked_rate": _ROWS.format("IN"),
+    "max_rejected_rate": _ROWS.format("NOT IN"),
+    "min_accepted": 'goldcase sql "FROM ledger_reasons"',
+    "max_age_days": "whether the exporter still runs",
+}
+
+
+def verification_page(result: Verification) -> Iterator[Element]:
+    if result.passed:
+        yield f"Build {result.build_id} is verified: its hashes, window and ledger all hold."
+        return
+    found = result.differences
+    yield f"Build {result.build_id} failed verification, with {counted(len(found), 'difference')}:"
+    yield table_of(found[:_DIFFERENCES_SHOWN], "check", "detail")
+    if len(found) > _DIFFERENCES_SHOWN:
+        yield "--format json lists them all."
+    yield "Restore the files, or run `goldcase compile` to build from them as they are now."
+
+
+def nightly_page(result: Nightly) -> Iterator[Element]:
+    yield from screen(result.report)
+    yield from (Heading("Since the last build"), result.changes or "nothing changed")
+    yield Heading("Checks")
+    yield from verification_page(result.verification)
+    if result.checks:
+        yield table_of(map(_shown, result.checks), "source", "check", "value", "limit", "result")
+    yield Heading("Nightly passed." if result.passed else "Nightly failed.")
+    for check in result.checks:
+        if not check["passed"]:
+            yield [
+                f"{check['check']} is {check['limit']}, and {listing(check['files'], most=3)} "
+                f"came to {_shown(check)['value']}.",
+                f"See {_WHERE_TO_LOOK[check['check']]}",
+            ]
+
+
+def _shown(check: dict[str, Any]) -> dict[str, Any]:
+    value = check["value"]
+    shown = "no rows" if value is None else f"{value:.4g}" if isinstance(value, float) else value
+    return check | {"value": shown, "result": "pass" if check["passed"] else "FAIL"}

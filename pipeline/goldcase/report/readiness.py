@@ -1,0 +1,152 @@
+"""The readiness report: its data, its one screen, and its full page."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from datetime import datetime, time
+from typing import TYPE_CHECKING, Any
+
+from goldcase.names import counted
+from goldcase.report.data_formats import as_json, plain
+from goldcase.report.layout import Element, Heading, as_markdown, table_of
+from goldcase.results import Report, Rows
+from goldcase_schemas.vocabulary import explain
+
+if TYPE_CHECKING:  # it needs polars, which `goldcase --help` should not wait for
+    from goldcase.store.builds import Build
+
+_COUNTS = ("read", "accepted", "rejected", "skipped", "leaked")
+_STATUSES = ("cases", "gate", "shadow", "blocked", "synthetic")
+_BLOCKERS_ON_SCREEN = 5
+_REASONS_ON_SCREEN = 4
+
+
+def readiness_report(build: "Build") -> Report:
+    manifest = build.manifest
+    tables = {
+        field.name: plain(build.read(field.name).to_dicts())
+        for field in fields(Report)
+        if field.type == Rows
+    }
+    return Report(manifest.build_id, manifest.window, warnings=manifest.warnings, **tables)
+
+
+def report_files(report: Report) -> dict[str, str]:
+    page = "# Readiness\n\n" + as_markdown(full_page(report))
+    return {"readiness.md": page, "readiness.json": as_json(asdict(report))}
+
+
+def screen(report: Report) -> Iterator[Element]:
+    yield _summary(report)
+    yield Heading("Ledger")
+    yield table_of(_by_source(report.ledger), "source", "files", *_COUNTS)
+    yield _set_aside_lines(report)
+    if totals := [row for row in report.missingness if row["dimension"] == "all"]:
+        yield Heading("Missingness")
+        for total in totals:
+            statuses = _failures(report, total["source"])
+            yield [_unreadable_sentence(total), *([_commonest(statuses)] if statuses else [])]
+    yield Heading("Lanes")
+    yield table_of(report.lane_readiness, "lane", *_STATUSES)
+    if report.blockers:
+        yield Heading("Commonest blockers")
+        commonest = report.blockers[:_BLOCKERS_ON_SCREEN]
+        yield table_of(commonest, "lane", "reason", "severity", "cases", "sole_reason")
+
+
+def full_page(report: Report) -> Iterator[Element]:
+    yield _summary(report)
+    if report.warnings:
+        yield from (Heading("Warnings"), report.warnings)
+    yield Heading("Lanes")
+    yield (
+        "A gate case can fail a build. A shadow case can be scored, but is not trusted to gate. "
+        "A blocked case cannot be scored. Synthetic counts the invented ones among gate and shadow."
+    )
+    yield table_of(report.lane_readiness, "lane", *_STATUSES)
+    if report.blockers:
+        yield Heading("Blockers")
+        yield "sole_reason counts the cases that this one fix would move up."
+        blockers = (row | {"meaning": explain(row["reason"])} for row in report.blockers)
+        yield table_of(blockers, "lane", "reason", "severity", "cases", "sole_reason", "meaning")
+    if report.source_readiness:
+        yield from (
+            Heading("Sources"),
+            table_of(report.source_readiness, "source", "lane", *_STATUSES),
+        )
+    if stated := [row for row in report.maturity if row["maturity"]]:
+        yield from (Heading("Maturity"), table_of(stated, "source", "maturity", "cases"))
+    yield from (Heading("Ledger"), table_of(report.ledger, "source", "file", *_COUNTS))
+    if report.ledger_reasons:
+        reasons = (row | {"meaning": explain(row["reason"])} for row in report.ledger_reasons)
+        yield table_of(reasons, "file", "disposition", "reason", "records", "meaning")
+    for source in dict.fromkeys(row["source"] for row in report.missingness):
+        yield from _missingness_of(report, source)
+
+
+def _missingness_of(report: Report, source: str) -> Iterator[Element]:
+    total, *strata = (row for row in report.missingness if row["source"] == source)
+    yield from (Heading(f"Missingness in {source}"), _unreadable_sentence(total))
+    if statuses := _failures(report, source).most_common():
+        rows = ({"status": name, "bundles": n, "meaning": explain(name)} for name, n in statuses)
+        yield table_of(rows, "status", "bundles", "meaning")
+    rows = (row | {"rate": f"{row['rate']:.1%}", "95% interval": _interval(row)} for row in strata)
+    yield table_of(rows, "dimension", "stratum", "expected", "unreadable", "rate", "95% interval")
+
+
+def _summary(report: Report) -> list[str]:
+    start, end, zone = (report.window[key] for key in ("start", "end", "timezone"))
+    window = f"none ({zone})"
+    if end:
+        since = f"{_wall_clock(start)} " if start else ""
+        window = f"{since}up to, not including, {_wall_clock(end)} ({zone})"
+    return [f"Build   {report.build_id}", f"Window  {window}"]
+
+
+def _wall_clock(text: str) -> str:
+    local = datetime.fromisoformat(text).replace(tzinfo=None)
+    return str(local.date() if local.time() == time() else local)
+
+
+def _by_source(ledger: Rows) -> Rows:
+    totals: dict[str, Counter[str]] = {}
+    for row in ledger:
+        counts = {name: row[name] for name in _COUNTS}
+        totals.setdefault(row["source"], Counter()).update(counts, files=1)
+    return [{"source": source, **counts} for source, counts in totals.items()]
+
+
+def _set_aside_lines(report: Report) -> list[str]:
+    reasons: dict[str, Counter[str]] = {}
+    for row in report.ledger_reasons:
+        label = f"{row['source']} {row['disposition']}"
+        reasons.setdefault(label, Counter())[row["reason"]] += row["records"]
+    return [f"{label}: {_commonest(counts)}" for label, counts in reasons.items()]
+
+
+def _failures(report: Report, source: str) -> Counter[str]:
+    return Counter(
+        {
+            row["bundle_status"]: row["bundles"]
+            for row in report.bundle_counts
+            if (row["source"], row["dimension"]) == (source, "all")
+            and row["bundle_status"] != "readable"
+        }
+    )
+
+
+def _commonest(counts: Counter[str]) -> str:
+    shown = counts.most_common(_REASONS_ON_SCREEN)
+    rest = counts.total() - sum(count for _, count in shown)
+    return ", ".join(f"{count:,} {name}" for name, count in [*shown, ("other", rest)] if count)
+
+
+def _unreadable_sentence(total: dict[str, Any]) -> str:
+    return (
+        f"{total['source']}: {total['unreadable']:,} of {counted(total['expected'], 'bundle')} "
+        f"unreadable, {total['rate']:.1%} (95% interval {_interval(total)})"
+    )
+
+
+def _interval(row: dict[str, Any]) -> str:
+    return f"{row['ci_low']:.1%} to {row['ci_high']:.1%}"

@@ -1,0 +1,1 @@
+"""Builds on disk: drafts, the manifest, the audit, atomic publishing and verification."""

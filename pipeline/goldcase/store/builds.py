@@ -1,0 +1,72 @@
+"""Read the builds in compiled/. A published build's folder never changes."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.errors import BuildError
+from goldcase.store.manifest import MANIFEST, REBUILD, Manifest
+
+DATABASE = "goldcase.duckdb"
+IN_PARTS = ("population", "rejected", "skipped")
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return Manifest.read(self.folder)
+
+    @property
+    def built_at(self) -> datetime:
+        """The file system's time, since nothing inside a build depends on the clock."""
+        return datetime.fromtimestamp((self.folder / MANIFEST).stat().st_mtime, UTC)
+
+    @property
+    def tables(self) -> list[str]:
+        names = (name.partition("/")[0] for name in self.manifest.compiled if name != DATABASE)
+        return list(dict.fromkeys(name.removesuffix(".parquet") for name in names))
+
+    def files(self, table: str) -> list[Path]:
+        """By the manifest, so that a lost part is an error and not a smaller table."""
+        names = self.manifest.compiled
+        return [
+            self.folder / name for name in names if name.partition("/")[0] == f"{table}.parquet"
+        ]
+
+    def read(self, table: str) -> pl.DataFrame:
+        return pl.concat(read_file(file) for file in self.files(table))
+
+
+def read_file(file: Path, columns: list[str] | None = None) -> pl.DataFrame:
+    try:
+        frame = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+        return (frame.select(columns) if columns else frame).collect()
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise BuildError(f"the build's {file.name} is missing or damaged", REBUILD) from None
+
+
+def current_build(root: Path) -> Build:
+    """Resolved once, so that a publish cannot move a reader between builds."""
+    link = root / "compiled" / "current"
+    if not link.exists():
+        raise BuildError("there is no build yet", "Run `goldcase compile` first.")
+    return Build(Path(os.path.realpath(link)))
+
+
+def kept_builds(root: Path) -> list[Build]:
+    """Oldest first. A damaged one is left out, so that it cannot break queries of the others."""
+    builds = []
+    for folder in root.glob("compiled/builds/[!.]*"):
+        build = Build(folder)
+        try:
+            builds.append((build.built_at, build.manifest.build_id, build))
+        except (BuildError, OSError):
+            continue
+    return [build for *_, build in sorted(builds, key=lambda entry: entry[:2])]

@@ -1,0 +1,76 @@
+"""A build while it is being written, in a folder that no reader looks at."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.read.files import sha256_of
+from goldcase.store.builds import IN_PARTS, Build
+from goldcase.store.manifest import FORMAT_VERSION, Inputs, Manifest
+from goldcase.version import __version__
+
+# Fixed, because Parquet bytes are only repeatable with the same row groups.
+_ROW_GROUP = 122_880
+
+
+class Draft:
+    def __init__(self, workshop: Path) -> None:
+        self.folder = workshop / "build"
+        self.scratch = workshop / "scratch"
+        self.scratch.mkdir(parents=True)
+        for table in IN_PARTS:
+            self.path(table).mkdir(parents=True)
+        self._parts: Counter[str] = Counter()
+        self._shapes: dict[str, pl.DataFrame] = {}
+
+    def path(self, table: str) -> Path:
+        return self.folder / f"{table}.parquet"
+
+    def write_tables(self, tables: Mapping[str, pl.DataFrame]) -> None:
+        for table, frame in tables.items():
+            _write(frame, self.path(table))
+
+    def write_parts(self, tables: Mapping[str, pl.DataFrame]) -> None:
+        for table, frame in tables.items():
+            self._shapes[table] = frame.clear()
+            if frame.height:
+                self._write_part(table, frame)
+
+    def seal(self, window: dict[str, str | None], config_sha256: str, warnings: list[str]) -> Build:
+        """Finish the folder with its manifest."""
+        for table in IN_PARTS:
+            if not self._parts[table]:
+                self._write_part(table, self._shapes[table])
+        ledger, bundles = (pl.read_parquet(self.path(t), glob=False) for t in ("ledger", "bundles"))
+        raw = dict(sorted(ledger.select("file", "sha256").iter_rows()))
+        inputs = Inputs(
+            FORMAT_VERSION, __version__, window, config_sha256, bundles_sha256(bundles), raw
+        )
+        compiled = hash_files(self.folder)
+        Manifest(**vars(inputs), build_id=inputs.id, compiled=compiled, warnings=warnings).write(
+            self.folder
+        )
+        return Build(self.folder)
+
+    def _write_part(self, table: str, frame: pl.DataFrame) -> None:
+        _write(frame, self.path(table) / f"part-{self._parts[table]:06}.parquet")
+        self._parts[table] += 1
+
+
+def _write(frame: pl.DataFrame, path: Path) -> None:
+    frame.write_parquet(path, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP)
+
+
+def bundles_sha256(bundles: pl.DataFrame) -> str:
+    lines = bundles.select(pl.concat_str(pl.all(), separator="\t", ignore_nulls=True)).to_series()
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def hash_files(folder: Path) -> dict[str, str]:
+    """Every table file and the database, by its path within the build."""
+    files = [*folder.rglob("*.parquet"), *folder.glob("*.duckdb")]
+    names = sorted(file.relative_to(folder).as_posix() for file in files if file.is_file())
+    return {name: sha256_of(folder / name) for name in names}

@@ -1,0 +1,134 @@
+"""Publish a build so that, whenever the process dies, `compiled/current` is a whole build.
+
+All writing happens in `compiled/.work`, under a lock. The one step that readers can see is the
+rename of a link. The next compile clears whatever a dead one left.
+"""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from goldcase.errors import BuildError
+from goldcase.progress import Progress
+from goldcase.store.builds import DATABASE, Build
+from goldcase.store.draft import hash_files
+from goldcase.store.manifest import MANIFEST
+
+_WORK = ".work"
+_STAND_IN = ".stand-in-"
+
+
+@contextmanager
+def workshop(root: Path, progress: Progress) -> Iterator[Path]:
+    """An empty folder to build in, while no other compile of this workspace runs."""
+    compiled = root / "compiled"
+    (compiled / "builds").mkdir(parents=True, exist_ok=True)
+    # The kernel frees this lock when its holder dies, so there is never a stale one to clear.
+    with (compiled / ".lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress("waiting for another compile of this workspace")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        _remove(compiled / _WORK)
+        for stand_in in compiled.glob(f"builds/{_STAND_IN}*"):
+            if not _is_current(compiled, stand_in):
+                _remove(stand_in)
+        try:
+            yield compiled / _WORK
+        finally:
+            _remove(compiled / _WORK)
+
+
+def publish(root: Path, draft: Build, reports: Mapping[str, str]) -> Build:
+    """The reports are written first, so that a full disk stops us before anything is visible."""
+    compiled = root / "compiled"
+    home = compiled / "builds" / draft.manifest.build_id
+    with _staged_reports(root / "reports", reports):
+        if not _holds_the_same(home, draft):
+            _sync_tree(draft.folder)
+            _vacate(compiled, home, draft)
+            draft.folder.rename(home)
+            _sync(home.parent)
+        _point_current_at(compiled, home)
+    with suppress(OSError):
+        os.utime(home / MANIFEST)  # a build that is published again is the newest again
+    return Build(home)
+
+
+def _holds_the_same(home: Path, draft: Build) -> bool:
+    """Whether an earlier compile left this very build, still intact."""
+    try:
+        kept = Build(home).manifest
+        # DuckDB's bytes differ from run to run, but it is made from the tables.
+        same = kept.compiled | {DATABASE: ""} == draft.manifest.compiled | {DATABASE: ""}
+        same &= (kept.id, kept.warnings) == (draft.manifest.id, draft.manifest.warnings)
+        return same and kept.build_id == kept.id and hash_files(home) == kept.compiled
+    except (BuildError, OSError):
+        return False
+
+
+def _vacate(compiled: Path, home: Path, draft: Build) -> None:
+    """Move a damaged build out of the way, with a copy of the new one standing in meanwhile."""
+    if not os.path.lexists(home):
+        return
+    if _is_current(compiled, home):
+        stand_in = Path(tempfile.mkdtemp(prefix=_STAND_IN, dir=home.parent))
+        shutil.copytree(draft.folder, stand_in, dirs_exist_ok=True)
+        _sync_tree(stand_in)
+        _point_current_at(compiled, stand_in)
+    home.rename(compiled / _WORK / "damaged")
+
+
+def _point_current_at(compiled: Path, home: Path) -> None:
+    current, link = compiled / "current", compiled / _WORK / "link"
+    link.symlink_to(home.relative_to(compiled))
+    if current.is_dir() and not current.is_symlink():  # as a copy or a ZIP of a workspace has it
+        current.rename(compiled / _WORK / "copied")
+    link.replace(current)
+    with suppress(OSError):  # it is published now, so failing here would be a false report
+        _sync(compiled)
+
+
+@contextmanager
+def _staged_reports(folder: Path, reports: Mapping[str, str]) -> Iterator[None]:
+    folder.mkdir(exist_ok=True)
+    staged = {name: folder / f".{name}.new" for name in reports}
+    try:
+        for name, path in staged.items():
+            if (folder / name).is_dir():
+                raise BuildError(
+                    f"reports/{name} is a folder", "Move it, to make room for the report."
+                )
+            path.write_text(reports[name], encoding="utf-8")
+        yield
+        for name, path in staged.items():
+            path.replace(folder / name)
+    finally:
+        for path in staged.values():
+            path.unlink(missing_ok=True)
+
+
+def _is_current(compiled: Path, folder: Path) -> bool:
+    return os.path.realpath(compiled / "current") == os.path.realpath(folder)
+
+
+def _sync_tree(folder: Path) -> None:
+    for path in (*folder.rglob("*"), folder):
+        _sync(path)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,124 @@
+"""The public API. Each method imports its own stage, so that `goldcase --help` stays quick."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goldcase.errors import ConfigError
+from goldcase.names import quote, suggest
+from goldcase.progress import silent
+from goldcase.results import Nightly, Report, Verification
+from goldcase_schemas.vocabulary import SPLITS, STATUSES
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from goldcase.config.load import Config
+    from goldcase.config.tables import End
+    from goldcase.sources.base import Source
+    from goldcase.store.builds import Build
+
+
+class Workspace:
+    """A folder with a goldcase.toml. Without `path`, the nearest such folder upward."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        start = Path(path or ".").expanduser().resolve()
+        folders = (start,) if path else (start, *start.parents)
+        root = next((folder for folder in folders if (folder / "goldcase.toml").is_file()), None)
+        if root is None:
+            raise ConfigError(
+                f"there is no goldcase.toml in {start}{'' if path else ' or any folder above it'}",
+                "Run `goldcase init` to start a workspace, or name its folder with -C.",
+            )
+        self.path: Path = root
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r})"
+
+    @classmethod
+    def init(cls, path: str | os.PathLike[str] = ".", *, example: bool = False) -> Workspace:
+        """Start a workspace; with `example`, one that is full of invented data."""
+        from goldcase.scaffold.create import create_workspace
+
+        create_workspace(Path(path).expanduser(), example=example)
+        return cls(path)
+
+    def compile(
+        self, as_of: date | str | None = None, *, progress: Callable[[str], None] = silent
+    ) -> Report:
+        """Build from raw/, audit and publish. `as_of` replaces the window's end."""
+        from goldcase.build import compile_workspace
+
+        return compile_workspace(self.path, self._config(), _end(as_of), progress)[1]
+
+    def nightly(
+        self, as_of: date | str | None = None, *, progress: Callable[[str], None] = silent
+    ) -> Nightly:
+        """Compile, verify, and hold the newest exports to the limits in `[nightly]`."""
+        from goldcase.nightly.job import run_nightly
+
+        return run_nightly(self.path, self._config(), _end(as_of), progress)
+
+    def verify(self, *, progress: Callable[[str], None] = silent) -> Verification:
+        """Recompute the published build's hashes, and check its window and ledger again."""
+        from goldcase.store.verify import verify
+
+        return verify(self.path, self._build(), progress)
+
+    def status(self) -> Report:
+        """The published build's report."""
+        from goldcase.report.readiness import readiness_report
+
+        return readiness_report(self._build())
+
+    def sql(self, query: str) -> pl.DataFrame:
+        """Run one read-only DuckDB query over the published build."""
+        from goldcase.query.session import run_query
+
+        return run_query(self.path, self._build(), query)
+
+    def cases(
+        self, lane: str | None = None, status: str | None = None, split: str | None = None
+    ) -> pl.DataFrame:
+        """Rows of `cases`, each once. Without `lane`, `status` means "in any of its lanes"."""
+        from goldcase_schemas.lanes import LANES, UNASSIGNED
+
+        build = self._build()
+        lanes = list(dict.fromkeys([*LANES, *build.read("lanes")["lane"], UNASSIGNED.name]))
+        readiness = build.read("readiness").filter(
+            True, **_chosen("lane", lane, lanes), **_chosen("status", status, list(STATUSES))
+        )
+        cases = build.read("cases").filter(True, **_chosen("split", split, list(SPLITS)))
+        return cases.join(readiness, on="case_id", how="semi", maintain_order="left")
+
+    def _config(self) -> Config[Source]:
+        from goldcase.config.load import load_config
+        from goldcase.sources.kinds import KINDS
+
+        return load_config(self.path, KINDS)
+
+    def _build(self) -> Build:
+        from goldcase.store.builds import current_build
+
+        return current_build(self.path)
+
+
+def _chosen(name: str, value: str | None, known: list[str]) -> dict[str, str]:
+    if value is not None and value not in known:
+        raise ConfigError(f"{quote(value)} is not a {name}", suggest(value, known))
+    return {} if value is None else {name: value}
+
+
+def _end(as_of: date | str | None) -> End | None:
+    from goldcase.config.base import SettingError
+    from goldcase.config.tables import parse_end
+
+    try:
+        return None if as_of is None else parse_end(as_of)
+    except SettingError as error:
+        raise ConfigError(f"--as-of: {error.cause}", error.fix) from None
