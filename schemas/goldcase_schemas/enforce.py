@@ -22,7 +22,9 @@ __all__ = ["Check", "Column", "DataFrameSchema", "violation"]
 
 def violation(schema: DataFrameSchema, frame: pl.DataFrame) -> str | None:
     """The first rule that `frame` breaks. It is eager, since pandera skips a lazy frame's data."""
-    with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+    # An empty table has only its columns to check, and pandera is slow to find that out.
+    depth = ValidationDepth.SCHEMA_AND_DATA if frame.height else ValidationDepth.SCHEMA_ONLY
+    with config_context(validation_enabled=True, validation_depth=depth):
         try:
             schema.validate(frame)
         except (SchemaError, SchemaErrors) as error:

@@ -1,6 +1,9 @@
 """The entry point: turn whatever goes wrong into one message and an exit code."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 import traceback
@@ -16,6 +19,7 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 
 def main() -> None:
+    _tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -40,6 +44,15 @@ def main() -> None:
         lines = f"error: {_message(error)}".split("\n")
         print(*map(printable, lines), sep="\n", file=sys.stderr)
         sys.exit(_COULD_NOT_RUN)
+
+
+def _tune_process() -> None:
+    """Settings that are ours to make only when goldcase is the whole process."""
+    # Importing and compiling make many objects and few cycles.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
+    # Our queries are of one block each, too small to repay the start of the streaming engine.
+    os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")
 
 
 def _message(error: BaseException) -> str:

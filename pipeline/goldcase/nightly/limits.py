@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from goldcase.config.tables import NightlyConfig
-from goldcase.store.builds import Build, read_file
+from goldcase.store.builds import Build, read_files
 
 
 def check_limits(
@@ -53,7 +53,7 @@ def _measures(
 def _newest_row(build: Build, source: str, zone: ZoneInfo) -> date | None:
     """Undated files are as old as their newest row. A leak does not count: it may be any time."""
     parts = (
-        read_file(file, ["source", "created_at"]).filter(source=source).max()
+        read_files([file], ["source", "created_at"]).filter(source=source).max()
         for table in ("population", "skipped")
         for file in build.files(table)
     )

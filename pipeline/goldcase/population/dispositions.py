@@ -1,5 +1,7 @@
 """Give each record the first reason that applies to it. A record with none is accepted."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from goldcase.population.window import Span, Window
@@ -10,8 +12,11 @@ _TIME = pl.col("created_at")
 _OTHER_READING = pl.coalesce("second_reading", "created_at")
 
 
-def judge_records(records: pl.LazyFrame, window: Window, claim: Span | None) -> pl.LazyFrame:
-    """Everything that one record decides on its own; `duplicates` has the reasons after these."""
+def judgement(window: Window, claim: Span | None) -> dict[str, pl.Expr]:
+    """A record's `reason` and `detail`, as far as it decides them on its own.
+
+    `duplicates` has the reasons that come after these.
+    """
     span = window.span
     reason, detail = pl.col("reason"), pl.col("detail")
     verdicts: list[Verdict] = [
@@ -26,7 +31,10 @@ def judge_records(records: pl.LazyFrame, window: Window, claim: Span | None) -> 
         *(leak_verdicts(window, claim) if claim else ()),
         *window_verdicts(window),
     ]
-    return records.with_columns(reason=_first(verdicts, 1), detail=_first(verdicts, 2))
+    return {
+        "reason": _first((when, reason) for when, reason, _ in verdicts),
+        "detail": _first((when, detail) for when, _, detail in verdicts),
+    }
 
 
 def leak_verdicts(window: Window, claim: Span) -> list[Verdict]:
@@ -50,13 +58,9 @@ def _inside(time: pl.Expr, span: Span) -> pl.Expr:
     return time.is_between(span.start, span.end, closed="left")
 
 
-def _first(verdicts: list[Verdict], part: int) -> pl.Expr:
+def _first(choices: Iterable[tuple[pl.Expr, str | pl.Expr]]) -> pl.Expr:
     result = pl.lit(None, pl.String)
-    for verdict in reversed(verdicts):
-        value = verdict[part]
-        result = (
-            pl.when(verdict[0])
-            .then(pl.lit(value) if isinstance(value, str) else value)
-            .otherwise(result)
-        )
+    for when, value in reversed(list(choices)):
+        then = pl.lit(value) if isinstance(value, str) else value
+        result = pl.when(when).then(then).otherwise(result)
     return result

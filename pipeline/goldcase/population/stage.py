@@ -9,7 +9,7 @@ import polars as pl
 from goldcase.names import fold
 from goldcase.parallel import map_in_order
 from goldcase.population.bundles import BundleChecker, count_statuses
-from goldcase.population.dispositions import judge_records
+from goldcase.population.dispositions import judgement
 from goldcase.population.duplicates import (
     JudgedPart,
     find_duplicates,
@@ -120,13 +120,13 @@ class Population:
 
 def _judged_parts(source: TimedSource, window: Window) -> Iterator[JudgedPart]:
     for place, file in enumerate(source.files):
-        claim = window.claim(file.exported_on) if source.claims_window else None
+        verdict = judgement(window, window.claim(file.exported_on) if source.claims_window else None)
         for part in file.parsed.parts:
             records = part.scan()
             if not file.parsed.has_ids:
                 position = pl.format("{}:{}", pl.lit(file.parsed.file.name), "row")
                 records = records.with_columns(task_id=position)
-            yield JudgedPart(place, judge_records(records, window, claim), file.parsed.has_ids)
+            yield JudgedPart(place, records.with_columns(**verdict), file.parsed.has_ids)
 
 
 def _published_names(sources: Sequence[TimedSource]) -> dict[str, str]:

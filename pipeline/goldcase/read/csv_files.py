@@ -71,9 +71,8 @@ class CsvReader(Reader):
             separator=dialect.delimiter,
             infer_schema=False,
         )
-        fault = pl.lit(None, pl.String)
-        if text.DAMAGE.encode() in data:
-            fault = pl.when(_TEXT.str.contains(text.DAMAGE)).then(pl.lit(text.DAMAGED))
+        is_damaged = _TEXT.str.contains(text.DAMAGE, literal=True)
+        fault = pl.when(is_damaged).then(pl.lit(text.DAMAGED))
         # CSV cannot tell empty from null, and quoting every cell must not change a result.
         cells = cells.select(pl.when(pl.col(name) != "").then(name) for name in cells.columns)
         return records.select("row", fault=fault).hstack(cells)

@@ -10,7 +10,8 @@ from goldcase import limits
 from goldcase.errors import InputError
 from goldcase.read.files import RawFile
 
-CHUNK_BYTES = 8 * limits.MIB
+# Under 8 MiB, from which size polars' allocator maps fresh memory for every buffer.
+CHUNK_BYTES = 6 * limits.MIB
 
 # Stands for undecodable bytes. It is a noncharacter, which Unicode sets aside for such uses.
 DAMAGE = "\ufdd0"
@@ -93,7 +94,8 @@ def _as_utf8(file: RawFile) -> Generator[bytes, None, None]:
         stream.seek(0)
         decoder = codecs.getincrementaldecoder(encoding)("goldcase.mark")
         try:
-            while piece := stream.read(CHUNK_BYTES):
+            # Reading on to the line's end spares `chunks` two copies of nearly every piece.
+            while piece := stream.read(CHUNK_BYTES) + stream.readline(CHUNK_BYTES):
                 yield piece if encoding == "utf-8" else decoder.decode(piece).encode()
             yield decoder.decode(b"", final=True).encode()
         except UnicodeError as error:

@@ -8,7 +8,7 @@ import polars as pl
 
 from goldcase.errors import BuildError
 from goldcase.parallel import map_in_order
-from goldcase.store.builds import IN_PARTS, Build, read_file
+from goldcase.store.builds import IN_PARTS, Build, read_files
 from goldcase_schemas.enforce import DataFrameSchema, violation
 from goldcase_schemas.tables import TABLES, population
 
@@ -19,6 +19,9 @@ _DISPOSITIONS = {
     "skipped": "skipped",
 }
 
+# pandera has a fixed cost a call, and a whole table may not fit in memory.
+_PARTS_AT_ONCE = 6
+
 Rows = Counter[tuple[str, str, str]]  # source, file, disposition
 
 
@@ -27,25 +30,30 @@ def audit(build: Build) -> Iterator[str]:
     manifest = build.manifest
     schemas = TABLES | {"population": population(manifest.edge("start"), manifest.edge("end"))}
     yield from (f"the table {table} is missing" for table in schemas if not build.files(table))
-    files = [(table, file) for table in schemas for file in build.files(table)]
     rows: Rows = Counter()
-    loaded = map_in_order(lambda job: _load(*job, schemas[job[0]]), files)
-    for (table, file), frame in zip(files, loaded, strict=True):
-        problem = frame if isinstance(frame, str) else violation(schemas[table], frame)
-        if problem:
-            yield f"{file.relative_to(build.folder).as_posix()}: {problem}"
-        if isinstance(frame, pl.DataFrame) and table in _DISPOSITIONS:
+    batches = [(table, files) for table in schemas for files in _batches(build.files(table))]
+    loaded = map_in_order(lambda batch: _load(*batch, schemas[batch[0]]), batches)
+    for (table, _), frame in zip(batches, loaded, strict=True):
+        if frame is None:
+            yield f"{table}.parquet cannot be read as that table"
+        elif problem := violation(schemas[table], frame):
+            yield f"{table}.parquet: {problem}"
+        if frame is not None and table in _DISPOSITIONS:
             for source, name, count in frame.group_by("source", "file").len().iter_rows():
                 rows[source, name, _DISPOSITIONS[table]] += count
     yield from _unbalanced(build, rows)
 
 
-def _load(table: str, file: Path, schema: DataFrameSchema) -> pl.DataFrame | str:
+def _batches(files: list[Path]) -> Iterator[list[Path]]:
+    return (files[at : at + _PARTS_AT_ONCE] for at in range(0, len(files), _PARTS_AT_ONCE))
+
+
+def _load(table: str, files: list[Path], schema: DataFrameSchema) -> pl.DataFrame | None:
     try:
         # The kept columns are users' text, which no rule is about.
-        return read_file(file, list(schema.columns) if table in IN_PARTS else None)
+        return read_files(files, list(schema.columns) if table in IN_PARTS else None)
     except BuildError:
-        return "it cannot be read as this table"
+        return None
 
 
 def _unbalanced(build: Build, rows: Rows) -> Iterator[str]:

@@ -41,15 +41,15 @@ class Build:
         ]
 
     def read(self, table: str) -> pl.DataFrame:
-        return pl.concat(read_file(file) for file in self.files(table))
+        return read_files(self.files(table) or [self.folder / f"{table}.parquet"])
 
 
-def read_file(file: Path, columns: list[str] | None = None) -> pl.DataFrame:
+def read_files(files: list[Path], columns: list[str] | None = None) -> pl.DataFrame:
     try:
-        frame = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+        frame = pl.scan_parquet(files, glob=False, hive_partitioning=False)
         return (frame.select(columns) if columns else frame).collect()
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise BuildError(f"the build's {file.name} is missing or damaged", REBUILD) from None
+        raise BuildError(f"the build's {files[0].name} is missing or damaged", REBUILD) from None
 
 
 def current_build(root: Path) -> Build:
