@@ -47,7 +47,7 @@ def compile_workspace(
             loaded.catalogs, loaded.overlays, config.lanes, progress, context.warnings
         )
         population = Population(root, window, cases.task_ids, progress)
-        population.compile(loaded.timed, draft.write_parts)
+        draft.write_parts(population.parts(loaded.timed))
 
         progress("writing tables")
         draft.write_parts(by_disposition(cases.set_aside()))

@@ -34,7 +34,9 @@ def measure(*arguments):
         if child.returncode:
             errors.seek(0)
             sys.exit(errors.read() or f"{arguments} ended with {child.returncode}")
-    return time.perf_counter() - started, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - started, usage.ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
 
 
 def main():
@@ -69,7 +71,9 @@ def main():
     print(f"ratio        {ratio:.2f}")
     if options.rows == TARGET_ROWS:
         met = ratio <= TARGET_RATIO and peaks["goldcase"] < TARGET_BYTES
-        print(f"target       at most {TARGET_RATIO:g} times, under 1 GB: {'met' if met else 'MISSED'}")
+        print(
+            f"target       at most {TARGET_RATIO:g} times, under 1 GB: {'met' if met else 'MISSED'}"
+        )
         sys.exit(0 if met else 1)
 
 

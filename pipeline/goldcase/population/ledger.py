@@ -52,6 +52,6 @@ def ledger_tables(accounts: list[Account]) -> dict[str, pl.DataFrame]:
     }
 
 
-def by_disposition(set_aside: pl.DataFrame) -> dict[str, pl.DataFrame]:
+def by_disposition(set_aside: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
     is_skipped = pl.col("reason").is_in(list(SKIPPED_REASONS))
-    return {"rejected": set_aside.filter(~is_skipped), "skipped": set_aside.filter(is_skipped)}
+    return [("rejected", set_aside.filter(~is_skipped)), ("skipped", set_aside.filter(is_skipped))]

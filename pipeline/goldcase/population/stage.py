@@ -1,6 +1,6 @@
 """Take timed sources through the window, a part at a time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,14 +24,12 @@ from goldcase.read.timed import value_column
 from goldcase_schemas.tables import dtypes, frame_of
 from goldcase_schemas.vocabulary import LEAKS
 
-WriteParts = Callable[[Mapping[str, pl.DataFrame]], None]
-
 _REASON = pl.col("reason")
 
 
 @dataclass
 class Population:
-    """The stage's small results. Its three large tables go to `write_parts` as they are made."""
+    """`parts` streams the three large tables; the small results are complete once it ends."""
 
     root: Path
     window: Window
@@ -43,7 +41,7 @@ class Population:
     _leaked: set[str] = field(default_factory=set)
     _seen_inside: set[str] = field(default_factory=set)
 
-    def compile(self, sources: Sequence[TimedSource], write_parts: WriteParts) -> None:
+    def parts(self, sources: Sequence[TimedSource]) -> Iterator[tuple[str, pl.DataFrame]]:
         names = _published_names(sources)
         columns = dtypes("population") | dict.fromkeys(names.values(), pl.String())
         for source in sources:
@@ -53,8 +51,9 @@ class Population:
                 population = accepted.select(
                     _published(column, accepted, kept) for column in columns
                 )
-                write_parts({"population": population, **by_disposition(set_aside)})
-        write_parts({"population": pl.DataFrame(schema=columns)})
+                yield "population", population
+                yield from by_disposition(set_aside)
+        yield "population", pl.DataFrame(schema=columns)
 
     @property
     def leaked_tasks(self) -> set[str]:
@@ -120,7 +119,9 @@ class Population:
 
 def _judged_parts(source: TimedSource, window: Window) -> Iterator[JudgedPart]:
     for place, file in enumerate(source.files):
-        verdict = judgement(window, window.claim(file.exported_on) if source.claims_window else None)
+        verdict = judgement(
+            window, window.claim(file.exported_on) if source.claims_window else None
+        )
         for part in file.parsed.parts:
             records = part.scan()
             if not file.parsed.has_ids:

@@ -2,7 +2,9 @@
 
 import glob
 import hashlib
+import stat
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -60,29 +62,32 @@ def sha256_of(path: Path) -> str:
 
 
 @contextmanager
-def reading(file: RawFile) -> Iterator[str]:
-    """Yield the file's hash, and make sure that what is read meanwhile is what was hashed."""
-    try:
-        before = _fingerprint(file.path)
-        if not file.path.is_file():
-            raise InputError(f"{file.name} is not a regular file", "Save its content as a file.")
-        if file.name.encode(errors="replace").decode() != file.name:
-            raise InputError(f"the name {quote(file.name)} is not UTF-8", "Rename the file.")
-        sha256 = sha256_of(file.path)
-    except OSError as error:
-        fix = "Make it readable, or take it out of the source's path."
-        raise InputError(f"cannot read {file.name}: {error.strerror}", fix) from None
-    if file.config.sha256 and sha256 != file.config.sha256.lower():
-        raise InputError(
-            f"{file.name} is not the file that sources.{file.source}.sha256 pins",
-            f'Restore it and put changes in an overlay, or pin  sha256 = "{sha256}"',
-        )
-    yield sha256
-    if not file.path.exists() or _fingerprint(file.path) != before:
+def reading(file: RawFile) -> Iterator[Future[str]]:
+    """Hash the file while the caller reads it, and make sure that both saw the same bytes."""
+    before = _readable(file)
+    with ThreadPoolExecutor(1) as pool:
+        sha256 = pool.submit(sha256_of, file.path)
+        if file.config.sha256 and sha256.result() != file.config.sha256.lower():
+            raise InputError(
+                f"{file.name} is not the file that sources.{file.source}.sha256 pins",
+                f'Restore it and put changes in an overlay, or pin  sha256 = "{sha256.result()}"',
+            )
+        yield sha256
+    if _readable(file) != before:
         fix = "Let whatever writes it finish, then compile again."
         raise InputError(f"{file.name} changed while it was being read", fix)
 
 
-def _fingerprint(path: Path) -> tuple[int, ...]:
-    status = path.stat()
+def _readable(file: RawFile) -> tuple[int, ...]:
+    """What would change if the file did."""
+    if file.name.encode(errors="replace").decode() != file.name:
+        raise InputError(f"the name {quote(file.name)} is not UTF-8", "Rename the file.")
+    try:
+        status = file.path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{file.name} is not a regular file", "Save its content as a file.")
+        file.path.open("rb").close()
+    except OSError as error:
+        fix = "Make it readable, or take it out of the source's path."
+        raise InputError(f"cannot read {file.name}: {error.strerror}", fix) from None
     return status.st_ino, status.st_size, status.st_mtime_ns

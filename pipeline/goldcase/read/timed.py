@@ -96,7 +96,9 @@ def parse(
             parts = write("month_first")
         found = frozenset(name for part in parts for name in part.found)
         has_ids = any(found.issuperset(templates.slots(name) or [name]) for name in columns.ids)
-        parsed = Parsed(file, sha256, parts, found, has_ids, reader.headers, reader.warnings)
+        parsed = Parsed(
+            file, sha256.result(), parts, found, has_ids, reader.headers, reader.warnings
+        )
         if parsed.records and not parsed.span:
             raise no_usable_time(reader, columns.created_at, zone, _commonest_fault(parts))
         if parsed.records and columns.task_id and not has_ids:

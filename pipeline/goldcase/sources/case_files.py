@@ -53,7 +53,11 @@ def _read(
                 f"{file.name}: {quote(key)} is not a case field, so it went to `extra`. "
                 f"Did you mean {quote(field)}?"
             )
-    return CaseFile(file, sha256, rows), reader.headers, found if rows else set(config.columns)
+    return (
+        CaseFile(file, sha256.result(), rows),
+        reader.headers,
+        found if rows else set(config.columns),
+    )
 
 
 def _refuse_repeated_columns(file: RawFile, header: Sequence[str], mapper: Mapper) -> None:

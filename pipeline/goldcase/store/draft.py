@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import polars as pl
 
+from goldcase.parallel import map_in_order
 from goldcase.read.files import sha256_of
 from goldcase.store.builds import IN_PARTS, Build
 from goldcase.store.manifest import FORMAT_VERSION, Inputs, Manifest
@@ -33,17 +34,16 @@ class Draft:
         for table, frame in tables.items():
             _write(frame, self.path(table))
 
-    def write_parts(self, tables: Mapping[str, pl.DataFrame]) -> None:
-        for table, frame in tables.items():
-            self._shapes[table] = frame.clear()
-            if frame.height:
-                self._write_part(table, frame)
+    def write_parts(self, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
+        """Add to the tables that are folders of parts, several parts at a time."""
+        for _ in map_in_order(lambda job: _write(*job), self._numbered(parts)):
+            pass
 
     def seal(self, window: dict[str, str | None], config_sha256: str, warnings: list[str]) -> Build:
         """Finish the folder with its manifest."""
         for table in IN_PARTS:
             if not self._parts[table]:
-                self._write_part(table, self._shapes[table])
+                _write(self._shapes[table], self._next_part(table))
         ledger, bundles = (pl.read_parquet(self.path(t), glob=False) for t in ("ledger", "bundles"))
         raw = dict(sorted(ledger.select("file", "sha256").iter_rows()))
         inputs = Inputs(
@@ -55,9 +55,17 @@ class Draft:
         )
         return Build(self.folder)
 
-    def _write_part(self, table: str, frame: pl.DataFrame) -> None:
-        _write(frame, self.path(table) / f"part-{self._parts[table]:06}.parquet")
+    def _numbered(
+        self, parts: Iterable[tuple[str, pl.DataFrame]]
+    ) -> Iterator[tuple[pl.DataFrame, Path]]:
+        for table, frame in parts:
+            self._shapes[table] = frame.clear()
+            if frame.height:
+                yield frame, self._next_part(table)
+
+    def _next_part(self, table: str) -> Path:
         self._parts[table] += 1
+        return self.path(table) / f"part-{self._parts[table]:06}.parquet"
 
 
 def _write(frame: pl.DataFrame, path: Path) -> None:
