@@ -37,6 +37,8 @@ def compile_workspace(
     with _explaining_disk_errors(), workshop(root, progress) as folder:
         draft = Draft(folder)
         context = Context(config.window.timezone, draft.scratch, progress, warnings=[])
+        if not config.sources:
+            context.warnings.append("goldcase.toml has no sources yet, so the build is empty")
         loaded = Yield()
         for name, source in config.sources.items():
             loaded += source.load(name, find_files(root, name, source), context)

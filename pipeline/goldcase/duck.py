@@ -28,10 +28,6 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def name(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
-
-
 def parquet(files: list[Path]) -> str:
     """A table expression for exactly these files, whatever characters their paths hold."""
     exact = (literal(re.sub(r"[*?[]", r"[\g<0>]", str(file))) for file in files)

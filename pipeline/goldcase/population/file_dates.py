@@ -16,7 +16,7 @@ _EPOCH_MS = re.compile(r"[12][0-9]{12}(?![0-9])")
 
 
 def date_in_name(file: RawFile, zone: ZoneInfo) -> date:
-    name = file.path.name
+    name = file.name.rpartition("/")[2]
     dates = _dates(_SPELT, name) or _dates(_COMPACT, name)
     if not dates and (stamp := _EPOCH_MS.match(name)):
         dates = {datetime.fromtimestamp(int(stamp[0]) // 1000, zone).date()}

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,25 +12,22 @@ import polars as pl
 from goldcase import duck
 from goldcase.errors import BuildError, QueryError
 from goldcase.names import listing
+from goldcase.query.read_only import refuse_writes
+from goldcase.read.paths import distinct_names
 from goldcase.store.builds import Build, kept_builds
 from goldcase.store.manifest import REBUILD
 
 HISTORY_VIEWS = ("builds", "readiness_history")
 
-_KIND = duckdb.StatementType
-# These look like queries, but change settings or write files.
-_WRITING_FUNCTIONS = re.compile(r"\b(enable_logging|enable_profiling)\W*\(", re.IGNORECASE)
 # Types that polars cannot hold, or would show as bytes.
 _SHOWN_AS_TEXT = re.compile(r"\b(INTERVAL|UNION|BIT|BIGNUM|TIME WITH TIME ZONE|VARIANT|BLOB)\b")
 
 
-def run_query(
-    root: Path, build: Build, query: str, parameters: Sequence[object] = ()
-) -> pl.DataFrame:
+def run_query(root: Path, build: Build, query: str) -> pl.DataFrame:
     with _session(root, build) as session:
         try:
-            _refuse_writes(session, query)
-            return _frame(session.sql(query, params=list(parameters) or None))
+            refuse_writes(session, query)
+            return _frame(session.sql(query))
         except duckdb.Error as error:
             cause = re.sub(r"^\w[\w ]* Error: ", "", str(error)).strip()
             if cause.startswith("Table with name"):
@@ -82,39 +79,9 @@ def _add_history(session: duck.Connection, root: Path, current: Build) -> None:
         session.register(name, pl.concat(frames, how="diagonal").to_arrow())
 
 
-def _refuse_writes(session: duck.Connection, query: str) -> None:
-    statements = session.extract_statements(query)
-    if len(statements) != 1:
-        cause = f"there are {len(statements)} statements, and `sql` runs one query"
-        raise QueryError(cause, "Join the steps with WITH, or run them one at a time.")
-    kind = statements[0].type
-    if kind == _KIND.EXPLAIN:  # EXPLAIN ANALYZE runs its statement
-        inner = re.sub(r"(?is)^.*?\bexplain\s+(analy[sz]e\s+)?", "", query, count=1)
-        if inner != query:
-            return _refuse_writes(session, inner)
-    if kind == _KIND.MULTI and _is_subquery(session, statements[0].query):
-        kind = _KIND.SELECT  # a PIVOT, which DuckDB runs in two steps
-    if kind != _KIND.SELECT or _WRITING_FUNCTIONS.search(query):
-        raise QueryError(
-            "`sql` is read-only, and this is not a plain query",
-            "To save a result, use  goldcase sql --format csv QUERY > FILE",
-        )
-    return None
-
-
-def _is_subquery(session: duck.Connection, query: str) -> bool:
-    try:
-        return len(session.extract_statements(f"FROM ({query.rstrip().rstrip(';')}\n)")) == 1
-    except duckdb.ParserException:
-        return False
-
-
 def _frame(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
-    types = [str(column_type) for column_type in result.types]
-    if any(map(_SHOWN_AS_TEXT.search, types)):
-        columns = (
-            f"#{place}{'::TEXT' if _SHOWN_AS_TEXT.search(column_type) else ''} AS {duck.name(name)}"
-            for place, (name, column_type) in enumerate(zip(result.columns, types, strict=True), 1)
-        )
-        result = result.project(", ".join(columns))
-    return pl.DataFrame(result.to_arrow_table())
+    names = distinct_names(result.columns)  # a join can repeat a name, and a frame cannot
+    casts = ["::TEXT" if _SHOWN_AS_TEXT.search(str(kind)) else "" for kind in result.types]
+    if any(casts):
+        result = result.project(", ".join(f"#{at}{cast}" for at, cast in enumerate(casts, 1)))
+    return pl.DataFrame(result.to_arrow_table().rename_columns(names))

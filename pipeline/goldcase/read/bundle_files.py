@@ -12,6 +12,7 @@ from typing import Any
 
 from goldcase import limits
 from goldcase.errors import InputError
+from goldcase.read.files import on_disk
 from goldcase.read.json_values import is_cut_off
 from goldcase.read.paths import ABSENT, dig
 from goldcase.read.text import marked_encoding
@@ -21,7 +22,7 @@ _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errn
 
 class BundleFiles:
     def __init__(self, root: Path) -> None:
-        self._root = os.path.realpath(root)
+        self._root = root
         # raw/ itself may be a link to a bigger disk.
         self._homes = tuple(
             os.path.join(os.path.realpath(home), "") for home in (root, root / "raw")
@@ -37,8 +38,7 @@ class BundleFiles:
     def _read(self, name: str) -> bytes | str:
         if "\0" in name:
             return "not_found"
-        # UTF-8 whatever the locale, so that a Chinese name is found everywhere.
-        path = os.path.realpath(os.path.join(self._root, os.fsdecode(name.encode())))
+        path = os.path.realpath(on_disk(self._root, name))
         if not path.startswith(self._homes):
             return "outside_workspace"
         try:

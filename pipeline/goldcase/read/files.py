@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import os
 import stat
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,17 +32,30 @@ class RawFile:
 def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
     files: dict[str, RawFile] = {}
     for pattern in config.path:
-        # A name such as "export [1].csv" means itself, not a character class.
-        literal = (root / pattern).is_file()
-        matches = [pattern] if literal else glob.glob(pattern, root_dir=root, recursive=True)
-        names = [name for name in matches if _is_input(root, name)]
+        names = [_portable(match) for match in _matches(root, pattern)]
         if not names and not config.optional:
             raise InputError(
                 f"sources.{source}.path: no file matches {quote(pattern, 200)}",
                 f"{_neighbours(root, pattern)}Correct the path, or set  optional = true",
             )
-        files |= {name: RawFile(root / name, name, source, config) for name in names}
+        files |= {name: RawFile(on_disk(root, name), name, source, config) for name in names}
     return [files[name] for name in sorted(files)]
+
+
+def on_disk(root: Path, name: str) -> Path:
+    """Names are UTF-8 whatever the locale, so that a build is the same everywhere."""
+    return root / os.fsdecode(name.encode(errors="surrogateescape"))
+
+
+def _portable(name: str) -> str:
+    return os.fsencode(name).decode(errors="surrogateescape")
+
+
+def _matches(root: Path, pattern: str) -> list[str]:
+    local = str(on_disk(Path(), pattern))
+    # A name such as "export [1].csv" means itself, not a character class.
+    found = [local] if (root / local).is_file() else glob.glob(local, root_dir=root, recursive=True)
+    return [name for name in found if _is_input(root, name)]
 
 
 def _is_input(root: Path, name: str) -> bool:

@@ -71,7 +71,7 @@ def query(expression: str, column: Any, *parameters: object) -> pl.Series:
     array = column.to_arrow() if isinstance(column, pl.Series) else column
     with _database().cursor() as cursor:
         cursor.register("records", pa.table({"text": array}))
-        result = cursor.execute(f"SELECT {expression} FROM records", parameters)
+        result = cursor.sql(f"SELECT {expression} FROM records", params=parameters or None)
         return pl.DataFrame(result.to_arrow_table()).to_series()
 
 

@@ -98,6 +98,8 @@ def written(times: pl.DataFrame, date: str) -> pl.DataFrame:
     east = _number("east") * 3600 + _number("east_minutes") * 60
     sign = pl.col("sign").replace_strict({"+": 1, "-": -1}, default=None, return_dtype=pl.Int64)
     possible = (east <= 18 * 3600) & (_number("east_minutes") < 60)
+    # Without a clock, the "-12" of 2026-08-10-12 is more likely an hour than an offset.
+    possible &= pl.col("hour").is_not_null() | sign.is_null()
     offset = pl.coalesce(sign * east, pl.when(pl.col("utc").is_not_null()).then(0))
     return times.with_columns(parts.select(wall=pl.when(possible).then(wall), offset=offset))
 

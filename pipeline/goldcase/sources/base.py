@@ -55,7 +55,8 @@ class Source(SourceConfig):
         fix = 'Use strftime codes with a year, month and day, as in "%d/%m/%Y %H:%M".'
         problem = SettingError((), f"{quote(time_format)} is not a usable format", fix)
         try:
-            read_times(pl.DataFrame({"row": [1], "text": [""]}), "UTC", time_format=time_format)
+            sample = pl.datetime(2026, 8, 16, time_zone="UTC").dt.strftime(time_format)
+            read_times(pl.select(row=1, text=sample), "UTC", time_format=time_format)
         except pl.exceptions.PolarsError:
             raise problem from None
         if not names_a_day(time_format):

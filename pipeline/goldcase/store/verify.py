@@ -7,7 +7,7 @@ from goldcase.cases import canonical
 from goldcase.errors import BuildError
 from goldcase.progress import Progress
 from goldcase.read.bundle_files import BundleFiles
-from goldcase.read.files import sha256_of
+from goldcase.read.files import on_disk, sha256_of
 from goldcase.results import Verification
 from goldcase.store.audit import audit
 from goldcase.store.builds import Build
@@ -56,7 +56,7 @@ def _manifest(build: Build) -> Iterator[str]:
 def _raw_files(root: Path, manifest: Manifest) -> Iterator[str]:
     for name, recorded in manifest.raw.items():
         try:
-            if sha256_of(root / name) != recorded:
+            if sha256_of(on_disk(root, name)) != recorded:
                 yield f"{name} has changed since the build"
         except OSError as error:
             yield f"{name} cannot be read: {error.strerror}"

@@ -1,0 +1,65 @@
+import pytest
+
+from goldcase import ConfigError, InputError
+
+WINDOW = '[window]\ntimezone = "UTC"\n'
+EXPORT = WINDOW + '[sources.s]\nkind = "export"\npath = "raw/a.csv"\n'
+CATALOG = EXPORT.replace("export", "catalog")
+
+
+@pytest.mark.parametrize(
+    ("toml", "message"),
+    [
+        ("", "window: required"),
+        ("[window\n", "not valid TOML.*line 1"),
+        (WINDOW + "dayz = 3", r'toml:3: window.dayz: unknown key\n.*"days"'),
+        (WINDOW + "[split]\nholdout = 0.2", "toml:3: split: unknown key"),
+        (WINDOW + 'days = "30"', 'toml:3: window.days: "30" is not allowed'),
+        (WINDOW + "days = 3\nstart = 2026-01-01", "window.start: days already sets"),
+        (WINDOW + 'end = "soon"', r'window.end: "soon" is not a date.*\n.*"latest"'),
+        (WINDOW.replace("UTC", "Asia/Shangai"), r'is not a time zone\n.*"Asia/Shanghai"'),
+        (WINDOW + "[nightly]\nmax_leaked_rate = 5", "toml:4: nightly.max_leaked_rate"),
+        (WINDOW + '[lanes.x]\nlike = "rank"', 'Did you mean "ranking"'),
+        (WINDOW + '[lanes.ranking]\nlike = "ranking"', "built in"),
+        (WINDOW + '[scorers.x]\npython = "a:b"', "scorers.x.python: unknown key"),
+        (EXPORT.replace("export", "exports"), r'toml:4: sources.s.kind.*\n.*"export"'),
+        (EXPORT + "keep_column = []", r'toml:6: sources.s.keep_column.*\n.*"keep_columns"'),
+        (EXPORT + 'columns = { taskid = "id" }', r'sources.s.columns.taskid.*\n.*"task_id"'),
+        (EXPORT + 'bundles = { path = "x", require = [] }', r"sources.s.bundles.require: unknown"),
+        (EXPORT + 'bundles.declared = { column = "c", map = { a = "expird" } }', '"expired"'),
+        (EXPORT + 'bundles.where = { a = "b" }', "no file to check"),
+        (EXPORT + 'encoding = "klingon"', "not a text encoding"),
+        (EXPORT + 'delimiter = ";;"', "cannot be a delimiter"),
+        (EXPORT + 'time_format = "%H:%M"', "not a usable format"),
+        (EXPORT + 'time_format = "%Y-%m-%d %Q"', "not a usable format"),
+        (EXPORT.replace("raw/", "../"), "not a path within the workspace"),
+        (CATALOG + "strata = []", "sources.s.strata: unknown key"),
+        (CATALOG + 'columns.gold = "g"', "sources.s.columns.gold: not a case field"),
+        (CATALOG + 'defaults.claim_scope = "identty"', 'Did you mean "identity"'),
+        (CATALOG + 'defaults.adjudication = { ownr = "x" }', '"adjudication.owner"'),
+        (CATALOG + 'values.expected_action = { a = "asks" }', 'Did you mean "ask"'),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_line_and_fix(bench, toml, message):
+    with pytest.raises(ConfigError, match=message):
+        bench.configure(toml).compile()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_saved_on_windows(bench, encoding):
+    bench.write("raw/a.csv", "case_id\n1\n")
+    toml = CATALOG.replace('"raw/a.csv"', r"'.\raw\a.csv'").replace("\n", "\r\n")
+    assert bench.configure(toml.encode(encoding)).compile().ledger[0]["file"] == "raw/a.csv"
+
+
+def test_no_match_is_an_error_unless_the_source_is_optional(bench):
+    with pytest.raises(InputError, match=r'no file matches "raw/a\.csv"'):
+        bench.configure(CATALOG).compile()
+    assert bench.configure(CATALOG + "optional = true").compile().ledger == []
+
+
+def test_globs_that_overlap_read_a_file_once_and_pass_over_lock_files(bench):
+    bench.write("raw/a.csv", "case_id\n1\n")
+    bench.write("raw/~$a.csv", b"\x05owner")
+    workspace = bench.configure(CATALOG.replace('"raw/a.csv"', '["raw/**/*.csv", "raw/a.*"]'))
+    assert [entry["file"] for entry in workspace.compile().ledger] == ["raw/a.csv"]

@@ -1,0 +1,25 @@
+import shutil
+
+import pytest
+
+from goldcase import Workspace
+from tests.support import Bench
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    """The example workspace, compiled. Shared between tests, so it must not be changed."""
+    workspace = Workspace.init(tmp_path_factory.mktemp("example"), example=True)
+    workspace.compile()
+    return workspace
+
+
+@pytest.fixture
+def example_copy(example, bench):
+    shutil.copytree(example.path, bench.root, symlinks=True, dirs_exist_ok=True)
+    return Workspace(bench.root)

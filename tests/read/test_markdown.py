@@ -1,0 +1,48 @@
+import pytest
+
+from goldcase import InputError
+from tests.read.support import reader, table
+
+HEAD = "| id | text |\n|---|---|\n"
+
+
+def test_tables_under_headings_are_numbered_by_line(bench):
+    content = f"# One\n\n{HEAD}| a | x |\n\n## Two\n\ntext | ID\n-|-\ny | b\n"
+    content += f"\n```\n{HEAD}| no | no |\n```\n"
+    assert table(reader(bench, "a.md", content), "id", "text") == [(5, "a", "x"), (11, "b", "y")]
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("**bold** and `code`", "bold and code"),
+        ("[沈砚秋](https://example.com)", "沈砚秋"),
+        (r"a \| b", "a | b"),
+        ("one<br>two", "one\ntwo"),
+        ("snake_case_name <tag> R&D", "snake_case_name <tag> R&D"),
+        (r'[{"a": "*x* \"y\""}]', r'[{"a": "*x* \"y\""}]'),
+    ],
+)
+def test_a_cell_is_the_text_that_a_reader_sees(bench, cell, text):
+    assert table(reader(bench, "a.md", f"{HEAD}| a | {cell} |\n"), "text") == [(3, text)]
+
+
+def test_a_short_row_is_padded_and_a_long_one_is_malformed(bench):
+    found = table(reader(bench, "a.md", f"{HEAD}| a |\n| b | x | y |\n| | |\n"), "id", "text")
+    assert found == [(3, "a", None), (4, "malformed")]
+
+
+def test_rows_after_a_blank_line_are_not_lost_but_commented_ones_are_no_records(bench):
+    content = f"{HEAD}| a | x |\n\n| b | y |\n<!--\n| no | no |\n-->\n| c | z |\n"
+    assert table(reader(bench, "a.md", content), "id") == [(3, "a"), (5, "b"), (9, "c")]
+
+
+def test_a_table_without_the_id_is_left_out_with_a_warning(bench):
+    opened = reader(bench, "a.md", f"| word | meaning |\n|-|-|\n| x | y |\n\n{HEAD}| a | x |\n")
+    assert table(opened, "id") == [(7, "a")]
+    assert opened.warnings[0].startswith("a.md:1: this table was not read")
+
+
+def test_a_file_without_a_table_is_refused(bench):
+    with pytest.raises(InputError, match="has no Markdown table"):
+        reader(bench, "a.md", "| id | text |\n| a | b |\n")

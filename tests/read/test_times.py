@@ -1,0 +1,127 @@
+import random
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import polars as pl
+import pytest
+
+from goldcase import InputError
+from goldcase.read.times import read_times
+from tests.support import fates, jsonl, rows
+
+# 2026-08-10 is day 20,675 of the epoch: 20,675 x 86,400 = 1,786,320,000.
+INSTANTS = {
+    "2026-08-10T00:00:00Z": "2026-08-10 00:00",
+    "2026-08-10T08:00:00+08:00": "2026-08-10 00:00",
+    "2026-08-09 19:00:00-0500": "2026-08-10 00:00",
+    "2026-08-10 00:00:00.25+00": "2026-08-10 00:00:00.25",
+    "2026-08-10 00:00:00.123456789 UTC": "2026-08-10 00:00:00.123456",
+    "2026-08-10 05:30 +05:30": "2026-08-10 00:00",
+    "2026-08-10 08:00:00 +0800 CST": "2026-08-10 00:00",
+    '"2026-08-10T00:00:00.000Z"': "2026-08-10 00:00",
+    "Mon, 10 Aug 2026 00:00:00 GMT": "2026-08-10 00:00",
+    "1786320000": "2026-08-10 00:00",
+    " 1786320000.5 ": "2026-08-10 00:00:00.5",
+    "1786320000001": "2026-08-10 00:00:00.001",
+    "1786320000000001": "2026-08-10 00:00:00.000001",
+    "1786320000000001999": "2026-08-10 00:00:00.000001",
+    "20260810T000000Z": "2026-08-10 00:00",
+    # Local times, in Shanghai.
+    "2026-08-10T08:00:00": "2026-08-10 00:00",
+    "2026-08-10": "2026-08-09 16:00",
+    "2026/8/10 8:05": "2026-08-10 00:05",
+    "2026年8月10日 下午3:05": "2026-08-10 07:05",
+    "２０２６－０８－１０　０８：００": "2026-08-10 00:00",
+    "August 10, 2026, 12:00 AM": "2026-08-09 16:00",
+    "Aug 10, 2026 @ 08:00:00.000": "2026-08-10 00:00",
+    "10-Aug-2026 12:30 pm": "2026-08-10 04:30",
+    "20260810": "2026-08-09 16:00",
+    "202608100800": "2026-08-10 00:00",
+    "20260810080001": "2026-08-10 00:00:01",
+}
+MISSING = [None, "", " ", "null", "N/A", "待定", "—", "0", "0.0", "0000-00-00 00:00:00"]
+MISSING += ["1970-01-01T00:00:00Z", "1970-01-01 08:00:00", "0001-01-01T00:00:00Z"]
+INVALID = ["soon", "9:05 AM", "August, 2026, 9 AM", "2026-02-30", "2026-08-10 25:00", "2026-08"]
+INVALID += ["26-08-10T00:00:00Z", "2.01812E+11", "17863200", "178632000", "-1786320000", "2026"]
+INVALID += [
+    "2026-08-10 08:00 CST",
+    "2026-08-10T00:00:00+25:00",
+    "2026-08-10 13:00 AM",
+    "2026-08-1012",
+]
+INVALID += ["2026-08-10-12", "+262000-01-01T00:00:00Z"]
+
+
+def read(texts, zone="Asia/Shanghai", **options):
+    frame = pl.DataFrame({"text": texts}, schema={"text": pl.String}).with_row_index("row")
+    return read_times(frame, zone, **options).frame
+
+
+def test_every_spelling_in_one_column():
+    texts = [*INSTANTS, *MISSING, *INVALID]
+    expected = [datetime.fromisoformat(f"{utc}Z") for utc in INSTANTS.values()]
+    expected += ["missing_timestamp"] * len(MISSING) + ["invalid_timestamp"] * len(INVALID)
+    found = [instant or why for instant, why in read(texts).select("instant", "reason").rows()]
+    assert dict(zip(texts, found, strict=True)) == dict(zip(texts, expected, strict=True))
+
+
+def test_a_number_that_a_spreadsheet_rounded_says_so():
+    assert "rounded by a spreadsheet" in read(["2.01812E+11"])["detail"][0]
+
+
+@pytest.mark.parametrize("name", ["America/New_York", "Australia/Lord_Howe", "Africa/Cairo"])
+def test_local_times_agree_with_zoneinfo(name):
+    zone, rng = ZoneInfo(name), random.Random(name)
+    year = datetime.fromisoformat("2024-01-01")
+    walls = [year + timedelta(minutes=30 * n + rng.randrange(30)) for n in range(366 * 48)]
+    expected = []
+    for wall in walls:
+        early, late = (wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+        expected.append((None, None) if late < early else (early, late if late > early else None))
+    found = read([str(wall) for wall in walls], name).select("instant", "second_reading")
+    assert found.rows() == expected
+    assert found["instant"].null_count() > 0
+    assert found["second_reading"].count() > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "time_format", "utc"),
+    [
+        ("10.08.26 08:00", "%d.%m.%y %H:%M", "2026-08-10 00:00"),
+        ("2026081008", "%Y%m%d%H", "2026-08-10 00:00"),
+        ("08/10/2026", "%m/%d/%Y", "2026-08-09 16:00"),
+        ("10/08/2026 01:00:00.5 +0100", "%d/%m/%Y %H:%M:%S.%f %z", "2026-08-10 00:00:00.5"),
+        ("86400", "%s", "1970-01-02 00:00"),
+    ],
+)
+def test_time_format(text, time_format, utc):
+    assert read([text], time_format=time_format)["instant"][0] == datetime.fromisoformat(f"{utc}Z")
+
+
+@pytest.mark.parametrize(("proof", "month"), [("13/08/2026", 8), ("08/13/2026", 3)])
+def test_one_value_settles_the_date_order_of_its_file(bench, proof, month):
+    window = 'timezone = "UTC"\nstart = 2026-01-01\nend = 2027-01-01'
+    workspace = bench.export(f"id,ts\na,03/08/2026 10:00\nb,{proof}\n", window=window)
+    assert fates(workspace) == {2: "accepted", 3: "accepted"}
+    assert rows(workspace, "SELECT month(created_at) FROM population WHERE row = 2") == [(month,)]
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        (["08/08/2026", "03/08/2026"], r'"03/08/2026" \(row 3\) may be day first or month first'),
+        (["13/08/2026", "08/13/2026"], "mixes two date orders"),
+    ],
+)
+def test_an_unproved_date_order_asks_for_time_format(bench, times, message):
+    workspace = bench.export(f"id,ts\na,{times[0]}\nb,{times[1]}\n")
+    with pytest.raises(InputError, match=f"{message}.*\n.*sources.logs.time_format"):
+        workspace.compile()
+
+
+def test_a_file_with_no_usable_time_names_the_field_that_has_one(bench):
+    workspace = bench.export(
+        {"a.jsonl": jsonl({"id": "a", "ts": "", "event": {"at": 1786320000000}})}
+    )
+    with pytest.raises(InputError, match=r'no usable time in "ts".*\n.*created_at = "event.at"'):
+        workspace.compile()

@@ -1,0 +1,157 @@
+"""Whatever happens to a compile, the published build stays whole and the next run recovers."""
+
+import fcntl
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from goldcase import InputError, Workspace
+from goldcase.store.builds import current_build
+from goldcase.store.draft import hash_files
+from tests.support import INSIDE, rows
+
+
+def export_of(count):
+    return "id,ts\n" + "".join(f"r{number},{INSIDE}\n" for number in range(count))
+
+
+@pytest.fixture
+def workspace(bench):
+    """One row is published, and a second waits in raw/."""
+    workspace = bench.export(export_of(1))
+    workspace.compile()
+    bench.write("raw/a.csv", export_of(2))
+    return workspace
+
+
+def published_rows(workspace):
+    build = current_build(workspace.path)
+    assert hash_files(build.folder) == build.manifest.compiled
+    return build.read("population").height
+
+
+def assert_recovers(workspace):
+    workspace.compile()
+    assert published_rows(workspace) == 2
+    assert workspace.verify().passed
+    assert sorted(os.listdir(workspace.path / "compiled")) == [".lock", "builds", "current"]
+    assert sorted(os.listdir(workspace.path / "reports")) == ["readiness.json", "readiness.md"]
+
+
+def crash(original, copy, signal_name, step):
+    shutil.copytree(original.path, copy, symlinks=True)
+    command = [sys.executable, Path(__file__).with_name("crash.py"), copy, signal_name, str(step)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120), Workspace(copy)
+
+
+@pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGINT"])
+def test_a_signal_at_every_step(workspace, tmp_path_factory, signal_name):
+    copies = tmp_path_factory.mktemp("copies")
+    steps = crash(workspace, copies / "whole", signal_name, 0)[0].stderr.splitlines()
+    assert {"auditing the build", "os.symlink", "os.rename"} <= set(steps)
+    seen = []
+    for step in range(1, len(steps) + 1):
+        result, copy = crash(workspace, copies / str(step), signal_name, step)
+        assert result.returncode == (-signal.SIGKILL if signal_name == "SIGKILL" else 130)
+        assert "Traceback" not in result.stderr
+        seen.append(published_rows(copy))
+        assert_recovers(copy)
+    assert seen == sorted(seen)
+    assert set(seen) == {1, 2}
+
+
+def test_sigkill_while_a_damaged_build_is_replaced(workspace, tmp_path_factory):
+    workspace.compile()
+    (workspace.path / "compiled/current/maturity.parquet").write_bytes(b"damaged")
+    copies = tmp_path_factory.mktemp("copies")
+    steps = crash(workspace, copies / "whole", "SIGKILL", 0)[0].stderr.splitlines()
+    first = len(steps) - steps[::-1].index("shutil.copytree")
+    for step in range(first, len(steps) + 1):
+        copy = crash(workspace, copies / str(step), "SIGKILL", step)[1]
+        assert current_build(copy.path).read("population").height == 2
+        assert_recovers(copy)
+
+
+@pytest.mark.parametrize("largest_file", [100, 3_000, 40_000])
+def test_a_write_that_fails(workspace, bench, largest_file):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+
+    result = bench.run("compile", preexec_fn=limit, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert result.returncode == 2
+    assert "no space left" in result.stderr
+    assert published_rows(workspace) == 1
+    assert_recovers(workspace)
+
+
+@pytest.mark.parametrize("folder", ["compiled", "reports"])
+def test_a_disk_that_is_really_full(workspace, bench, folder):
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
+        pytest.skip("a small disk needs Linux mount namespaces")
+    script = f"""
+        cp -a {folder} saved && mount -t tmpfs -o size=4m tmpfs {folder} && cp -a saved/. {folder}
+        rm -r saved; cat /dev/zero > {folder}/filler 2>/dev/null
+        "$0" -m goldcase compile; echo "exit $?"
+        "$0" -m goldcase sql --format csv "SELECT count(*) AS n FROM population"
+        rm {folder}/filler && "$0" -m goldcase compile >/dev/null && "$0" -m goldcase verify
+    """
+    command = ["unshare", "-rm", "sh", "-c", script, sys.executable]
+    result = subprocess.run(command, cwd=bench.root, capture_output=True, text=True, timeout=120)
+    assert "no space left" in result.stderr
+    assert result.stdout.startswith("exit 2\nn\n1\n")
+    assert result.returncode == 0
+
+
+def test_two_compiles_at_once_take_turns(workspace):
+    command = [sys.executable, "-m", "goldcase", "-C", workspace.path, "compile"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with (workspace.path / "compiled/.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        compiles = [subprocess.Popen(command, **pipes) for _ in range(2)]
+        assert all(any("waiting" in line for line in process.stderr) for process in compiles)
+        assert published_rows(workspace) == 1
+    screens = {process.communicate(timeout=120)[0] for process in compiles}
+    assert [process.returncode for process in compiles] == [0, 0]
+    assert len(screens) == 1
+    assert_recovers(workspace)
+
+
+def test_a_reader_during_publishes_always_sees_one_whole_build(workspace, bench):
+    def publish():
+        for count in range(2, 8):
+            bench.write("raw/a.csv", export_of(count))
+            workspace.compile()
+
+    writer, seen = threading.Thread(target=publish), set()
+    writer.start()
+    while writer.is_alive():
+        seen |= set(
+            rows(workspace, "SELECT accepted, (SELECT count(*) FROM population) FROM ledger")
+        )
+    assert len(seen) > 1
+    assert all(accepted == found for accepted, found in seen)
+
+
+def test_a_file_that_changes_while_it_is_read_is_refused(workspace, bench):
+    def meddle(message):
+        if message.endswith("rows"):
+            bench.write("raw/a.csv", export_of(3))
+
+    with pytest.raises(InputError, match="changed while it was being read"):
+        workspace.compile(progress=meddle)
+    assert published_rows(workspace) == 1
+
+
+def test_a_copy_that_turned_the_link_into_a_folder(workspace, tmp_path_factory):
+    copy = Workspace(
+        shutil.copytree(workspace.path, tmp_path_factory.mktemp("c"), dirs_exist_ok=True)
+    )
+    assert published_rows(copy) == 1
+    assert_recovers(copy)

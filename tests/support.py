@@ -1,0 +1,111 @@
+"""Small workspaces, run through the real pipeline."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from goldcase import Workspace
+
+CHECKOUT = Path(__file__).parents[1]
+SHARED = CHECKOUT.parent / "shared"
+needs_shared = pytest.mark.skipif(
+    not (SHARED / "real").is_dir(), reason="the real data in ../shared is not beside this checkout"
+)
+
+AUGUST = 'timezone = "UTC"\nstart = 2026-08-01\nend = 2026-08-31'
+INSIDE = "2026-08-10T00:00:00Z"
+TOO_EARLY = "2026-06-01T00:00:00Z"
+
+
+class Bench:
+    """A workspace under construction."""
+
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def configure(self, toml):
+        self.write("goldcase.toml", toml)
+        return Workspace(self.root)
+
+    def export(
+        self, files, settings="", window=AUGUST, columns='task_id = "id", created_at = "ts"'
+    ):
+        """One export source, `logs`. `files` is the text of one CSV, or content by name."""
+        for name, content in (files if isinstance(files, dict) else {"a.csv": files}).items():
+            self.write(f"raw/{name}", content)
+        return self.configure(
+            f'[window]\n{window}\n[sources.logs]\nkind = "export"\npath = "raw/*"\n'
+            f"columns = {{ {columns} }}\n{settings}"
+        )
+
+    def catalog(self, content, settings="", name="cases.jsonl", window=AUGUST):
+        """One catalog source, `book`. `content` is a list of cases, or the file's own."""
+        self.write(f"raw/{name}", jsonl(*content) if isinstance(content, list) else content)
+        return self.configure(
+            f'[window]\n{window}\n[sources.book]\nkind = "catalog"\npath = "raw/{name}"\n{settings}'
+        )
+
+    def run(self, *arguments, **options):
+        return goldcase("-C", self.root, *arguments, **options)
+
+
+def goldcase(*arguments, env=None, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "goldcase", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
+        timeout=120,
+        **options,
+    )
+
+
+def jsonl(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def rows(workspace, query):
+    return workspace.sql(query).rows()
+
+
+def fates(workspace, key="row", **options):
+    """Compile, and give each export record's reason, or "accepted", by `key`."""
+    workspace.compile(**options)
+    query = f"""
+        SELECT {key}, reason FROM (
+            SELECT file, row, task_id AS id, 'accepted' AS reason FROM population
+            UNION ALL SELECT file, row, record_id, reason FROM rejected
+            UNION ALL SELECT file, row, record_id, reason FROM skipped
+        )"""
+    return dict(rows(workspace, query))
+
+
+def candidate(ref):
+    return {"candidate_ref": ref, "retrieved_at": INSIDE}
+
+
+def gold_case(case_id="c", without=(), **changes):
+    """A case that gates in retrieval and ranking, until it is changed."""
+    case = {
+        "case_id": case_id,
+        "observed_at": INSIDE,
+        "input_clues": {"name": "沈砚秋"},
+        "candidate_snapshot": [candidate("a"), candidate("b")],
+        "gold_target": "a",
+        "expected_action": "confirm",
+        "claim_scope": "identity",
+        "source_tier": "provider",
+        "adjudication": {"status": "double_labeled", "owner": "team"},
+        "privacy_check": {"passed": True},
+    }
+    return {name: value for name, value in (case | changes).items() if name not in without}
