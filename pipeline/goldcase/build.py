@@ -55,7 +55,11 @@ def compile_workspace(
         draft.write_parts(by_disposition(cases.set_aside()))
         draft.write_tables(population.tables())
         draft.write_tables(cases.tables(Rules(config.gold, window.end, population.leaked_tasks)))
-        draft.write_tables(ledger_tables([*population.accounts, *cases.accounts()]))
+        accounts = [*population.accounts, *cases.accounts()]
+        context.warnings.extend(
+            f"{entry.file} has no records" for entry in accounts if not entry.read
+        )
+        draft.write_tables(ledger_tables(accounts))
         write_database(draft)
         build = draft.seal(window.to_json(), config.sha256, context.warnings)
 

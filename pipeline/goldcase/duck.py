@@ -28,7 +28,10 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def unglobbed(path: Path) -> str:
+    """A literal for exactly this path, whatever characters it holds."""
+    return literal(re.sub(r"[*?[]", r"[\g<0>]", str(path)))
+
+
 def parquet(files: list[Path]) -> str:
-    """A table expression for exactly these files, whatever characters their paths hold."""
-    exact = (literal(re.sub(r"[*?[]", r"[\g<0>]", str(file))) for file in files)
-    return f"read_parquet([{', '.join(exact)}], hive_partitioning = false)"
+    return f"read_parquet([{', '.join(map(unglobbed, files))}], hive_partitioning = false)"

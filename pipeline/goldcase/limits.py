@@ -5,4 +5,4 @@ MIB = 1 << 20
 RECORD_BYTES = 32 * MIB  # a line, or a CSV record that runs over several
 DOCUMENT_BYTES = 256 * MIB  # a JSON or Markdown file, which has to be read whole
 BUNDLE_BYTES = 32 * MIB
-JSON_DEPTH = 100  # of a case field
+JSON_DEPTH = 100  # of a catalog's record

@@ -29,8 +29,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def quote(value: object, width: int = 60) -> str:
     """A value for a message: quoted, on one line, and cut if it is long."""
-    text = str(value)
-    shown = json.dumps(text if len(text) <= width else text[:width] + "…", ensure_ascii=False)
+    is_json = isinstance(value, dict | list | bool | float)
+    text = json.dumps(value, ensure_ascii=False, default=str) if is_json else str(value)
+    text = text if len(text) <= width else text[:width] + "…"
+    shown = text if is_json else json.dumps(text, ensure_ascii=False)
     return shown.encode("utf-8", "backslashreplace").decode()
 
 

@@ -80,9 +80,7 @@ def test_random_cases_hash_as_the_rfc8785_package_hashes_them_whole(bench):
     assert rows(workspace, HASHES) == expected
 
 
-@pytest.mark.parametrize(
-    "value", [2**53 + 1, float("nan"), "\ud83d", json.loads("[" * 200 + "]" * 200)], ids=range(4)
-)
+@pytest.mark.parametrize("value", [2**53 + 1, float("nan"), "\ud83d"], ids=range(3))
 def test_what_cannot_be_hashed_exactly_is_invalid_and_never_rounded(bench, value):
     snapshot = [{"candidate_ref": "a", "retrieved_at": INSIDE, "uid": value}]
     workspace = bench.catalog([gold_case(candidate_snapshot=snapshot, tweet=value)])

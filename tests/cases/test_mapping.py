@@ -48,7 +48,8 @@ def test_columns_values_defaults_and_extra(bench):
         ' expected_action = "动作",'
         ' "adjudication.owner" = "负责人", "privacy_check.passed" = "隐私" }\n'
         'values.expected_action = { "追问" = "ask" }\n'
-        'defaults = { lanes = "routing", observed_at = 2026-08-01, adjudication = { owner = "team" } }\n'
+        'defaults = { lanes = "routing", observed_at = 2026-08-01,'
+        ' adjudication = { owner = "team" } }\n'
         'timezone = "Asia/Shanghai"',
         name="a.csv",
     )

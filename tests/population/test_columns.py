@@ -70,3 +70,4 @@ def test_a_file_without_records_has_its_line_in_the_ledger(bench, file):
     workspace = bench.export(file)
     assert fates(workspace) == {}
     assert rows(workspace, "SELECT read FROM ledger") == [(0,)]
+    assert workspace.status().warnings[0].endswith("has no records")

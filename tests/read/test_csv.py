@@ -23,6 +23,7 @@ CLEAN = "id,name\n0420,沈砚秋\nNA,None\n"
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "|"),
+        CLEAN.replace(",", ", "),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("id,name", " ID ,Ｎame"),

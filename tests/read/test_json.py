@@ -90,3 +90,10 @@ def test_records_names_a_nested_list(bench):
 def test_a_broken_document_is_refused_with_its_place(bench, content, message):
     with pytest.raises(InputError, match=message):
         reader(bench, "a.json", content)
+
+
+@pytest.mark.parametrize(("depth", "is_sound"), [(100, True), (101, False), (100_000, False)])
+def test_the_depth_limit(bench, depth, is_sound):
+    content = '{"id": "a", "x": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
+    (record,) = reader(bench, "a.jsonl", content).records()
+    assert record.fault == (None if is_sound else "the JSON is nested deeper than the limit of 100")

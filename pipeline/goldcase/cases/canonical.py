@@ -8,28 +8,26 @@ from typing import Any
 
 import rfc8785
 
-from goldcase import limits
-from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
+from goldcase_schemas.fields import FREE_FORM, GOLD_FIELDS, INPUT_FIELDS
 
 _LARGEST_EXACT_INTEGER = 2**53 - 1
+_STORED_AS_JSON = (*FREE_FORM, "candidate_snapshot")
 
 
 def canonical(value: Any) -> str:
     """Raises ValueError, with the cause, for what RFC 8785 cannot hold exactly."""
-    _refuse_inexact(value, limits.JSON_DEPTH)
+    _refuse_inexact(value)
     try:
         return rfc8785.dumps(value).decode()
     except ValueError:
         raise ValueError("it holds half of a Unicode character") from None
 
 
-def _refuse_inexact(value: Any, depth_left: int) -> None:
+def _refuse_inexact(value: Any) -> None:
     if isinstance(value, dict | list):
-        if depth_left == 0:
-            raise ValueError(f"it is nested deeper than the limit of {limits.JSON_DEPTH}")
         for inner in value.values() if isinstance(value, dict) else value:
             if not isinstance(inner, str):
-                _refuse_inexact(inner, depth_left - 1)
+                _refuse_inexact(inner)
     elif isinstance(value, float) and not math.isfinite(value):
         raise ValueError("it holds NaN or an infinity, which cannot be hashed")
     elif isinstance(value, int) and abs(value) > _LARGEST_EXACT_INTEGER:
@@ -56,9 +54,6 @@ def input_sha256(case: Mapping[str, Any]) -> str:
 
 def case_sha256(case: Mapping[str, Any]) -> str:
     return _object_sha256(case, ("input_sha256", *GOLD_FIELDS))
-
-
-_STORED_AS_JSON = ("input_clues", "candidate_snapshot", "expected")
 
 
 def _object_sha256(case: Mapping[str, Any], names: tuple[str, ...]) -> str:

@@ -47,7 +47,9 @@ def _session(root: Path, build: Build) -> Iterator[duck.Connection]:
                     f"the build's {table}.parquet is missing or damaged", REBUILD
                 ) from None
         _add_history(session, root, build)
-        folders = ", ".join(map(duck.literal, (root, root / "compiled", build.folder)))
+        folders = ", ".join(
+            [duck.literal(root), duck.literal(build.folder), duck.unglobbed(build.folder)]
+        )
         session.execute(
             f"SET allowed_directories = [{folders}]; SET enable_external_access = false;"
             "SET lock_configuration = true"

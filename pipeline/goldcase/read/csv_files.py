@@ -50,6 +50,10 @@ class CsvReader(Reader):
             if framed.irregular:
                 table = pl.concat([table, self._irregular_rows(framed, indexes, table.schema)])
                 table = table.sort("row")
+            if self._header.is_spaced:
+                table = table.with_columns(
+                    pl.exclude(*ROWS).str.strip_chars_start(" ").replace("", None)
+                )
             if table.height:
                 yield table
 

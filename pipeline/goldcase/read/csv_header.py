@@ -21,6 +21,11 @@ class Header:
     line: int
     end: int  # where the data begins in the first chunk
 
+    @property
+    def is_spaced(self) -> bool:
+        """Whether the file was typed as "a, b, c", so that the spaces belong to its delimiter."""
+        return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
+
 
 def find_header(file: RawFile, chunk: bytes, key_columns: Sequence[str]) -> Header:
     """The first line with the most key columns; failing that, the first with several fields."""

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import Any, Self
 
+from goldcase import limits
 from goldcase.names import quote
 
 
@@ -29,6 +30,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(parse_float=TypedFloat, object_pairs_hook=_without_repeats)
+_TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.JSON_DEPTH}"
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+")|,(?=\s*[\]}])')
 # What is left where the parser stops, if the text was cut inside a literal, number or escape.
 _CUT_TOKEN = re.compile(r"(t(ru?)?|f(a(ls?)?)?|n(ul?)?|[-.]|[eE][-+]?|\\?u[0-9a-fA-F]{0,4})?\s*")
@@ -38,14 +40,31 @@ def decode(text: str) -> Any:
     """Raises ValueError with the cause. Python's NaN and a trailing comma are tolerated."""
     try:
         try:
-            return _DECODER.decode(text)
+            value = _DECODER.decode(text)
         except json.JSONDecodeError:
-            return _DECODER.decode(without_trailing_commas(text))
+            value = _DECODER.decode(without_trailing_commas(text))
     except json.JSONDecodeError as error:
         cause = "is cut off" if is_cut_off(error) else f"breaks at column {error.colno}"
         raise ValueError(f"the JSON {cause}") from None
     except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
+        raise ValueError(_TOO_DEEP) from None
+    if text.count("[") + text.count("{") > limits.JSON_DEPTH and _is_too_deep(value):
+        raise ValueError(_TOO_DEEP)
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH + 1):
+        holders = [item for item in level if isinstance(item, dict | list)]
+        if not holders:
+            return False
+        level = [
+            inner
+            for item in holders
+            for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+    return True
 
 
 def without_trailing_commas(text: str) -> str:

@@ -100,7 +100,9 @@ def parse(
             file, sha256.result(), parts, found, has_ids, reader.headers, reader.warnings
         )
         if parsed.records and not parsed.span:
-            raise no_usable_time(reader, columns.created_at, zone, _commonest_fault(parts))
+            lacks_column = found.isdisjoint(columns.created_at) and reader.column_names()
+            why = "there is no such column" if lacks_column else _commonest_fault(parts)
+            raise no_usable_time(reader, columns.created_at, zone, why)
         if parsed.records and columns.task_id and not has_ids:
             lacking = next(name for name in columns.id_columns if name not in found)
             raise no_such_column(file, reader.column_names(), lacking, "columns.task_id")

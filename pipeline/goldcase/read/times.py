@@ -30,6 +30,7 @@ _NO_TIME = [
 ]
 _ZERO = r"^-?0[-0:. t/z]*$"
 _SPREADSHEET_NUMBER = r"^[0-9](?:\.[0-9]+)?e\+[0-9]+$"
+_SPREADSHEET_DAY = r"^[3-5][0-9]{4}(?:\.[0-9]+)?$"
 _RESULT = pl.Schema(
     {
         "place": pl.UInt32(),
@@ -181,6 +182,8 @@ def _why_unread() -> tuple[pl.Expr, pl.Expr]:
         .then(shown + " stands for no time")
         .when(word.str.contains(_SPREADSHEET_NUMBER))
         .then(shown + " was rounded by a spreadsheet; export the column as text")
+        .when(word.str.contains(_SPREADSHEET_DAY))
+        .then(shown + " may be a spreadsheet's day number; format the column as a date")
         .otherwise(shown + " is not a full date or time")
     )
     return _reason(is_missing), detail.alias("detail")
