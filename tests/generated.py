@@ -1,0 +1,145 @@
+"""`make generate`: the files that are derived from the code. A test keeps them current."""
+
+import json
+
+from goldcase.config.load import ConfigFile
+from goldcase.sources.kinds import KINDS
+from goldcase_schemas import vocabulary as words
+from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.lanes import ALTERNATIVES, LANES, LANES_OF_SCOPE
+from goldcase_schemas.tables import TABLES
+from tests.support import CHECKOUT
+
+DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+SHAPES = {
+    "id": {"type": ["string", "number"]},
+    "text": {"type": ["string", "number"]},
+    "instant": {"type": ["string", "number"]},
+    "flag": {"type": "boolean"},
+    "number": {"type": "number"},
+    "object": {"type": "object"},
+    "texts": {"type": "array", "items": {"type": ["string", "integer"]}},
+    "objects": {"type": "array", "items": {"type": "object"}},
+    "any": {},
+}
+SHAPE_NAMES = {
+    "id": "text",
+    "instant": "time",
+    "flag": "true or false",
+    "texts": "list of text",
+    "objects": "list of objects",
+}
+
+
+def config_schema():
+    schema = ConfigFile.model_json_schema()
+    for model in KINDS.values():
+        own = model.model_json_schema()
+        schema["$defs"] |= own.pop("$defs", {}) | {model.__name__: own}
+    kinds = [{"$ref": f"#/$defs/{model.__name__}"} for model in KINDS.values()]
+    schema["properties"]["sources"]["additionalProperties"] = {"oneOf": kinds}
+    return DIALECT | schema | {"title": "goldcase.toml"}
+
+
+def case_schema():
+    properties = {}
+    for name, field in FIELDS.items():
+        rule = {"enum": list(field.choices)} if field.choices else SHAPES[field.shape]
+        parent, _, key = name.rpartition(".")
+        holder = properties[parent].setdefault("properties", {}) if parent else properties
+        holder[key] = {"description": field.meaning} | rule
+    properties["candidate_snapshot"]["items"] = {
+        "type": "object",
+        "required": ["candidate_ref", "retrieved_at"],
+    }
+    return DIALECT | {
+        "title": "A case with canonical field names",
+        "description": "Each of $defs is what a lane needs of a case.",
+        "type": "object",
+        "required": ["case_id"],
+        "properties": properties,
+        "$defs": {
+            name: {
+                "allOf": [needing("input_text", "input_clues"), *map(requirement, lane.requires)]
+            }
+            for name, lane in LANES.items()
+        },
+    }
+
+
+def requirement(path):
+    return needing(*filter(None, [path, ALTERNATIVES.get(path)]))
+
+
+def needing(*paths):
+    options = []
+    for parent, _, key in (path.partition(".") for path in paths):
+        inner = {"properties": {parent: {"required": [key]}}} if key else {}
+        options.append({"required": [parent]} | inner)
+    return options[0] if len(options) == 1 else {"anyOf": options}
+
+
+def code(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def section(title, header, rows):
+    lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    return f"## {title}\n\n" + "\n".join(lines)
+
+
+def glossary(title, word, meanings):
+    return section(title, [word, "when"], ([f"`{name}`", text] for name, text in meanings.items()))
+
+
+def reference():
+    fields = (
+        [
+            f"`{name}`",
+            code(field.choices) or SHAPE_NAMES.get(field.shape, field.shape),
+            field.meaning,
+        ]
+        for name, field in FIELDS.items()
+    )
+    lanes = (
+        [
+            f"`{name}`",
+            lane.question,
+            code(scope for scope, implied in LANES_OF_SCOPE.items() if name in implied),
+            ", ".join(
+                " or ".join(
+                    f"`{option}`" for option in filter(None, [path, ALTERNATIVES.get(path)])
+                )
+                for path in lane.requires
+            ),
+        ]
+        for name, lane in LANES.items()
+    )
+    tables = (
+        [f"`{name}`", table.description, code(table.columns)] for name, table in TABLES.items()
+    )
+    sections = [
+        "# Reference\n\nWritten from the code by `make generate`.",
+        section("Tables", ["table", "one row per", "columns"], tables),
+        glossary("Rejected records", "reason", words.REJECTED_REASONS),
+        glossary("Skipped records", "reason", words.SKIPPED_REASONS),
+        glossary("Unreadable bundles", "bundle_status", words.BUNDLE_FAILURES),
+        section("Case fields", ["field", "values", "meaning"], fields),
+        section("Lanes", ["lane", "question", "claim_scope", "needs, beyond an input"], lanes),
+        glossary("Reasons that block", "reason", words.BLOCKING_REASONS),
+        glossary("Reasons for shadow", "reason", words.SHADOW_REASONS),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def generated_files():
+    return {
+        "schemas/json/config.schema.json": json.dumps(config_schema(), indent=2) + "\n",
+        "schemas/json/case.schema.json": json.dumps(case_schema(), indent=2) + "\n",
+        "docs/reference.md": reference(),
+    }
+
+
+if __name__ == "__main__":
+    for name, content in generated_files().items():
+        (CHECKOUT / name).write_text(content, encoding="utf-8")

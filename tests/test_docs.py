@@ -1,0 +1,88 @@
+"""The docs and the generated files describe the product as it is."""
+
+import json
+import re
+import tomllib
+
+import jsonschema
+import pytest
+from typer.main import get_command
+
+import goldcase
+from goldcase.cli.commands import app
+from goldcase.config.load import load_config
+from goldcase.report.layout import as_text
+from goldcase.report.readiness import screen
+from goldcase.sources.kinds import KINDS
+from tests.generated import case_schema, config_schema, generated_files
+from tests.support import CHECKOUT, gold_case
+
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+
+
+def read(name):
+    return (CHECKOUT / name).read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(f"```{language}\n(.*?)```", read(page), re.S)
+    ]
+
+
+def test_generated_files_are_current():
+    for name, content in generated_files().items():
+        assert read(name) == content, "run `make generate`"
+
+
+def test_the_readme_shows_the_examples_real_output(example):
+    assert as_text(screen(example.status())) in read("README.md")
+
+
+def test_every_command_api_name_and_config_key_is_documented():
+    commands = read("docs/commands.md")
+    assert [name for name in get_command(app).commands if f"`{name}" not in commands] == []
+    assert [name for name in goldcase.__all__ if name not in commands] == []
+    schema = config_schema()
+    keys = {key for table in [schema, *schema["$defs"].values()] for key in table["properties"]}
+    assert [
+        key for key in keys if not re.search(rf"`[\w.\[]*\b{key}\b", read("docs/config.md"))
+    ] == []
+
+
+def test_the_docs_queries_run(example):
+    queries = [query for block in blocks("sql") for query in block.split(";") if query.strip()]
+    assert queries
+    assert [query for query in queries if example.sql(query).is_empty()] == []
+
+
+def test_the_docs_configs_load(bench):
+    assert blocks("toml")
+    for block in blocks("toml"):
+        window = "" if "[window]" in block else '[window]\ntimezone = "UTC"\n'
+        config = load_config(bench.configure(window + block).path, KINDS)
+        assert config.sources.keys() == tomllib.loads(block).get("sources", {}).keys()
+
+
+def test_links_lead_somewhere():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", read(page))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_the_json_schemas_accept_and_refuse():
+    config = json.loads(json.dumps(tomllib.loads(read("goldcase.toml")), default=str))
+    jsonschema.validate(config, config_schema())
+    config["sources"]["dashboard"]["stratum"] = []
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(config, config_schema())
+    ranking = jsonschema.Draft202012Validator(case_schema() | {"$ref": "#/$defs/ranking"})
+    assert ranking.is_valid(gold_case())
+    assert not ranking.is_valid(gold_case(without=["gold_target"]))
+    assert not ranking.is_valid(gold_case(expected_action="wave"))
