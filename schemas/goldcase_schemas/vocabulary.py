@@ -70,12 +70,3 @@ SHADOW_REASONS = {
     "missing:observed_at": "it does not say when it was observed",
     "missing:source_tier": "it does not say what kind of source it has",
 }
-
-_MEANINGS = REJECTED_REASONS | SKIPPED_REASONS | BUNDLE_FAILURES | BLOCKING_REASONS | SHADOW_REASONS
-
-
-def explain(word: str) -> str:
-    """The meaning of a reason or a bundle status."""
-    family = word.partition(":")[0]
-    forms = (word, f"{family}:FIELD", f"{family}:VALUE")
-    return next((_MEANINGS[form] for form in forms if form in _MEANINGS), "")

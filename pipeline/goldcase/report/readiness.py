@@ -7,10 +7,10 @@ from datetime import datetime, time
 from typing import TYPE_CHECKING, Any
 
 from goldcase.names import counted
+from goldcase.report import meanings
 from goldcase.report.data_formats import as_json, plain
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
 from goldcase.results import Report, Rows
-from goldcase_schemas.vocabulary import explain
 
 if TYPE_CHECKING:  # it needs polars, which `goldcase --help` should not wait for
     from goldcase.store.builds import Build
@@ -67,7 +67,9 @@ def full_page(report: Report) -> Iterator[Element]:
     if report.blockers:
         yield Heading("Blockers")
         yield "sole_reason counts the cases that this one fix would move up."
-        blockers = (row | {"meaning": explain(row["reason"])} for row in report.blockers)
+        blockers = (
+            row | {"meaning": meanings.of_blocker(row["reason"])} for row in report.blockers
+        )
         yield table_of(blockers, "lane", "reason", "severity", "cases", "sole_reason", "meaning")
     if report.source_readiness:
         yield from (
@@ -78,7 +80,10 @@ def full_page(report: Report) -> Iterator[Element]:
         yield from (Heading("Maturity"), table_of(stated, "source", "maturity", "cases"))
     yield from (Heading("Ledger"), table_of(report.ledger, "source", "file", *_COUNTS))
     if report.ledger_reasons:
-        reasons = (row | {"meaning": explain(row["reason"])} for row in report.ledger_reasons)
+        reasons = (
+            row | {"meaning": meanings.of_ledger_reason(row["reason"])}
+            for row in report.ledger_reasons
+        )
         yield table_of(reasons, "file", "disposition", "reason", "records", "meaning")
     for source in dict.fromkeys(row["source"] for row in report.missingness):
         yield from _missingness_of(report, source)
@@ -88,7 +93,10 @@ def _missingness_of(report: Report, source: str) -> Iterator[Element]:
     total, *strata = (row for row in report.missingness if row["source"] == source)
     yield from (Heading(f"Missingness in {source}"), _unreadable_sentence(total))
     if statuses := _failures(report, source).most_common():
-        rows = ({"status": name, "bundles": n, "meaning": explain(name)} for name, n in statuses)
+        rows = (
+            {"status": name, "bundles": n, "meaning": meanings.of_bundle_status(name)}
+            for name, n in statuses
+        )
         yield table_of(rows, "status", "bundles", "meaning")
     rows = (row | {"rate": f"{row['rate']:.1%}", "95% interval": _interval(row)} for row in strata)
     yield table_of(rows, "dimension", "stratum", "expected", "unreadable", "rate", "95% interval")
