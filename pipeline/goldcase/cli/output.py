@@ -68,7 +68,7 @@ def progress_display() -> Iterator[Progress]:
     on_terminal = sys.stderr.isatty()
 
     def display() -> None:
-        shown, pause = "", _QUIET_SECONDS
+        shown, pause = "", _QUIET_SECONDS if on_terminal else _SECONDS_BETWEEN_LOG_LINES
         while not done.wait(pause):
             pause = _SECONDS_BETWEEN_REDRAWS if on_terminal else _SECONDS_BETWEEN_LOG_LINES
             if shown != (shown := printable(latest[0])):
