@@ -1,26 +1,23 @@
 """Tables in Markdown, as GitHub shows them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import polars as pl
 from markdown_it import MarkdownIt
-from markdown_it.rules_block.table import escapedSplit
 
 from goldcase.errors import InputError
 from goldcase.names import listing
 from goldcase.read import text
-from goldcase.read.json_values import decode
+from goldcase.read.markdown_cells import CONTAINER_MARKS, cells_of, doubts_about
 from goldcase.read.paths import distinct_names, routes
 from goldcase.read.reader import ROWS, Block, Reader, Record
 from goldcase.read.tabular import Selection
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
-_INLINE = MarkdownIt("commonmark")
-_MARKUP = re.compile(r"[\\`*_\[<&]")
-_CONTAINER_MARKS = " \t>"
+_RULE_CELL = re.compile(":?-+:?")
 
 
 @dataclass
@@ -42,14 +39,15 @@ class _Table:
 
 class MarkdownReader(Reader):
     def open(self) -> None:
-        tables = _tables(text.whole_text(self.file))
-        if not tables:
+        lines = re.split(r"\r\r\n|\r\n?|\n", text.whole_text(self.file))
+        starts, rows = _table_lines(lines)
+        if not starts:
             raise InputError(
                 f"{self.file.name} has no Markdown table",
                 "A table needs a line such as |---|---| under its header, with as many cells.",
             )
-        keyed = [t for t in tables if any(routes(name, t.header) for name in self.key_columns)]
-        self._tables = keyed or tables
+        tables = self._split({row: cells_of(lines[row - 1]) for row in rows}, starts)
+        self._tables = [table for table in tables if self._is_keyed(table.header)] or tables
         self.headers = [table.header for table in self._tables]
         self.warnings += [
             f"{self.file.name}:{table.line}: this table was not read, "
@@ -57,6 +55,25 @@ class MarkdownReader(Reader):
             for table in tables
             if table not in self._tables
         ]
+        doubted = defaultdict(list)
+        for row in (row for table in self._tables for row in table.rows):
+            for doubt in dict.fromkeys(doubts_about(lines[row - 1])):
+                doubted[doubt].append(row)
+        self.warnings += [f"{self.file.places(at)}: {doubt}" for doubt, at in doubted.items()]
+
+    def _is_keyed(self, header: list[str]) -> bool:
+        return any(routes(name, header) for name in self.key_columns)
+
+    def _split(self, rows: dict[int, list[str]], starts: set[int]) -> list[_Table]:
+        """A header that GFM misses, for a wrong rule or no blank line, must not become a row."""
+        tables: list[_Table] = []
+        for row, cells in rows.items():
+            signs = (row - 1 not in rows, _is_rule(rows.get(row + 1, [])), self._is_keyed(cells))
+            if row in starts or sum(signs) > 1:
+                tables.append(_Table(row, cells))
+            elif tables and not _is_rule(cells):
+                tables[-1].rows[row] = cells
+        return tables
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         for table in self._tables:
@@ -75,48 +92,29 @@ class MarkdownReader(Reader):
                 yield Record(row, {} if fault else dict(zip(names, cells, strict=True)), fault)
 
 
-def _tables(document: str) -> list[_Table]:
-    lines = re.split(r"\r\r\n|\r\n?|\n", document)
-    tables: list[_Table] = []
-    heading_row = False
+def _table_lines(lines: list[str]) -> tuple[set[int], list[int]]:
+    """The lines that GFM takes for headers, and every line that is part of a table."""
+    starts: set[int] = set()
+    rows: list[int] = []
     for token in _BLOCKS.parse("\n".join(lines)):
         start, end = token.map or (0, 0)
-        if token.type in ("thead_open", "thead_close"):
-            heading_row = token.type == "thead_open"
-        elif token.type == "tr_open" and heading_row:
-            tables.append(_Table(start + 1, _cells(lines[start])))
-        elif token.type == "tr_open":
-            tables[-1].rows[start + 1] = _cells(lines[start])
+        if token.type == "table_open":
+            starts.add(start + 1)
+            rows += range(start + 1, end + 1)
         elif token.type in ("paragraph_open", "html_block", "code_block"):
-            _adopt_stray_rows(tables, {at + 1: lines[at] for at in range(start, end)})
-    return tables
+            rows += _stray_rows(lines[start:end], start + 1)
+    return starts, rows
 
 
-def _adopt_stray_rows(tables: list[_Table], block: dict[int, str]) -> None:
+def _stray_rows(block: list[str], first: int) -> Iterator[int]:
     """A blank line or a comment ends a table, and the rows after it would vanish into prose."""
     commented = False
-    for row, line in block.items():
-        if tables and not commented and line.lstrip(_CONTAINER_MARKS).startswith("|"):
-            tables[-1].rows[row] = _cells(line)
+    for row, line in enumerate(block, first):
+        if not commented and line.lstrip(CONTAINER_MARKS).startswith("|"):
+            yield row
         for mark in re.findall("<!--|-->", line):
             commented = mark == "<!--"
 
 
-def _cells(line: str) -> list[str]:
-    """From the line itself, because markdown-it drops the cells that a header has no room for."""
-    cells = escapedSplit(line.lstrip(_CONTAINER_MARKS).strip())
-    if cells and not cells[0]:
-        cells.pop(0)
-    if cells and not cells[-1]:
-        cells.pop()
-    return [_plain_text(cell.strip()) for cell in cells]
-
-
-def _plain_text(cell: str) -> str:
-    if not _MARKUP.search(cell):
-        return cell
-    with suppress(ValueError):
-        decode(cell)
-        return cell  # the backslashes and brackets of JSON are not markup
-    pieces = _INLINE.parseInline(cell)[0].children or []
-    return "".join(re.sub(r"^<br\s*/?>$", "\n", piece.content) for piece in pieces)
+def _is_rule(cells: list[str]) -> bool:
+    return bool(cells) and all(map(_RULE_CELL.fullmatch, cells))
