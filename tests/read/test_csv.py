@@ -81,6 +81,25 @@ def test_data_that_starts_like_a_compressed_stream_is_text(bench):
     assert table(reader(bench, "a.csv", "id,n\nx^1,2\n"), "id") == [(2, "x^1")]
 
 
+@pytest.mark.parametrize(
+    ("name", "saved", "declared"),
+    [
+        ("微信", "utf-8", "gb18030"),
+        ("José", "utf-8", "cp1252"),
+        ("José", "cp1252", "cp1252"),
+        ("茅台", "gb18030", "gb18030"),  # these bytes are valid UTF-8 too
+    ],
+)
+def test_a_declared_encoding_does_not_garble_a_utf8_file(bench, name, saved, declared):
+    opened = reader(bench, "a.csv", f"id,name\na,{name}\n".encode(saved), encoding=declared)
+    assert table(opened, "name") == [(2, name)]
+
+
+def test_a_login_page_saved_as_an_export_is_refused(bench):
+    with pytest.raises(InputError, match="is a web page"):
+        reader(bench, "a.csv", "\n<!DOCTYPE html><html><body>Sign in</body></html>")
+
+
 def test_another_encoding_is_named_not_guessed(bench):
     content = CLEAN.encode("gb18030")
     with pytest.raises(InputError, match=r"a.csv:2 is not UTF-8\n.*sources.logs.encoding"):

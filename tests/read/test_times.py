@@ -98,6 +98,23 @@ def test_time_format(text, time_format, utc):
     assert read([text], time_format=time_format)["instant"][0] == datetime.fromisoformat(f"{utc}Z")
 
 
+def test_time_format_leaves_plain_spellings_readable_and_no_other_order():
+    texts = ["8/10/26 8:00", "2026-08-10T00:00:00Z", "2026/8/10 8:00", "1786320000", "13/08/2026"]
+    assert read(texts, time_format="%m/%d/%y %H:%M")["instant"].to_list() == [
+        *[datetime(2026, 8, 10, tzinfo=UTC)] * 4,
+        None,
+    ]
+    assert read(["2026133108"], time_format="%Y%m%d%H")["reason"][0] == "invalid_timestamp"
+
+
+def test_the_advised_time_format_fits_the_values_and_spares_the_other_files(bench):
+    files = {"a.csv": "id,ts\na,8/10/26 10:00\nb,8/13/26 9:00\n", "b.csv": "id,ts\nc,2026-08-05\n"}
+    setting = 'time_format = "%m/%d/%y %H:%M"'
+    with pytest.raises(InputError, match=f"sources.logs.{setting}$"):
+        bench.export(files).compile()
+    assert fates(bench.export(files, setting), "id") == dict.fromkeys("abc", "accepted")
+
+
 @pytest.mark.parametrize(("proof", "month"), [("13/08/2026", 8), ("08/13/2026", 3)])
 def test_one_value_settles_the_date_order_of_its_file(bench, proof, month):
     window = 'timezone = "UTC"\nstart = 2026-01-01\nend = 2027-01-01'

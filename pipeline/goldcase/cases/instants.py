@@ -36,13 +36,8 @@ def _times_in(fields: dict[str, Any]) -> Iterator[Any]:
 
 def _read(first_rows: dict[str, int], file: RawFile, zone: str) -> dict[str, datetime]:
     times = pl.DataFrame({"row": list(first_rows.values()), "text": list(first_rows)})
-    formatted = pl.repeat(None, times.height, dtype=pl.Datetime("us", "UTC"), eager=True)
-    if file.config.time_format:
-        formatted = read_times(times, zone, time_format=file.config.time_format).frame["instant"]
-    # What the format does not fit, such as the ISO times inside a snapshot, is read as usual.
-    rest = times.with_columns(pl.when(formatted.is_null()).then("text"))
-    usual = read_times(rest, zone)
-    if settle_order(file, [usual.evidence]) == "month_first":
-        usual = read_times(rest, zone, "month_first")
-    instants = formatted.fill_null(usual.frame["instant"])
+    read = read_times(times, zone, time_format=file.config.time_format)
+    if settle_order(file, [read.evidence]) == "month_first":
+        read = read_times(times, zone, "month_first")
+    instants = read.frame["instant"]
     return {text: instant for text, instant in zip(first_rows, instants, strict=True) if instant}

@@ -10,7 +10,9 @@ import polars as pl
 
 from goldcase.errors import InputError
 from goldcase.names import listing, quote
+from goldcase.read.paths import routes
 from goldcase.read.reader import Reader
+from goldcase.read.time_formats import format_advice
 from goldcase.read.times import read_times
 
 _SAMPLE_RECORDS = 50
@@ -32,11 +34,13 @@ def no_usable_time(reader: Reader, mapped: Sequence[str], zone: str, why: str) -
     if others := [name for name in likely if name not in mapped]:
         verb = "looks like one" if len(others) == 1 else "look like times"
         fix = f"{listing(others)} {verb}. " + file.setting("columns.created_at", quote(others[0]))
-    elif likely:
-        fix = f"Its values read well without sources.{file.source}.time_format: remove that."
+    elif values := [
+        value for name in mapped for key, _ in routes(name, samples) for value in samples[key]
+    ]:
+        fix = format_advice(file, values)
     elif samples:
-        fix = f"No field of {listing(samples)} looks like one. For an unusual spelling: "
-        fix += file.setting("time_format", '"%d.%m.%y %H:%M"')
+        fix = f"No field of {listing(samples)} looks like one. "
+        fix += file.setting("columns.created_at", '"COLUMN"') + "  and its time_format"
     else:
         fix = "Check that the file is whole, and that its header and delimiter match its rows."
     return InputError(f"{file.name} has no usable time in {listing(mapped)} ({why})", fix)

@@ -1,6 +1,7 @@
 """Turn a text file, however it was saved, into UTF-8 chunks of whole lines."""
 
 import codecs
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
 
@@ -31,6 +32,8 @@ _NOT_TEXT = {
     b"\x1f\x8b": "compressed with gzip",
     b"PAR1\x15": "a Parquet file",
 }
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[ >])", re.IGNORECASE)
+_THREE_BYTE_CHARACTER = re.compile(rb"[\xe0-\xf4]")
 
 
 def marked_encoding(start: bytes) -> str | None:
@@ -108,12 +111,35 @@ def _encoding(file: RawFile, start: bytes) -> str:
         if start.startswith(magic):
             fix = "Unpack it or save it as CSV, and give it the suffix of what it is."
             raise InputError(f"{file.name} is {what}, not text", fix)
-    encoding = marked_encoding(start) or file.config.encoding
+    if _WEB_PAGE.match(start):
+        fix = "The download may have met a login or error page. Fetch it again."
+        raise InputError(f"{file.name} is a web page, not data", fix)
+    declared = file.config.encoding
+    if declared and declared != "utf-8" and _is_plainly_utf8(file, declared):
+        declared = "utf-8"
+    encoding = marked_encoding(start) or declared
     if not encoding and start.count(0) > len(start) / 8:
         guess = "utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le"
         cause = f"{file.name} is full of zero bytes: it is binary, or UTF-16 without its mark"
         raise InputError(cause, file.setting("encoding", f'"{guess}"'))
     return encoding or "utf-8"
+
+
+def _is_plainly_utf8(file: RawFile, declared: str) -> bool:
+    """One file saved by Excel needs `encoding`, and that must not garble its source's others."""
+    # A few GBK characters, such as 茅台, are also two-byte UTF-8, so those prove nothing there.
+    is_single_byte = len("中".encode(declared, "replace")) == 1
+    decoder, proved = codecs.getincrementaldecoder("utf-8")(), False
+    with file.path.open("rb") as stream:
+        while piece := stream.read(CHUNK_BYTES):
+            try:
+                decoder.decode(piece)
+            except UnicodeError:
+                return False
+            proved |= (
+                not piece.isascii() if is_single_byte else bool(_THREE_BYTE_CHARACTER.search(piece))
+            )
+    return proved
 
 
 def _odd_line_ending(start: bytes) -> bytes | None:

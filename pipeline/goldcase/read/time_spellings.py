@@ -108,8 +108,8 @@ def _number(part: str) -> pl.Expr:
     return pl.col(part).cast(pl.Int64).fill_null(0)
 
 
-def date_patterns(order: Order) -> list[str]:
-    return [*_PLAIN_DATES, _ORDERED_DATES[order]]
+def date_patterns(order: Order | None) -> list[str]:
+    return [*_PLAIN_DATES, *([_ORDERED_DATES[order]] if order else [])]
 
 
 def tidied(text: pl.Expr) -> pl.Expr:

@@ -1,5 +1,6 @@
 """Read a column of text as instants. Nothing is guessed, and nothing here knows the window."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,7 @@ from goldcase.errors import InputError
 from goldcase.names import quote
 from goldcase.read import time_spellings as spellings
 from goldcase.read.files import RawFile
+from goldcase.read.time_formats import format_advice
 from goldcase.read.time_spellings import Order
 from goldcase_schemas.vocabulary import PLACEHOLDERS
 
@@ -58,21 +60,25 @@ def read_times(
 ) -> Times:
     """`times` has `row` and `text`. The result holds only if `settle_order` agrees with `order`."""
     times = times.with_row_index("place")
+    formatted: list[pl.DataFrame] = []
+    epochs: list[Spelling] = [spellings.epoch]
     if time_format:
-        by_format = partial(spellings.by_format, time_format=time_format)
-        return Times(_instants(*_cascade(times, [by_format]), zone))
-    common: list[Spelling] = [spellings.rfc3339, spellings.local_iso, spellings.epoch]
+        # It settles what is ambiguous. The source's other files may still spell times plainly.
+        formatted, times = _cascade(times, [partial(spellings.by_format, time_format=time_format)])
+        if not re.sub("%.", "", time_format):  # a bad 2026133108 is no epoch
+            epochs = []
+    common: list[Spelling] = [spellings.rfc3339, spellings.local_iso, *epochs]
     # A failed parse costs as much as a good one, so begin with what the first rows use.
     common.sort(key=lambda spelling: spelling(times.head(20))["wall"].null_count())
     found, unread = _cascade(times, common)
+    found += formatted
     if unread.is_empty():
         return Times(_instants(found, unread, zone))
     unread = unread.with_columns(typed=_TEXT, text=spellings.tidied(_TEXT))
-    patterns = spellings.date_patterns(order)
+    patterns = spellings.date_patterns(None if time_format else order)
     rare: list[Spelling] = [partial(spellings.written, date=date) for date in patterns]
-    rare.append(spellings.epoch)
-    evidence = _order_evidence(unread)
-    more, unread = _cascade(unread, rare)
+    evidence = {} if time_format else _order_evidence(unread)
+    more, unread = _cascade(unread, rare + epochs)
     return Times(_instants(found + more, unread.with_columns(text="typed"), zone), evidence)
 
 
@@ -82,13 +88,13 @@ def settle_order(file: RawFile, evidence: Iterable[Evidence]) -> Order:
     for block in evidence:
         seen = block | seen
     examples = {kind: f"{quote(value)} (row {row})" for kind, (row, value) in seen.items()}
-    fix = file.setting("time_format", '"%d/%m/%Y %H:%M"') + "  or what matches your values"
     if "day_first" in seen and "month_first" in seen:
         cause = f"{examples['day_first']} puts the day first, {examples['month_first']} the month"
+        fix = format_advice(file, [value for _, value in seen.values()])
         raise InputError(f"{file.name} mixes two date orders: {cause}", fix)
     if list(seen) == ["either"]:
         cause = f"{examples['either']} may be day first or month first, and no other row says which"
-        raise InputError(f"{file.name}: {cause}", fix)
+        raise InputError(f"{file.name}: {cause}", format_advice(file, [seen["either"][1]]))
     return "month_first" if "month_first" in seen else "day_first"
 
 
