@@ -66,6 +66,16 @@ def test_the_docs_configs_load(bench):
         assert config.sources.keys() == tomllib.loads(block).get("sources", {}).keys()
 
 
+def test_the_readmes_overlay_makes_a_case_gate(bench):
+    workspace = bench.configure("".join(re.findall("```toml\n(.*?)```", read("README.md"), re.S)))
+    bench.write("raw/exports/export-2026-08-16.csv", "id,timestamp\nt1,2026-08-10\n")
+    bench.write("raw/catalogs/cases.md", "id|question|action\n-|-|-\nR1|Who?|ask\nR2|Why?|ask\n")
+    bench.write("raw/reviewed.csv", *blocks("csv"))
+    assert workspace.compile().warnings == []
+    assert workspace.cases(lane="routing", status="gate")["case_id"].to_list() == ["R1"]
+    assert workspace.cases(status=["gate", "shadow"])["case_id"].to_list() == ["R1", "R2"]
+
+
 def test_links_lead_somewhere():
     links = [
         page.parent / link

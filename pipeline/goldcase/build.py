@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -19,7 +20,7 @@ from goldcase.population.stage import Population
 from goldcase.population.window import resolve_window
 from goldcase.progress import Progress
 from goldcase.query.database import write_database
-from goldcase.read.files import find_files
+from goldcase.read.files import find_files, unread_files
 from goldcase.report.readiness import readiness_report, report_files
 from goldcase.results import Report
 from goldcase.sources.base import Context, Source, Yield
@@ -70,7 +71,10 @@ def compile_workspace(
 
         progress("publishing")
         report = readiness_report(build)
-        return publish(root, build, report_files(report)), report
+        # Files that were not read are no part of the build, so its manifest does not name them.
+        unread = unread_files(root, config.sources, set(build.manifest.raw))
+        warned = replace(report, warnings=[*report.warnings, *unread])
+        return publish(root, build, report_files(report)), warned
 
 
 @contextmanager

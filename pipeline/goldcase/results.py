@@ -34,7 +34,7 @@ class Verification:
 
 @dataclass(frozen=True)
 class Nightly:
-    """`checks` has a `source`, `check`, `value`, `limit` and `passed` for each limit."""
+    """`checks` has a `source`, `check`, `value`, `limit`, `passed` and `files` for each limit."""
 
     build_id: str
     passed: bool

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,17 +83,19 @@ class Workspace:
         return run_query(self.path, self._build(), query)
 
     def cases(
-        self, lane: str | None = None, status: str | None = None, split: str | None = None
+        self,
+        lane: str | Sequence[str] | None = None,
+        status: str | Sequence[str] | None = None,
+        split: str | Sequence[str] | None = None,
     ) -> pl.DataFrame:
         """Rows of `cases`, each once. Without `lane`, `status` means "in any of its lanes"."""
         from goldcase_schemas.lanes import LANES, UNASSIGNED
 
         build = self._build()
         lanes = list(dict.fromkeys([*LANES, *build.read("lanes")["lane"], UNASSIGNED.name]))
-        readiness = build.read("readiness").filter(
-            True, **_chosen("lane", lane, lanes), **_chosen("status", status, list(STATUSES))
-        )
-        cases = build.read("cases").filter(True, **_chosen("split", split, list(SPLITS)))
+        readiness = _having(build.read("readiness"), "lane", lane, lanes)
+        readiness = _having(readiness, "status", status, STATUSES)
+        cases = _having(build.read("cases"), "split", split, SPLITS)
         return cases.join(readiness, on="case_id", how="semi", maintain_order="left")
 
     def _config(self) -> Config[Source]:
@@ -108,10 +110,16 @@ class Workspace:
         return current_build(self.path)
 
 
-def _chosen(name: str, value: str | None, known: list[str]) -> dict[str, str]:
-    if value is not None and value not in known:
-        raise ConfigError(f"{quote(value)} is not a {name}", suggest(value, known))
-    return {} if value is None else {name: value}
+def _having(
+    rows: pl.DataFrame, column: str, wanted: str | Sequence[str] | None, known: Sequence[str]
+) -> pl.DataFrame:
+    if wanted is None:
+        return rows
+    values = [wanted] if isinstance(wanted, str) else list(wanted)
+    for value in values:
+        if value not in known:
+            raise ConfigError(f"{quote(value)} is not a {column}", suggest(str(value), known))
+    return rows.filter(rows[column].is_in(values))
 
 
 def _end(as_of: date | str | None) -> End | None:

@@ -62,11 +62,14 @@ BLOCKING_REASONS = {
     "maturity:VALUE": "its maturity is in the source's `blocking_maturity`",
 }
 SHADOW_REASONS = {
-    "no_independent_owner": "it has no owner, or one listed in `gold.not_owners`",
-    "not_double_labeled": "fewer people labelled it than `gold.min_labellers` asks",
-    "model_labelled": "a model labelled it, and `gold.allow_model_labels` is off",
+    "no_independent_owner": "it needs an `adjudication.owner` who is not in `gold.not_owners`",
+    "not_double_labeled": (
+        "its `adjudication.status` is not `double_labeled` or `adjudicated`; "
+        "`single_labeled` will do if `gold.min_labellers` is 1"
+    ),
+    "model_labelled": "its `labeller_kind` is `model`, and `gold.allow_model_labels` is off",
     "weak_labels": "its provenance is `weak`",
-    "privacy_unchecked": "no privacy check is recorded",
+    "privacy_unchecked": "it needs `privacy_check.passed` to be true",
     "missing:observed_at": "it does not say when it was observed",
     "missing:source_tier": "it does not say what kind of source it has",
 }

@@ -238,3 +238,10 @@ def test_temporal_and_rolling_cases_are_in_the_rolling_split(bench):
     workspace = bench.catalog(cases)
     workspace.compile()
     assert rows(workspace, "SELECT split FROM cases") == [("dev",), ("rolling",), ("rolling",)]
+
+
+def test_labelled_may_have_either_spelling(bench):
+    adjudication = {"status": "Double_Labelled", "owner": "team"}
+    workspace = bench.catalog([gold_case(adjudication=adjudication)])
+    workspace.compile()
+    assert workspace.cases(status="gate")["adjudication"][0]["status"] == "double_labeled"

@@ -28,6 +28,7 @@ CATALOG = EXPORT.replace("export", "catalog")
         (EXPORT + 'bundles = { path = "x", require = [] }', r"sources.s.bundles.require: unknown"),
         (EXPORT + 'bundles.declared = { column = "c", map = { a = "expird" } }', '"expired"'),
         (EXPORT + 'bundles.where = { a = "b" }', "no file to check"),
+        (EXPORT + 'timezone = "Asia/Beijing"', "Asia/Shanghai"),
         (EXPORT + 'encoding = "klingon"', "not a text encoding"),
         (EXPORT + 'delimiter = ";;"', "cannot be a delimiter"),
         (EXPORT + 'time_format = "%H:%M"', "not a usable format"),

@@ -6,7 +6,9 @@ from typing import Any
 
 from goldcase.cases.rows import CaseFile, CaseRow, merged
 from goldcase.names import counted, quote
+from goldcase_schemas.vocabulary import REJECTED_REASONS
 
+_CLASH = "its id is used again"
 _CLASHES_NAMED = 5
 
 
@@ -19,10 +21,12 @@ def unique_cases(catalogs: Sequence[CaseFile], warnings: list[str]) -> dict[str,
             cases[case_id] = first
             _skip_copies(first, others)
         else:
-            _reject_all(rows, "its id is used again")
+            _reject_all(rows, _CLASH)
+            source = rows[-1].file.source
+            prefix = f", or set  sources.{source}.id_prefix" if source != first.file.source else ""
             clashes.append(
                 f"case {quote(case_id)} is in both {first.place} and {rows[-1].place}, so neither "
-                f"is a case. Rename one, or set  sources.{rows[-1].file.source}.id_prefix"
+                f"is a case. Rename one{prefix}"
             )
     warnings += clashes[:_CLASHES_NAMED]
     if more := clashes[_CLASHES_NAMED:]:
@@ -47,6 +51,18 @@ def apply_overlays(cases: dict[str, CaseRow], overlays: Sequence[CaseFile]) -> N
                         _skip_copies(original, [row])
                     else:
                         _lay_over(cases[case_id], row)
+
+
+def lost_rows(file: CaseFile) -> Iterator[str]:
+    """No nightly limit watches these files, and a lost overlay row leaves old gold standing."""
+    by_reason = defaultdict(list)
+    for row in file.rows:
+        reason, detail = row.rejection or ("", "")
+        if reason in REJECTED_REASONS and not detail.startswith(_CLASH):  # those have been named
+            by_reason[reason].append((row.row, detail))
+    for reason, found in by_reason.items():
+        rows, details = zip(*found, strict=True)
+        yield f"{file.file.places(rows)} was rejected as {reason}: {details[0]}"
 
 
 def _lay_over(case: CaseRow, overlay: CaseRow) -> None:

@@ -9,7 +9,7 @@ import polars as pl
 
 from goldcase.cases import canonical
 from goldcase.cases.case import Case, validate
-from goldcase.cases.merge import apply_overlays, unique_cases
+from goldcase.cases.merge import apply_overlays, lost_rows, unique_cases
 from goldcase.cases.reasons import Rules, missing_fields, reasons
 from goldcase.cases.rows import CaseFile
 from goldcase.population.ledger import Account
@@ -84,6 +84,7 @@ def compile_cases(
 ) -> Cases:
     rows = unique_cases(catalogs, warnings)
     apply_overlays(rows, overlays)
+    warnings += (warning for file in (*catalogs, *overlays) for warning in lost_rows(file))
     cases = []
     for count, row in enumerate(rows.values(), 1):
         cases.append(validate(row, lanes))

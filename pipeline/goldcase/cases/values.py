@@ -46,7 +46,7 @@ def text(value: Any) -> str:
 
 
 def choice(value: Any, choices: tuple[str, ...]) -> str:
-    word = fold(value) if isinstance(value, str) else ""
+    word = fold(value).replace("labelled", "labeled") if isinstance(value, str) else ""
     _require(word in choices, value, f"one of {', '.join(choices)}")
     return word
 

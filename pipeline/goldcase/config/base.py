@@ -40,7 +40,9 @@ def _known_zone(name: str) -> str:
         # polars has its own zone database, which lacks the machine-bound "localtime".
         pl.Series(dtype=pl.Datetime).dt.replace_time_zone(name)
     except (KeyError, ValueError, OSError, pl.exceptions.PolarsError):
-        guess = nearest(name, zoneinfo.available_timezones() - {name}) or "Asia/Shanghai"
+        guess = (
+            nearest(name, zoneinfo.available_timezones() - {name}, cutoff=0.8) or "Asia/Shanghai"
+        )
         fix = f"Use an IANA name, such as {quote(guess)}."
         raise SettingError((), f"{quote(name)} is not a time zone", fix) from None
     return name

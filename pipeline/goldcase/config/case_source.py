@@ -1,7 +1,7 @@
 """The keys that say how a catalog's or an overlay's columns become case fields."""
 
 from datetime import date, time
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import field_validator
 
@@ -16,6 +16,7 @@ class CaseSourceConfig(SourceConfig):
     values: dict[str, dict[str, Any]] = {}
     defaults: dict[str, Any] = {}
     id_prefix: str = ""
+    expects_only_fields: ClassVar[bool] = False
 
     @field_validator("columns", "defaults", mode="before")
     @classmethod

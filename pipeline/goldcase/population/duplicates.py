@@ -101,7 +101,7 @@ def _verdicts(rows: pl.DataFrame) -> pl.DataFrame:
 _DETAILS = {
     "conflicting_duplicate": "its id is used with other values in this file; see ",
     "superseded": "a newer file has other values for its id; see ",
-    "duplicate": "the same as the accepted row, ",
+    "duplicate": "the same id, time and kept columns as the accepted row, ",
 }
 
 

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError
-from goldcase.names import listing, quote
+from goldcase.names import counted, listing, quote
 
 _OWN_FOLDERS = ("compiled", "reports")
 
@@ -28,6 +28,11 @@ class RawFile:
         """The line to put in goldcase.toml, for the fix in a message."""
         return f"Set  sources.{self.source}.{key} = {value}"
 
+    def places(self, rows: Sequence[int]) -> str:
+        """The first of these rows and how many follow, to begin a message."""
+        more = f" (and {counted(len(rows) - 1, 'more row')})" if len(rows) > 1 else ""
+        return f"{self.name}:{rows[0]}{more}"
+
 
 def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
     files: dict[str, RawFile] = {}
@@ -40,6 +45,20 @@ def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
             )
         files |= {name: RawFile(on_disk(root, name), name, source, config) for name in names}
     return [files[name] for name in sorted(files)]
+
+
+def unread_files(root: Path, sources: Mapping[str, SourceConfig], read: set[str]) -> Iterator[str]:
+    """Warn of files that a glob such as *.csv passes over only for how they were saved."""
+    for source, config in sources.items():
+        parts = (pattern.rpartition("*.") for pattern in config.path)
+        names = {
+            _portable(match)
+            for stem, star, suffix in parts
+            for other in (suffix.upper(), f"{suffix}.gz", f"{suffix}.zip", "xlsx", "xls")
+            for match in (_matches(root, stem + star + other) if star else ())
+        }
+        if missed := sorted(names - read):
+            yield f"sources.{source}.path passes over {listing(missed, most=3)}, for the suffix"
 
 
 def on_disk(root: Path, name: str) -> Path:
@@ -65,9 +84,12 @@ def _is_input(root: Path, name: str) -> bool:
 
 
 def _neighbours(root: Path, pattern: str) -> str:
-    folder = pattern if (root / pattern).is_dir() else PurePosixPath(pattern).parent
-    names = sorted(glob.glob(f"{folder}/*", root_dir=root))
-    return f"There is {listing(names, most=4)}. " if names else ""
+    """What is in the deepest of the pattern's folders that has anything."""
+    path = PurePosixPath(pattern)
+    for folder in (path, *path.parents):
+        if names := sorted(glob.glob(str(folder / "*"), root_dir=root)):
+            return f"There is {listing(names, most=4)}. "
+    return ""
 
 
 def sha256_of(path: Path) -> str:

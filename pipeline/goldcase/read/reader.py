@@ -11,6 +11,7 @@ import polars as pl
 from goldcase.read.files import RawFile
 
 ROWS = {"row": pl.Int64, "fault": pl.String}
+ROUNDED_ID = r"^[0-9](?:[.,][0-9]+)?E\+[0-9]{2}$"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,13 @@ class Reader(ABC):
 
     @abstractmethod
     def records(self) -> Iterator[Record]: ...
+
+    def warn_of_rounded_ids(self, rows: Sequence[int]) -> None:
+        if rows:
+            self.warnings.append(
+                f"{self.file.places(rows)}: a spreadsheet rounded the id to a form like 1.2E+17, "
+                "so different ids may now be equal. Export that column as text"
+            )
 
     def column_names(self) -> list[str]:
         """Names to offer in a message."""

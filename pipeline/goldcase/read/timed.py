@@ -19,7 +19,7 @@ from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.no_time import no_usable_time
 from goldcase.read.paths import no_such_column
-from goldcase.read.reader import Block, Reader
+from goldcase.read.reader import ROUNDED_ID, Block, Reader
 from goldcase.read.time_spellings import Order
 from goldcase.read.times import Evidence, read_times, settle_order
 
@@ -55,6 +55,7 @@ class Part:
     span: tuple[datetime, datetime] | None  # of its usable times
     found: frozenset[str]
     evidence: Evidence
+    rounded_ids: list[int]  # their rows
 
     def scan(self) -> pl.LazyFrame:
         return pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
@@ -96,6 +97,7 @@ def parse(
             parts = write("month_first")
         found = frozenset(name for part in parts for name in part.found)
         has_ids = any(found.issuperset(templates.slots(name) or [name]) for name in columns.ids)
+        reader.warn_of_rounded_ids([row for part in parts for row in part.rounded_ids])
         parsed = Parsed(
             file, sha256.result(), parts, found, has_ids, reader.headers, reader.warnings
         )
@@ -155,7 +157,8 @@ def _write_part(
     frame.write_parquet(path, compression="lz4", statistics=False)
     first, last = frame.select(first=pl.min("created_at"), last=pl.max("created_at")).row(0)
     span = (first, last) if first else None
-    return Part(path, frame.height, span, frozenset(block.cells), times.evidence)
+    rounded = frame["row"].filter(frame["task_id"].str.contains(ROUNDED_ID)).to_list()
+    return Part(path, frame.height, span, frozenset(block.cells), times.evidence, rounded)
 
 
 def _first_present(options: Iterable[pl.Expr]) -> pl.Expr:

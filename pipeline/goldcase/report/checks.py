@@ -37,7 +37,9 @@ def nightly_page(result: Nightly) -> Iterator[Element]:
     yield Heading("Checks")
     yield from verification_page(result.verification)
     if result.checks:
-        yield table_of(map(_shown, result.checks), "source", "check", "value", "limit", "result")
+        yield table_of(
+            map(_shown, result.checks), "source", "check", "value", "limit", "result", "measured on"
+        )
     yield Heading("Nightly passed." if result.passed else "Nightly failed.")
     for check in result.checks:
         if not check["passed"]:
@@ -51,4 +53,9 @@ def nightly_page(result: Nightly) -> Iterator[Element]:
 def _shown(check: dict[str, Any]) -> dict[str, Any]:
     value = check["value"]
     shown = "no rows" if value is None else f"{value:.4g}" if isinstance(value, float) else value
-    return check | {"value": shown, "result": "pass" if check["passed"] else "FAIL"}
+    files = check["files"]
+    return check | {
+        "value": shown,
+        "result": "pass" if check["passed"] else "FAIL",
+        "measured on": files[0] if len(files) == 1 else counted(len(files), "file"),
+    }

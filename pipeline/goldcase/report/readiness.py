@@ -52,6 +52,7 @@ def screen(report: Report) -> Iterator[Element]:
         yield Heading("Commonest blockers")
         commonest = report.blockers[:_BLOCKERS_ON_SCREEN]
         yield table_of(commonest, "lane", "reason", "severity", "cases", "sole_reason")
+        yield "reports/readiness.md lists them all, with what each one needs."
 
 
 def full_page(report: Report) -> Iterator[Element]:
@@ -66,7 +67,10 @@ def full_page(report: Report) -> Iterator[Element]:
     yield table_of(report.lane_readiness, "lane", *_STATUSES)
     if report.blockers:
         yield Heading("Blockers")
-        yield "sole_reason counts the cases that this one fix would move up."
+        yield (
+            "sole_reason counts the cases that this one fix would move up. The table readiness has "
+            "each case's reasons. Fix them in the catalog, in its defaults or in an overlay."
+        )
         blockers = (
             row | {"meaning": meanings.of_blocker(row["reason"])} for row in report.blockers
         )
@@ -144,7 +148,8 @@ def _failures(report: Report, source: str) -> Counter[str]:
 
 
 def _commonest(counts: Counter[str]) -> str:
-    shown = counts.most_common(_REASONS_ON_SCREEN)
+    # "Other" would take as much room as a last single reason.
+    shown = counts.most_common(_REASONS_ON_SCREEN + (len(counts) == _REASONS_ON_SCREEN + 1))
     rest = counts.total() - sum(count for _, count in shown)
     return ", ".join(f"{count:,} {name}" for name, count in [*shown, ("other", rest)] if count)
 

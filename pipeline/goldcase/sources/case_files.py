@@ -1,17 +1,18 @@
 """Read the files of a catalog or an overlay into mapped rows."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from goldcase.cases.instants import with_instants
 from goldcase.cases.mapping import Mapper
-from goldcase.cases.rows import CaseFile
+from goldcase.cases.rows import CaseFile, CaseRow
 from goldcase.config.case_source import CaseSourceConfig
 from goldcase.errors import InputError
 from goldcase.names import listing, nearest, quote
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.paths import locate
-from goldcase.read.reader import Reader
+from goldcase.read.reader import ROUNDED_ID, Reader
 from goldcase.sources.base import Context, check_column
 from goldcase_schemas.fields import FIELDS, is_field
 
@@ -42,22 +43,32 @@ def _read(
         rows = [mapper.row(record) for record in reader.records()]
         found = {path for plan in mapper.plans.values() for path, at in plan.routes.items() if at}
         if rows and "case_id" not in found:
-            raise _no_ids(reader, id_columns, rows[0].rejection)
+            raise _no_ids(reader, id_columns, rows[0])
     with_instants(rows, file, config.timezone or context.timezone)
-    context.warnings.extend(reader.warnings)
-    for key in dict.fromkeys(key for plan in mapper.plans.values() for key in plan.unmapped):
-        if not is_field(key) and (
-            field := nearest(key, sorted(FIELDS.keys() - found), _LIKELY_TYPO)
-        ):
-            context.warnings.append(
-                f"{file.name}: {quote(key)} is not a case field, so it went to `extra`. "
-                f"Did you mean {quote(field)}?"
-            )
+    ids = ((row.row, row.case_id.removeprefix(config.id_prefix)) for row in rows)
+    reader.warn_of_rounded_ids([row for row, typed in ids if re.match(ROUNDED_ID, typed)])
+    context.warnings.extend(
+        [*reader.warnings, *_doubtful_columns(file, mapper, found, config.expects_only_fields)]
+    )
     return (
         CaseFile(file, sha256.result(), rows),
         reader.headers,
         found if rows else set(config.columns),
     )
+
+
+def _doubtful_columns(
+    file: RawFile, mapper: Mapper, found: set[str], warn_of_any: bool
+) -> Iterator[str]:
+    for key in dict.fromkeys(key for plan in mapper.plans.values() for key in plan.unmapped):
+        field = nearest(key, sorted(FIELDS.keys() - found), _LIKELY_TYPO)
+        if not is_field(key) and (field or warn_of_any):
+            fix = (
+                f"Did you mean {quote(field)}?"
+                if field
+                else f"Rename it, or map it in sources.{file.source}.columns"
+            )
+            yield f"{file.name}: {quote(key)} is not a case field, so it went to `extra`. {fix}"
 
 
 def _refuse_repeated_columns(file: RawFile, header: Sequence[str], mapper: Mapper) -> None:
@@ -66,11 +77,14 @@ def _refuse_repeated_columns(file: RawFile, header: Sequence[str], mapper: Mappe
             locate(file, header, key.strip())
 
 
-def _no_ids(reader: Reader, names: Sequence[str], first: tuple[str, str] | None) -> InputError:
+def _no_ids(reader: Reader, names: Sequence[str], first: CaseRow) -> InputError:
     file, columns = reader.file, reader.column_names()
-    if not columns and first:
-        cause = f"{file.name} has no readable record; in the first, {first[1]}"
-        return InputError(cause, "Check that the file is whole and has the suffix of its format.")
+    if not columns and first.rejection:
+        return InputError(
+            f"{file.name} has no readable record; at row {first.row}, {first.rejection[1]}",
+            "Check that the file is whole and has the suffix of its format. "
+            "JSON Lines has a whole object on each line.",
+        )
     guess = nearest(names[0], columns) or nearest("id", columns) or columns[0]
     return InputError(
         f"{file.name} has no column {listing(names)} for the case's id; it has {listing(columns)}",

@@ -1,7 +1,7 @@
 """An overlay: fields to set on cases that a catalog already has."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 from goldcase.config.case_source import CaseSourceConfig
 from goldcase.read.files import RawFile
@@ -11,6 +11,8 @@ from goldcase.sources.case_files import read_case_files
 
 class Overlay(Source, CaseSourceConfig):
     kind: Literal["overlay"]
+    # Setting fields is all that it is for, so any other column is a correction that did nothing.
+    expects_only_fields: ClassVar[bool] = True
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
         return Yield(overlays=read_case_files(files, self, context))
