@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+LIKELY_TYPO = 0.85  # the cutoff for `nearest` when a name that is merely alike is no mistake
+
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:

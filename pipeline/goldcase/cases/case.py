@@ -10,7 +10,7 @@ from goldcase.cases import values
 from goldcase.cases.canonical import canonical
 from goldcase.cases.cells import missing_kind
 from goldcase.cases.rows import CaseRow
-from goldcase.names import fold, nearest, quote, suggest
+from goldcase.names import LIKELY_TYPO, fold, nearest, quote, suggest
 from goldcase.read.paths import ABSENT, dig
 from goldcase_schemas.fields import FIELDS, FREE_FORM
 from goldcase_schemas.lanes import LANES_OF_SCOPE, UNASSIGNED, Lane
@@ -98,7 +98,7 @@ def _check_structs(case: Case) -> None:
             for key, value in case.values.get(name, {}).items():
                 if key not in known:
                     case.row.extra[f"{name}.{key}"] = value
-                    if match := nearest(key, known, cutoff=0.85):
+                    if match := nearest(key, known, LIKELY_TYPO):
                         raise ValueError(f"it has {quote(key)}. Did you mean {quote(match)}?")
 
 

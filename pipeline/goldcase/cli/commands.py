@@ -9,6 +9,7 @@ import typer
 
 from goldcase import QueryError, Report, Workspace, __version__
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
+from goldcase.handwritten import decode_handwritten
 from goldcase.names import quote
 from goldcase.report.checks import nightly_page, verification_page
 from goldcase.report.readiness import full_page, screen
@@ -162,8 +163,7 @@ def _query_text(query: str | None, file: Path | None) -> str:
         return query
     path = file or Path(str(query))
     try:
-        data = path.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return decode_handwritten(path.read_bytes())
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", "it is not UTF-8")
         raise QueryError(f"cannot read {quote(path, 200)}: {cause}", "Name a UTF-8 file.") from None

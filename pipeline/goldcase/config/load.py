@@ -22,6 +22,7 @@ from goldcase.config.tables import (
     WindowConfig,
 )
 from goldcase.errors import ConfigError
+from goldcase.handwritten import decode_handwritten
 from goldcase.names import fold, quote, suggest
 from goldcase_schemas.lanes import LANES, UNASSIGNED, Lane
 
@@ -77,7 +78,7 @@ def load_config(root: Path, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
 def _read(path: Path) -> str:
     try:
         data = path.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return decode_handwritten(data)
     except OSError as error:
         fix = "Run `goldcase init` to start a workspace, or name one with -C."
         raise ConfigError(f"cannot read {path}: {error.strerror}", fix) from None

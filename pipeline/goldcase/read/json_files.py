@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import polars as pl
 
@@ -10,7 +9,6 @@ from goldcase.read import text
 from goldcase.read.json_columns import NOT_AN_OBJECT, json_block
 from goldcase.read.json_document import record_texts
 from goldcase.read.json_values import decode
-from goldcase.read.paths import routes
 from goldcase.read.reader import Block, Reader, Record
 
 _BLOCK_RECORDS = 100_000
@@ -23,7 +21,7 @@ class JsonReader(Reader):
     def open(self) -> None:
         self._document: pl.DataFrame | None = None
         if not self._is_lines():
-            self._document = _numbered(record_texts(self.file, self._is_record), 1)
+            self._document = _numbered(record_texts(self.file, self.has_key_column), 1)
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         return (json_block(texts, wanted) for texts in self._texts())
@@ -45,10 +43,7 @@ class JsonReader(Reader):
                 yield records
 
     def _is_note(self, record: Record) -> bool:
-        return not record.fault and not self._is_record(record.values)
-
-    def _is_record(self, value: dict[str, Any]) -> bool:
-        return any(routes(name, value) for name in self.key_columns)
+        return not record.fault and not self.has_key_column(record.values)
 
     def _lines(self) -> Iterator[pl.DataFrame]:
         first = 1

@@ -12,7 +12,7 @@ from goldcase.errors import InputError
 from goldcase.names import listing
 from goldcase.read import text
 from goldcase.read.markdown_cells import CONTAINER_MARKS, cells_of, doubts_about
-from goldcase.read.paths import distinct_names, routes
+from goldcase.read.paths import distinct_names
 from goldcase.read.reader import ROWS, Block, Reader, Record
 from goldcase.read.tabular import Selection
 
@@ -47,7 +47,7 @@ class MarkdownReader(Reader):
                 "A table needs a line such as |---|---| under its header, with as many cells.",
             )
         tables = self._split({row: cells_of(lines[row - 1]) for row in rows}, starts)
-        self._tables = [table for table in tables if self._is_keyed(table.header)] or tables
+        self._tables = [table for table in tables if self.has_key_column(table.header)] or tables
         self.headers = [table.header for table in self._tables]
         self.warnings += [
             f"{self.file.name}:{table.line}: this table was not read, "
@@ -61,14 +61,15 @@ class MarkdownReader(Reader):
                 doubted[doubt].append(row)
         self.warnings += [f"{self.file.places(at)}: {doubt}" for doubt, at in doubted.items()]
 
-    def _is_keyed(self, header: list[str]) -> bool:
-        return any(routes(name, header) for name in self.key_columns)
-
     def _split(self, rows: dict[int, list[str]], starts: set[int]) -> list[_Table]:
         """A header that GFM misses, for a wrong rule or no blank line, must not become a row."""
         tables: list[_Table] = []
         for row, cells in rows.items():
-            signs = (row - 1 not in rows, _is_rule(rows.get(row + 1, [])), self._is_keyed(cells))
+            signs = (
+                row - 1 not in rows,
+                _is_rule(rows.get(row + 1, [])),
+                self.has_key_column(cells),
+            )
             if row in starts or sum(signs) > 1:
                 tables.append(_Table(row, cells))
             elif tables and not _is_rule(cells):

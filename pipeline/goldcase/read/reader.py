@@ -1,7 +1,7 @@
 """What every format offers: columns in blocks for exports, whole records for catalogs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from goldcase.read.files import RawFile
+from goldcase.read.paths import routes
 
 ROWS = {"row": pl.Int64, "fault": pl.String}
 ROUNDED_ID = r"^[0-9](?:[.,][0-9]+)?E\+[0-9]{2}$"
@@ -47,6 +48,9 @@ class Reader(ABC):
 
     @abstractmethod
     def records(self) -> Iterator[Record]: ...
+
+    def has_key_column(self, names: Collection[str]) -> bool:
+        return any(routes(key, names) for key in self.key_columns)
 
     def warn_of_rounded_ids(self, rows: Sequence[int]) -> None:
         if rows:

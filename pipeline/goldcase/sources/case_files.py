@@ -8,15 +8,13 @@ from goldcase.cases.mapping import Mapper
 from goldcase.cases.rows import CaseFile, CaseRow
 from goldcase.config.case_source import CaseSourceConfig
 from goldcase.errors import InputError
-from goldcase.names import listing, nearest, quote
+from goldcase.names import LIKELY_TYPO, listing, nearest, quote
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.paths import locate
 from goldcase.read.reader import ROUNDED_ID, Reader
 from goldcase.sources.base import Context, check_column
 from goldcase_schemas.fields import FIELDS, is_field
-
-_LIKELY_TYPO = 0.85
 
 
 def read_case_files(
@@ -61,7 +59,7 @@ def _doubtful_columns(
     file: RawFile, mapper: Mapper, found: set[str], warn_of_any: bool
 ) -> Iterator[str]:
     for key in dict.fromkeys(key for plan in mapper.plans.values() for key in plan.unmapped):
-        field = nearest(key, sorted(FIELDS.keys() - found), _LIKELY_TYPO)
+        field = nearest(key, sorted(FIELDS.keys() - found), LIKELY_TYPO)
         if not is_field(key) and (field or warn_of_any):
             fix = (
                 f"Did you mean {quote(field)}?"
