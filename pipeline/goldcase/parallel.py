@@ -11,6 +11,8 @@ Result = TypeVar("Result")
 
 # Each worker holds a block in memory, and polars has threads of its own.
 WORKERS = min(4, os.cpu_count() or 1)
+# Long waits go in short steps: polars' signal handler restarts a wait that Ctrl-C should end.
+POLL_SECONDS = 0.1
 
 
 def map_in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -15,6 +15,7 @@ import pytest
 from goldcase import InputError, Workspace
 from goldcase.store.builds import current_build
 from goldcase.store.draft import hash_files
+from goldcase.store.publish import workshop
 from tests.support import INSIDE, rows
 
 
@@ -155,3 +156,17 @@ def test_a_copy_that_turned_the_link_into_a_folder(workspace, tmp_path_factory):
     )
     assert published_rows(copy) == 1
     assert_recovers(copy)
+
+
+def test_ctrl_c_ends_a_compile_that_waits_for_another(example_copy):
+    command = [sys.executable, "-m", "goldcase", "-C", example_copy.path, "compile"]
+    with (
+        workshop(example_copy.path, print),
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as waiting,
+    ):
+        try:
+            assert any("waiting for another" in line for line in waiting.stderr)
+            waiting.send_signal(signal.SIGINT)
+            assert waiting.wait(timeout=30) == 130
+        finally:
+            waiting.kill()

@@ -4,17 +4,19 @@ All writing happens in `compiled/.work`, under a lock. The one step that readers
 rename of a link. The next compile clears whatever a dead one left.
 """
 
-import fcntl
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from goldcase.errors import BuildError
+from goldcase.parallel import POLL_SECONDS
 from goldcase.progress import Progress
 from goldcase.store.builds import DATABASE, Build
+from goldcase.store.disk import sync, sync_tree, try_lock
 from goldcase.store.draft import hash_files
 from goldcase.store.manifest import MANIFEST
 
@@ -27,13 +29,10 @@ def workshop(root: Path, progress: Progress) -> Iterator[Path]:
     """An empty folder to build in, while no other compile of this workspace runs."""
     compiled = root / "compiled"
     (compiled / "builds").mkdir(parents=True, exist_ok=True)
-    # The kernel frees this lock when its holder dies, so there is never a stale one to clear.
     with (compiled / ".lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        while not try_lock(lock):
             progress("waiting for another compile of this workspace")
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            time.sleep(POLL_SECONDS)
         _remove(compiled / _WORK)
         for stand_in in compiled.glob(f"builds/{_STAND_IN}*"):
             if not _is_current(compiled, stand_in):
@@ -50,10 +49,10 @@ def publish(root: Path, draft: Build, reports: Mapping[str, str]) -> Build:
     home = compiled / "builds" / draft.manifest.build_id
     with _staged_reports(root / "reports", reports):
         if not _holds_the_same(home, draft):
-            _sync_tree(draft.folder)
+            sync_tree(draft.folder)
             _vacate(compiled, home, draft)
             draft.folder.rename(home)
-            _sync(home.parent)
+            sync(home.parent)
         _point_current_at(compiled, home)
     with suppress(OSError):
         os.utime(home / MANIFEST)  # a build that is published again is the newest again
@@ -79,7 +78,7 @@ def _vacate(compiled: Path, home: Path, draft: Build) -> None:
     if _is_current(compiled, home):
         stand_in = Path(tempfile.mkdtemp(prefix=_STAND_IN, dir=home.parent))
         shutil.copytree(draft.folder, stand_in, dirs_exist_ok=True)
-        _sync_tree(stand_in)
+        sync_tree(stand_in)
         _point_current_at(compiled, stand_in)
     home.rename(compiled / _WORK / "damaged")
 
@@ -91,7 +90,7 @@ def _point_current_at(compiled: Path, home: Path) -> None:
         current.rename(compiled / _WORK / "copied")
     link.replace(current)
     with suppress(OSError):  # it is published now, so failing here would be a false report
-        _sync(compiled)
+        sync(compiled)
 
 
 @contextmanager
@@ -115,19 +114,6 @@ def _staged_reports(folder: Path, reports: Mapping[str, str]) -> Iterator[None]:
 
 def _is_current(compiled: Path, folder: Path) -> bool:
     return os.path.realpath(compiled / "current") == os.path.realpath(folder)
-
-
-def _sync_tree(folder: Path) -> None:
-    for path in (*folder.rglob("*"), folder):
-        _sync(path)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _remove(folder: Path) -> None:
