@@ -7,13 +7,17 @@ override Q := $(value Q)
 export Q
 
 .DEFAULT_GOAL := help
-.PHONY: help compile nightly status verify sql test lint format generate bench
+.PHONY: help compile compare nightly status verify sql test lint format generate bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
 
 compile: $(VENV)/.installed ## Build compiled/ and reports/ from raw/
 	@$(BIN)/goldcase compile $(ARGS)
+
+compare: $(VENV)/.installed ## Compile, then compare the example's scorers before and after
+	@$(BIN)/goldcase compile > /dev/null
+	@$(BIN)/goldcase compare before after $(ARGS)
 
 nightly: $(VENV)/.installed ## Compile, verify, and fail if too many rows leaked
 	@$(BIN)/goldcase nightly $(ARGS)

@@ -2,11 +2,16 @@
 
 import json
 
+from pydantic.json_schema import models_json_schema
+
 from goldcase.config.load import ConfigFile
 from goldcase.sources.kinds import KINDS
 from goldcase_schemas import vocabulary as words
 from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.lanes import ALTERNATIVES, LANES, LANES_OF_SCOPE
+from goldcase_schemas.metrics import METRICS, STABILITY
+from goldcase_schemas.predictions import ERRORS, FORBIDDEN_FIELDS, PREDICTIONS
+from goldcase_schemas.runs import ONE_ROW_PER, RUN_TABLES
 from goldcase_schemas.tables import TABLES
 from tests.support import CHECKOUT
 
@@ -67,6 +72,17 @@ def case_schema():
     }
 
 
+def prediction_schema():
+    refs, schema = models_json_schema([(model, "validation") for model in PREDICTIONS.values()])
+    lanes = {lane: refs[model, "validation"] for lane, model in PREDICTIONS.items()}
+    return DIALECT | {
+        "title": "A scorer's prediction",
+        "description": "#/$defs/LANE is what that lane needs.",
+        "anyOf": list(lanes.values()),
+        "$defs": schema["$defs"] | lanes,
+    }
+
+
 def requirement(path):
     return needing(*filter(None, [path, ALTERNATIVES.get(path)]))
 
@@ -90,6 +106,12 @@ def section(title, header, rows):
 
 def glossary(title, word, meanings):
     return section(title, [word, "when"], ([f"`{name}`", text] for name, text in meanings.items()))
+
+
+def metric_row(lane, metric):
+    needs = f". Null if no answer has `{metric.needs}`" if metric.needs else ""
+    better = "lower" if metric.lower_is_better else "higher"
+    return [lane, f"`{metric.name}`", metric.kind, metric.over, metric.value + needs, better]
 
 
 def reference():
@@ -118,6 +140,13 @@ def reference():
     tables = (
         [f"`{name}`", table.description, code(table.columns)] for name, table in TABLES.items()
     )
+    run_tables = ([f"`{name}`", ONE_ROW_PER[name], code(RUN_TABLES[name])] for name in RUN_TABLES)
+    metrics = [
+        metric_row(f"`{lane}`", metric)
+        for lane, of_lane in METRICS.items()
+        for metric in of_lane.values()
+        if metric is not STABILITY
+    ]
     sections = [
         "# Reference\n\nWritten from the code by `make generate`.",
         section("Tables", ["table", "one row per", "columns"], tables),
@@ -128,6 +157,14 @@ def reference():
         section("Lanes", ["lane", "question", "claim_scope", "needs, beyond an input"], lanes),
         glossary("Reasons that block", "reason", words.BLOCKING_REASONS),
         glossary("Reasons for shadow", "reason", words.SHADOW_REASONS),
+        section("Tables of runs", ["table", "one row per", "columns"], run_tables),
+        section(
+            "Metrics",
+            ["lane", "metric", "kind", "over", "each case gives", "better"],
+            [*metrics, metric_row("any", STABILITY)],
+        ),
+        glossary("Scorers' errors", "error", ERRORS),
+        f"## Forbidden fields\n\n{code(FORBIDDEN_FIELDS)}",
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -136,6 +173,7 @@ def generated_files():
     return {
         "schemas/json/config.schema.json": json.dumps(config_schema(), indent=2) + "\n",
         "schemas/json/case.schema.json": json.dumps(case_schema(), indent=2) + "\n",
+        "schemas/json/prediction.schema.json": json.dumps(prediction_schema(), indent=2) + "\n",
         "docs/reference.md": reference(),
     }
 

@@ -11,10 +11,11 @@ from typer.main import get_command
 import goldcase
 from goldcase.cli.commands import app
 from goldcase.config.load import load_config
+from goldcase.report.comparison import comparison_page
 from goldcase.report.layout import as_text
 from goldcase.report.readiness import screen
 from goldcase.sources.kinds import KINDS
-from tests.generated import case_schema, config_schema, generated_files
+from tests.generated import case_schema, config_schema, generated_files, prediction_schema
 from tests.support import CHECKOUT, gold_case
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -52,10 +53,16 @@ def test_every_command_api_name_and_config_key_is_documented():
     ] == []
 
 
-def test_the_docs_queries_run(example):
+def test_the_readme_shows_the_examples_real_comparison(example_copy):
+    shown = re.search(r"Part of its report:\s+```\n(.*?)```", read("README.md"), re.S)[1]
+    assert shown in as_text(comparison_page(example_copy.compare("before", "after")))
+
+
+def test_the_docs_queries_run(example_copy):
+    example_copy.score("before")
     queries = [query for block in blocks("sql") for query in block.split(";") if query.strip()]
     assert queries
-    assert [query for query in queries if example.sql(query).is_empty()] == []
+    assert [query for query in queries if example_copy.sql(query).is_empty()] == []
 
 
 def test_the_docs_configs_load(bench):
@@ -66,7 +73,7 @@ def test_the_docs_configs_load(bench):
         assert config.sources.keys() == tomllib.loads(block).get("sources", {}).keys()
 
 
-def test_the_readmes_overlay_makes_a_case_gate(bench):
+def test_the_readmes_workspace_has_a_case_that_gates_and_a_scorer_that_passes(bench):
     workspace = bench.configure("".join(re.findall("```toml\n(.*?)```", read("README.md"), re.S)))
     bench.write("raw/exports/export-2026-08-16.csv", "id,timestamp\nt1,2026-08-10\n")
     bench.write("raw/catalogs/cases.md", "id|question|action\n-|-|-\nR1|Who?|ask\nR2|Why?|ask\n")
@@ -74,6 +81,8 @@ def test_the_readmes_overlay_makes_a_case_gate(bench):
     assert workspace.compile().warnings == []
     assert workspace.cases(lane="routing", status="gate")["case_id"].to_list() == ["R1"]
     assert workspace.cases(status=["gate", "shadow"])["case_id"].to_list() == ["R1", "R2"]
+    bench.write("scorer.py", re.findall("```python\n(.*?)```", read("README.md"), re.S)[0])
+    assert [gate["passed"] for gate in workspace.score("mine").gates] == [True, True]
 
 
 def test_links_lead_somewhere():
@@ -96,3 +105,7 @@ def test_the_json_schemas_accept_and_refuse():
     assert ranking.is_valid(gold_case())
     assert not ranking.is_valid(gold_case(without=["gold_target"]))
     assert not ranking.is_valid(gold_case(expected_action="wave"))
+    answer = jsonschema.Draft202012Validator(prediction_schema() | {"$ref": "#/$defs/ranking"})
+    assert answer.is_valid({"ranking": ["a", {"candidate_ref": "b", "score": 1}], "why": ""})
+    assert not answer.is_valid({"ranking": [{"ref": "a"}]})
+    assert not answer.is_valid({"action": "ask"})

@@ -9,7 +9,9 @@ import pytest
 
 from tests.support import CHECKOUT
 
-SOURCES = "pyproject.toml hatch_build.py README.md goldcase.toml pipeline schemas raw".split()
+SOURCES = (
+    "pyproject.toml hatch_build.py README.md goldcase.toml pipeline schemas raw examples".split()
+)
 
 
 def run(*command, **options):
@@ -45,6 +47,7 @@ def test_an_installed_goldcase_builds_its_example_and_ships_no_private_export(
     assert str(site) in run(sys.executable, "-c", "import goldcase; print(goldcase)", **options)
     run(site / "bin/goldcase", "init", "--example", **options)
     assert example.status().build_id in run(site / "bin/goldcase", "compile", **options)
+    assert "3/8    8/8" in run(site / "bin/goldcase", "compare", "before", "after", **options)
     assert list(site.rglob("private*")) == []
 
 

@@ -1,18 +1,22 @@
 """goldcase, the eval-case compiler. `__all__` is the whole Python API."""
 
-from goldcase.errors import BuildError, ConfigError, GoldcaseError, InputError, QueryError
-from goldcase.results import Nightly, Report, Verification
+from goldcase.errors import BuildError, ConfigError, GoldcaseError, InputError, QueryError, RunError
+from goldcase.results import Comparison, Nightly, Plan, Report, Score, Verification
 from goldcase.version import __version__
 from goldcase.workspace import Workspace
 
 __all__ = [
     "BuildError",
+    "Comparison",
     "ConfigError",
     "GoldcaseError",
     "InputError",
     "Nightly",
+    "Plan",
     "QueryError",
     "Report",
+    "RunError",
+    "Score",
     "Verification",
     "Workspace",
     "__version__",

@@ -33,5 +33,7 @@ def unglobbed(path: Path) -> str:
     return literal(re.sub(r"[*?[]", r"[\g<0>]", str(path)))
 
 
-def parquet(files: list[Path]) -> str:
-    return f"read_parquet([{', '.join(map(unglobbed, files))}], hive_partitioning = false)"
+def parquet(files: list[Path], *, by_name: bool = False) -> str:
+    """With `by_name`, a column that only later files have is null in the others."""
+    options = f"hive_partitioning = false, union_by_name = {by_name}"
+    return f"read_parquet([{', '.join(map(unglobbed, files))}], {options})"

@@ -24,5 +24,9 @@ class BuildError(GoldcaseError):
     """A build is absent or damaged, failed its audit, or could not be written."""
 
 
+class RunError(GoldcaseError):
+    """A scorer could not be started, or a run could not be stored or read."""
+
+
 class QueryError(GoldcaseError):
     """A SQL query is wrong, or would write."""

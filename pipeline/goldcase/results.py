@@ -42,3 +42,46 @@ class Nightly:
     changes: list[str]
     verification: Verification
     report: Report
+
+
+@dataclass(frozen=True)
+class Score:
+    """One run. `run` is its row of the table `runs`, and `metrics` its rows of `run_metrics`."""
+
+    run_id: str
+    build_id: str
+    passed: bool
+    metrics: Rows
+    contract: dict[str, int]
+    gates: Rows
+    groups: Rows
+    failures: Rows
+    wrong: Rows
+    run: dict[str, Any]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two runs, on the cases that they share. Only `after` and regressions decide `passed`."""
+
+    passed: bool
+    paired: int
+    left_out: dict[str, int]
+    metrics: Rows
+    groups: Rows
+    changed: Rows
+    regressions: Rows
+    fail_on_regression: bool
+    before: Score
+    after: Score
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What scoring would do. `calls` has a row for each scorer and lane."""
+
+    build_id: str
+    calls: Rows
+    warnings: list[str]

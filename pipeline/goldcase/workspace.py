@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from goldcase.errors import ConfigError
 from goldcase.names import quote, suggest
 from goldcase.progress import silent
-from goldcase.results import Nightly, Report, Verification
+from goldcase.results import Comparison, Nightly, Plan, Report, Score, Verification
 from goldcase_schemas.vocabulary import SPLITS, STATUSES
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from goldcase.config.load import Config
     from goldcase.config.tables import End
+    from goldcase.scoring.run import Setting
     from goldcase.sources.base import Source
     from goldcase.store.builds import Build
 
@@ -98,6 +99,69 @@ class Workspace:
         cases = _having(build.read("cases"), "split", split, SPLITS)
         return cases.join(readiness, on="case_id", how="semi", maintain_order="left")
 
+    def score(
+        self,
+        name: str,
+        *,
+        lane: str | Sequence[str] | None = None,
+        split: str | None = None,
+        repeat: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        resume: bool = False,
+        jobs: int = 1,
+        timeout: float | None = None,
+        progress: Callable[[str], None] = silent,
+    ) -> Score:
+        """Score the published build's ready cases, apply the gates, and store the run."""
+        from goldcase.scoring.jobs import score
+        from goldcase.scoring.scorer import Options
+
+        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
+        return score(self._setting(progress), name, options)
+
+    def compare(
+        self,
+        before: str,
+        after: str,
+        *,
+        fail_on_regression: bool = False,
+        lane: str | Sequence[str] | None = None,
+        split: str | None = None,
+        repeat: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        resume: bool = False,
+        jobs: int = 1,
+        timeout: float | None = None,
+        progress: Callable[[str], None] = silent,
+    ) -> Comparison:
+        """Compare two scorers, which are run now, or stored runs, which are named by id."""
+        from goldcase.scoring.jobs import compare
+        from goldcase.scoring.scorer import Options
+
+        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
+        return compare(self._setting(progress), (before, after), options, fail_on_regression)
+
+    def plan(
+        self,
+        *names: str,
+        lane: str | Sequence[str] | None = None,
+        split: str | None = None,
+        repeat: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        resume: bool = False,
+    ) -> Plan:
+        """Count the calls that scoring these would make, and make none."""
+        from goldcase.scoring.jobs import plan
+        from goldcase.scoring.scorer import Options
+
+        options = Options(_listed(lane), split, repeat, params or {}, resume)
+        return plan(self._setting(silent), names, options)
+
+    def _setting(self, progress: Callable[[str], None]) -> Setting:
+        from goldcase.scoring.run import Setting
+
+        return Setting(self.path, self._config(), self._build(), progress)
+
     def _config(self) -> Config[Source]:
         from goldcase.config.load import load_config
         from goldcase.sources.kinds import KINDS
@@ -115,11 +179,15 @@ def _having(
 ) -> pl.DataFrame:
     if wanted is None:
         return rows
-    values = [wanted] if isinstance(wanted, str) else list(wanted)
+    values = _listed(wanted)
     for value in values:
         if value not in known:
             raise ConfigError(f"{quote(value)} is not a {column}", suggest(str(value), known))
     return rows.filter(rows[column].is_in(values))
+
+
+def _listed(given: str | Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
 
 
 def _end(as_of: date | str | None) -> End | None:

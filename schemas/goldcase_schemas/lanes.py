@@ -12,6 +12,12 @@ class Lane:
     ranks_snapshot: bool = False  # so it needs candidates, and the target among them
     needs_real_snapshot: bool = False
     expires: bool = False  # its gold holds only until `valid_until`, so its cases are rolling
+    model: str | None = None  # of a user's own lane
+
+    @property
+    def like(self) -> str:
+        """The built-in lane whose rules and metrics it has."""
+        return self.model or self.name
 
 
 LANES = {

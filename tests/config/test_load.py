@@ -5,6 +5,8 @@ from goldcase import ConfigError, InputError
 WINDOW = '[window]\ntimezone = "UTC"\n'
 EXPORT = WINDOW + '[sources.s]\nkind = "export"\npath = "raw/a.csv"\n'
 CATALOG = EXPORT.replace("export", "catalog")
+SCORER = WINDOW + "[scorers.x]\n"
+GATE = WINDOW + '[[gates]]\nlane = "ranking"\n'
 
 
 @pytest.mark.parametrize(
@@ -21,7 +23,21 @@ CATALOG = EXPORT.replace("export", "catalog")
         (WINDOW + "[nightly]\nmax_leaked_rate = 5", "toml:4: nightly.max_leaked_rate"),
         (WINDOW + '[lanes.x]\nlike = "rank"', 'Did you mean "ranking"'),
         (WINDOW + '[lanes.ranking]\nlike = "ranking"', "built in"),
-        (WINDOW + '[scorers.x]\npython = "a:b"', "scorers.x.python: unknown key"),
+        (SCORER + 'pyton = "a:b"', r'toml:4: scorers.x.pyton: unknown key\n.*"python"'),
+        (SCORER + 'python = "a.py"', "does not name a function"),
+        (SCORER, "exactly one of python, command and predictions"),
+        (SCORER + 'python = "a:b"\ncommand = ["c"]', "exactly one of"),
+        (SCORER + "command = []", r"toml:4: scorers.x.command: \[\] is not allowed"),
+        (SCORER + 'command = "c"\ninterpreter = "p"', "toml:5: .*no effect beside command"),
+        (SCORER + 'python = "a:b"\nrev_paths = "src"', "needs a revision"),
+        (SCORER + 'python = "a:b"\nlanes = "rankng"', 'Did you mean "ranking"'),
+        (GATE + GATE[len(WINDOW) :] + "min.top = 1", r'toml:7: gates.2.min.top: .*\n.*"top1"'),
+        (GATE + "min = { top1 = 90 }", "90 is not a rate"),
+        (GATE + "max = { mrr = nan }", "gates.1.max.mrr"),
+        (GATE + "min_cases = 0", "gates.1.min_cases"),
+        (GATE + 'provenance = "synth"', 'Did you mean "synthetic"'),
+        (GATE + 'source = "gone"', "is not a source"),
+        (WINDOW + '[gates]\nlane = "ranking"', r"\[\[gates\]\]"),
         (EXPORT.replace("export", "exports"), r'toml:4: sources.s.kind.*\n.*"export"'),
         (EXPORT + "keep_column = []", r'toml:6: sources.s.keep_column.*\n.*"keep_columns"'),
         (EXPORT + 'columns = { taskid = "id" }', r'sources.s.columns.taskid.*\n.*"task_id"'),

@@ -11,7 +11,7 @@ from tests.support import rows
 
 def test_every_table_is_there_and_equals_its_parquet(example):
     names = {name for (name,) in rows(example, "SHOW TABLES")}
-    assert names == {*TABLES, "builds", "readiness_history"}
+    assert names == {*TABLES, "builds", "readiness_history", "runs", "scores", "run_metrics"}
     for table in TABLES:
         stored = pl.read_parquet(example.path / f"compiled/current/{table}.parquet")
         assert rows(example, f"FROM {table}") == stored.rows()

@@ -1,4 +1,4 @@
-"""The commands."""
+"""The program, and the commands that build and ask."""
 
 import shlex
 import sys
@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from goldcase import QueryError, Report, Workspace, __version__
+from goldcase.cli import scoring
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
+from goldcase.cli.shared import FormatOption, workspace_of
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import quote
 from goldcase.report.checks import nightly_page, verification_page
@@ -21,12 +23,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(scoring.commands)
 
 AsOf = Annotated[
     str | None,
     typer.Option(metavar="WHEN", help="End the window here: a date, a date-time, today or latest."),
 ]
-FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -59,10 +61,6 @@ def options(
     context.ensure_object(dict).update(folder=folder, debug=debug)
 
 
-def _workspace(context: typer.Context) -> Workspace:
-    return Workspace(context.obj["folder"])
-
-
 def _show_report(report: Report, form: Format) -> None:
     warn(report.warnings)
     page = full_page(report) if form is Format.MD else screen(report)
@@ -92,7 +90,7 @@ def compile_(context: typer.Context, as_of: AsOf = None, form: FormatOption = Fo
     Example:  goldcase compile --as-of 2026-08-09
     """
     with progress_display() as progress:
-        report = _workspace(context).compile(as_of, progress=progress)
+        report = workspace_of(context).compile(as_of, progress=progress)
     _show_report(report, form)
 
 
@@ -105,7 +103,7 @@ def nightly(context: typer.Context, as_of: AsOf = None, form: FormatOption = For
     Example:  goldcase nightly --format md
     """
     with progress_display() as progress:
-        result = _workspace(context).nightly(as_of, progress=progress)
+        result = workspace_of(context).nightly(as_of, progress=progress)
     warn(result.report.warnings)
     columns = ("source", "check", "value", "limit", "passed")
     show(result, nightly_page(result), (columns, result.checks), form)
@@ -121,7 +119,7 @@ def verify(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     Example:  goldcase verify
     """
     with progress_display() as progress:
-        result = _workspace(context).verify(progress=progress)
+        result = workspace_of(context).verify(progress=progress)
     show(result, verification_page(result), (("check", "detail"), result.differences), form)
     raise typer.Exit(0 if result.passed else 1)
 
@@ -132,7 +130,7 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
     Example:  goldcase status --format json
     """
-    _show_report(_workspace(context).status(), form)
+    _show_report(workspace_of(context).status(), form)
 
 
 @app.command()
@@ -150,7 +148,7 @@ def sql(
 
     Example:  goldcase sql "FROM blockers WHERE lane = 'ranking'"
     """
-    frame = _workspace(context).sql(_query_text(query, file))
+    frame = workspace_of(context).sql(_query_text(query, file))
     show_rows(frame.columns, frame.iter_rows(), form)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from goldcase.progress import Progress
 from goldcase.report.data_formats import as_csv, as_json, cell_text
 from goldcase.report.layout import Element, Table, as_markdown, as_text, printable
-from goldcase.results import Nightly, Report, Rows, Verification
+from goldcase.results import Comparison, Nightly, Plan, Report, Rows, Score, Verification
 
 _QUIET_SECONDS = 1.5
 _SECONDS_BETWEEN_LOG_LINES = 3.0
@@ -27,7 +27,7 @@ class Format(StrEnum):
 
 
 def show(
-    result: Report | Verification | Nightly,
+    result: Report | Verification | Nightly | Score | Comparison | Plan,
     page: Iterable[Element],
     main_table: tuple[Sequence[str], Rows],
     form: Format,

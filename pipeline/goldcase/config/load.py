@@ -4,29 +4,26 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError, field_validator
 
 from goldcase.config.base import SettingError, Table
+from goldcase.config.scoring import GateConfig, ScorerConfig, ScoringConfig
 from goldcase.config.source import SourceConfig
-from goldcase.config.tables import (
-    GoldConfig,
-    LaneConfig,
-    NightlyConfig,
-    ScorerConfig,
-    WindowConfig,
-)
+from goldcase.config.tables import GoldConfig, LaneConfig, NightlyConfig, WindowConfig
 from goldcase.errors import ConfigError
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import fold, quote, suggest
 from goldcase_schemas.lanes import LANES, UNASSIGNED, Lane
 
 CONFIG_FILE = "goldcase.toml"
+_TYPE_LABEL = re.compile(r"(list|dict)\[|constrained-|\[key\]")
 
 AnySource = TypeVar("AnySource", bound=SourceConfig)
 AnyTable = TypeVar("AnyTable", bound=Table)
@@ -39,6 +36,8 @@ class ConfigFile(Table):
     gold: GoldConfig = GoldConfig.model_construct()
     lanes: dict[str, LaneConfig] = {}
     scorers: dict[str, ScorerConfig] = {}
+    scoring: ScoringConfig = ScoringConfig.model_construct()
+    gates: list[GateConfig] = []
 
     @field_validator("lanes")
     @classmethod
@@ -56,6 +55,9 @@ class Config(Generic[AnySource]):
     nightly: NightlyConfig
     gold: GoldConfig
     lanes: dict[str, Lane]
+    scorers: dict[str, ScorerConfig]
+    scoring: ScoringConfig
+    gates: list[GateConfig]
     sha256: str  # of the settings that shape a build's tables
 
 
@@ -64,6 +66,11 @@ def load_config(root: Path, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
     try:
         file = _validate(ConfigFile, tomllib.loads(text))
         sources = {name: _source(name, table, kinds) for name, table in file.sources.items()}
+        lanes = LANES | {name: lane.lane(name) for name, lane in file.lanes.items()}
+        for name, scorer in file.scorers.items():
+            scorer.check_names(("scorers", name), lanes)
+        for number, gate in enumerate(file.gates, 1):
+            gate.check_names(("gates", str(number)), lanes, sources)
     except tomllib.TOMLDecodeError as error:
         fix = 'Text needs "straight quotes", and each key may be set once.'
         raise ConfigError(f"{CONFIG_FILE} is not valid TOML: {error}", fix) from None
@@ -71,8 +78,9 @@ def load_config(root: Path, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
         line = _line_of(error.key, text)
         place = f"{CONFIG_FILE}:{line}" if line else CONFIG_FILE
         raise ConfigError(f"{place}: {'.'.join(error.key)}: {error.cause}", error.fix) from None
-    lanes = LANES | {name: lane.lane(name) for name, lane in file.lanes.items()}
-    return Config(file.window, sources, file.nightly, file.gold, lanes, _digest(file, sources))
+    as_written = (file.scorers, file.scoring, file.gates)
+    digest = _digest(file, sources)
+    return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest)
 
 
 def _read(path: Path) -> str:
@@ -100,22 +108,38 @@ def _validate(model: type[AnyTable], table: dict[str, Any], *prefix: str) -> Any
         return model.model_validate(table)
     except ValidationError as failure:
         error = failure.errors()[0]
-    key = (*prefix, *(part for part in error["loc"] if isinstance(part, str)))
+    key = (*prefix, *_key_of(error["loc"]))
     if isinstance(inner := error.get("ctx", {}).get("error"), SettingError):
         raise SettingError(key + inner.key, inner.cause, inner.fix)
     if error["type"] == "missing":
         example = ', such as  [window] timezone = "UTC"' if key[0] == "window" else ""
         raise SettingError(key, "required, but not set", f"Add it{example}.")
+    if error["type"] == "list_type" and key == ("gates",):
+        raise SettingError(key, "it is a list of tables", "Head each gate with  [[gates]]")
     wanted = re.sub(r"a valid dictionary.*", "a table", error["msg"]).replace("Input", "It")
     raise SettingError(key, f"{quote(error['input'])} is not allowed here", f"{wanted}.")
+
+
+def _key_of(location: tuple[int | str, ...]) -> Iterator[str]:
+    """Gates are numbered from 1. Other lists' places, and pydantic's type labels, are no keys."""
+    for before, part in pairwise(("", *location)):
+        if isinstance(part, int) and before == "gates":
+            yield str(part + 1)
+        elif isinstance(part, str) and not _TYPE_LABEL.match(part):
+            yield part
 
 
 def _line_of(key: tuple[str, ...], text: str) -> int | None:
     """The line that sets `key`, or the nearest table around it. tomllib keeps no positions."""
     best, best_depth, table = None, 0, ()  # type: tuple[int | None, int, tuple[str, ...]]
+    gates = 0
     for number, line in enumerate(text.split("\n"), 1):
         if header := re.match(r"\s*\[+([^\]]+)\]", line):
-            path = table = _key_path(header[1]) or table
+            path = _key_path(header[1])
+            if path[:1] == ("gates",):
+                gates += len(path) == 1
+                path = ("gates", str(gates), *path[1:])
+            path = table = path or table
         else:
             path = table + _key_path(line.partition("=")[0])
         depth = min(len(path), len(key))

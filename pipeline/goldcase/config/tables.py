@@ -93,8 +93,4 @@ class LaneConfig(Table):
     def lane(self, name: str) -> Lane:
         model = LANES[self.like]
         requires = tuple(dict.fromkeys([*model.requires, *self.requires]))
-        return replace(model, name=name, requires=requires, always_reported=True)
-
-
-class ScorerConfig(Table):
-    predictions: str
+        return replace(model, name=name, requires=requires, always_reported=True, model=self.like)

@@ -1,4 +1,4 @@
-"""Run a read-only query over one build and the history of all that are kept."""
+"""Run a read-only query over one build, the history of all that are kept, and the runs."""
 
 import re
 import tempfile
@@ -13,9 +13,11 @@ from goldcase import duck
 from goldcase.errors import BuildError, QueryError
 from goldcase.names import listing
 from goldcase.query.read_only import refuse_writes
+from goldcase.query.runs import add_run_views
 from goldcase.read.paths import distinct_names
 from goldcase.store.builds import Build, kept_builds
 from goldcase.store.manifest import REBUILD
+from goldcase_schemas.runs import RUN_TABLES
 
 HISTORY_VIEWS = ("builds", "readiness_history")
 
@@ -24,20 +26,20 @@ _SHOWN_AS_TEXT = re.compile(r"\b(INTERVAL|UNION|BIT|BIGNUM|TIME WITH TIME ZONE|V
 
 
 def run_query(root: Path, build: Build, query: str) -> pl.DataFrame:
-    with _session(root, build) as session:
+    with _session(root, build, query) as session:
         try:
             refuse_writes(session, query)
             return _frame(session.sql(query))
         except duckdb.Error as error:
             cause = re.sub(r"^\w[\w ]* Error: ", "", str(error)).strip()
             if cause.startswith("Table with name"):
-                names = listing([*build.tables, *HISTORY_VIEWS], most=40)
+                names = listing([*build.tables, *HISTORY_VIEWS, *RUN_TABLES], most=40)
                 raise QueryError(cause.splitlines()[0], f"The tables are {names}.") from None
             raise QueryError(cause) from None
 
 
 @contextmanager
-def _session(root: Path, build: Build) -> Iterator[duck.Connection]:
+def _session(root: Path, build: Build, query: str) -> Iterator[duck.Connection]:
     with tempfile.TemporaryDirectory() as spill, duck.connect(temp_directory=spill) as session:
         for table in build.tables:
             try:
@@ -47,8 +49,10 @@ def _session(root: Path, build: Build) -> Iterator[duck.Connection]:
                     f"the build's {table}.parquet is missing or damaged", REBUILD
                 ) from None
         _add_history(session, root, build)
+        add_run_views(session, root, query)
+        readable = (root, build.folder, root / "runs", (root / "runs").resolve())
         folders = ", ".join(
-            [duck.literal(root), duck.literal(build.folder), duck.unglobbed(build.folder)]
+            spell(path) for path in readable for spell in (duck.literal, duck.unglobbed)
         )
         session.execute(
             f"SET allowed_directories = [{folders}]; SET enable_external_access = false;"

@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import os
+import re
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +15,8 @@ from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError
 from goldcase.names import counted, listing, quote
 
-_OWN_FOLDERS = ("compiled", "reports")
+# Not all of runs/, since people also keep exports of their agents' runs under that name.
+_OWN_FILES = re.compile(r"compiled/|reports/|runs/\d{8}-\d{6}-[\w-]*-[0-9a-f]{4}/")
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def _matches(root: Path, pattern: str) -> list[str]:
 def _is_input(root: Path, name: str) -> bool:
     path = PurePosixPath(name)
     office_lock = path.name.startswith("~$")
-    return not (office_lock or path.parts[0] in _OWN_FOLDERS or (root / name).is_dir())
+    return not (office_lock or _OWN_FILES.match(str(path)) or (root / name).is_dir())
 
 
 def _neighbours(root: Path, pattern: str) -> str:

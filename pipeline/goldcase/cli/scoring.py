@@ -1,0 +1,176 @@
+"""The commands that use gold: score and compare."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from goldcase import Comparison, ConfigError, Plan, RunError, Score
+from goldcase.cli.output import Format, progress_display, show, warn
+from goldcase.cli.shared import FormatOption, workspace_of
+from goldcase.names import quote
+from goldcase.progress import Progress
+from goldcase.report.comparison import comparison_page
+from goldcase.report.junit import as_junit
+from goldcase.report.scores import plan_page, score_page
+
+commands = typer.Typer()
+
+Lanes = Annotated[
+    list[str] | None, typer.Option("--lane", metavar="LANE", help="Only this lane; repeatable.")
+]
+Split = Annotated[
+    str | None,
+    typer.Option(metavar="dev|holdout|all", help="Default: everything but the holdout."),
+]
+Repeat = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="Calls a case. Default 2, which is also the least that checks determinism.",
+    ),
+]
+Params = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="KEY=VALUE", help="Set a param, as JSON or text; repeatable."),
+]
+Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Processes side by side.")]
+Timeout = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="For one case. Default: the scorer's, or 60."),
+]
+Dry = Annotated[bool, typer.Option("--dry", help="Count the calls, and make none.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run.")]
+Junit = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write the checks as JUnit XML.")
+]
+
+_GROUP = ("lane", "provenance", "metric")
+_SCORE_COLUMNS = (*_GROUP, "value", "numerator", "denominator", "ci_low", "ci_high")
+_COMPARE_COLUMNS = (*_GROUP, *"before after delta better worse unchanged p_value verdict".split())
+
+
+@commands.command()
+def score(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="A scorer of goldcase.toml, or snapshot.")],
+    lane: Lanes = None,
+    split: Split = None,
+    repeat: Repeat = None,
+    param: Params = None,
+    jobs: Jobs = 1,
+    timeout: Timeout = None,
+    dry: Dry = False,
+    resume: Resume = False,
+    junit: Junit = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Score the published build's ready cases, and store the run.
+
+    Exits with 1 if the scorer breaks its contract or a gate fails.
+
+    Example:  goldcase score after --lane ranking --jobs 4
+    """
+    workspace = workspace_of(context)
+    options = _options(lane, split, repeat, param, resume)
+    if dry:
+        return _show_plan(workspace.plan(name, **options), form)
+    with _scoring() as progress:
+        result = workspace.score(name, jobs=jobs, timeout=timeout, progress=progress, **options)
+    warn(result.warnings)
+    show(result, score_page(result), (_SCORE_COLUMNS, result.metrics), form)
+    return _finish(result, junit)
+
+
+@commands.command()
+def compare(
+    context: typer.Context,
+    before: Annotated[str, typer.Argument(help="A scorer, or the id of a stored run.")],
+    after: Annotated[str, typer.Argument(help="The same, for the side that is on trial.")],
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Exit with 1 if a metric got worse.")
+    ] = False,
+    lane: Lanes = None,
+    split: Split = None,
+    repeat: Repeat = None,
+    param: Params = None,
+    jobs: Jobs = 1,
+    timeout: Timeout = None,
+    dry: Dry = False,
+    resume: Resume = False,
+    junit: Junit = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Compare two scorers or stored runs, case by case.
+
+    Exits with 1 if AFTER breaks its contract or fails a gate. Options apply to both sides.
+
+    Example:  goldcase compare before after --fail-on-regression
+    """
+    workspace = workspace_of(context)
+    options = _options(lane, split, repeat, param, resume)
+    if dry:
+        return _show_plan(workspace.plan(before, after, **options), form)
+    options |= {"jobs": jobs, "timeout": timeout, "fail_on_regression": fail_on_regression}
+    with _scoring() as progress:
+        result = workspace.compare(before, after, progress=progress, **options)
+    warn(result.warnings)
+    show(result, comparison_page(result), (_COMPARE_COLUMNS, result.metrics), form)
+    return _finish(result, junit)
+
+
+def _options(
+    lane: list[str] | None,
+    split: str | None,
+    repeat: int | None,
+    param: list[str] | None,
+    resume: bool,
+) -> dict[str, Any]:
+    params = dict(map(_param, param or ()))
+    return {"lane": lane, "split": split, "repeat": repeat, "params": params, "resume": resume}
+
+
+def _param(given: str) -> tuple[str, Any]:
+    key, equals, text = given.partition("=")
+    if not (key and equals):
+        raise ConfigError(f"--param: {quote(given)} is not KEY=VALUE", "Write  --param k=3")
+    try:
+        return key, json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return key, text
+
+
+@contextmanager
+def _scoring() -> Iterator[Progress]:
+    """A cancelled CI job or a closed terminal must end the scorer's processes, as Ctrl-C does."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        with progress_display() as progress:
+            yield progress
+    except (KeyboardInterrupt, SystemExit):
+        print("Interrupted. Add --resume to go on from the answers so far.", file=sys.stderr)
+        raise
+
+
+def _show_plan(plan: Plan, form: Format) -> None:
+    warn(plan.warnings)
+    columns = ("scorer", "runner", "lane", "cases", "repeats", "calls")
+    show(plan, plan_page(plan), (columns, plan.calls), form)
+
+
+def _finish(result: Score | Comparison, junit: Path | None) -> None:
+    if junit:
+        try:
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            junit.write_text(as_junit(result), encoding="utf-8")
+        except OSError as error:
+            cause = f"cannot write {quote(junit, 200)}: {error.strerror}"
+            raise RunError(cause, "Give --junit another path. The run itself is stored.") from None
+    raise typer.Exit(0 if result.passed else 1)

@@ -1,0 +1,101 @@
+"""The page of `compare`."""
+
+from collections.abc import Iterator
+
+from goldcase.names import counted
+from goldcase.report import scores
+from goldcase.report.figures import cut, figure, number, p_text
+from goldcase.report.layout import Element, Heading, table_of
+from goldcase.report.scores import CASES_SHOWN, Row
+from goldcase.results import Comparison, Rows
+
+_COLUMNS = ("metric", "before", "after", "delta", "better", "worse", "unchanged", "p", "verdict")
+_FEWEST_FOR_A_VERDICT = 6  # 2 / 2**6 is the first such p under 0.05
+_LEFT_OUT = {
+    "only_before": "only before",
+    "only_after": "only after",
+    "case_changed": "whose input or gold changed",
+}
+
+
+def comparison_page(result: Comparison) -> Iterator[Element]:
+    before, after = result.before, result.after
+    left_out = [f"{n:,} {_LEFT_OUT[why]}" for why, n in result.left_out.items() if n]
+    yield [
+        f"Before  {scores.scorer_line(before)}, run {before.run_id}",
+        f"After   {scores.scorer_line(after)}, run {after.run_id}",
+        f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
+        *scores.holdout_lines(before),
+        *scores.holdout_lines(after),
+    ]
+    for group in result.groups:
+        yield from group_section(group, scores.in_group(result.metrics, group))
+    if result.changed:
+        yield Heading(f"Changed: {counted(len(result.changed), 'case')}")
+        for case in result.changed[:CASES_SHOWN]:
+            yield from _changed_case(case)
+        yield scores.more(result.changed, CASES_SHOWN)
+    if before.failures:
+        yield Heading(f"Contract of {before.run['scorer']}")
+        failures = ", ".join(f"{check} {n:,}" for check, n in before.contract.items() if n)
+        yield f"It failed ({failures}), which can flatter the other side."
+    yield from scores.checks(after)
+    if result.regressions:
+        yield Heading("Regressions")
+        yield table_of(result.regressions, "lane", "provenance", "metric", "detail")
+    failed = [*scores.failed_checks(after)]
+    if result.regressions and result.fail_on_regression:
+        failed.append(counted(len(result.regressions), "regression"))
+    unenforced = ", but only --fail-on-regression fails on regressions" * bool(result.regressions)
+    yield Heading(f"Failed: {', '.join(failed)}." if failed else f"Passed{unenforced}.")
+
+
+def group_section(group: Row, rows: Rows) -> Iterator[Element]:
+    yield scores.group_heading(group)
+    measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
+    if measured:
+        yield table_of(map(_cells, measured), *_COLUMNS)
+    unmeasured = ", ".join(row["metric"] for row in rows if row not in measured)
+    yield [
+        *([f"Not measured: {unmeasured}."] if unmeasured else []),
+        *_verdicts(measured),
+        *scores.caveats(group),
+    ]
+
+
+def _cells(row: Row) -> Row:
+    delta, kind = row["delta"], row["kind"]
+    in_points = kind == "rate" and delta
+    sides = {
+        side: figure(kind, row[side], row[f"{side}_numerator"], row[f"{side}_denominator"])
+        for side in ("before", "after")
+    }
+    shown = f"{delta * 100:+.1f} pp" if in_points else number(delta, signed=True)
+    return row | sides | {"delta": shown, "p": p_text(row["p_value"])}
+
+
+def _verdicts(rows: Rows) -> Iterator[str]:
+    def having(verdict: str) -> str:
+        return ", ".join(row["metric"] for row in rows if row["verdict"] == verdict)
+
+    for verdict in ("better", "worse"):
+        if names := having(verdict):
+            yield f"{verdict.capitalize()} on these cases, beyond chance (p < 0.05): {names}."
+    if having("inconclusive"):
+        yield "Inconclusive: the figure moved on these cases, but chance could explain that."
+        if all(
+            row["families_better"] + row["families_worse"] < _FEWEST_FOR_A_VERDICT for row in rows
+        ):
+            yield f"It takes {_FEWEST_FOR_A_VERDICT} independent changes one way to reach p < 0.05."
+    elif having("unchanged") and not (having("better") or having("worse")):
+        yield "No case changed."
+
+
+def _changed_case(case: Row) -> Iterator[Element]:
+    gold = f" Gold: {cut(case['gold'], 100)}" if case["gold"] else ""
+    yield f"{case['case_id']} ({case['lane']}) is {case['change']}.{gold}"
+    yield [
+        f"  {name:<6}  {cut(side['answer'] or side['detail'], 60)}  "
+        f"{cut(side['explanation'], 160)}".rstrip()
+        for name, side in (("before", case["before"]), ("after", case["after"]))
+    ]

@@ -1,0 +1,183 @@
+"""The pages of `score`, and the parts that `compare` shares."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from goldcase.names import counted
+from goldcase.report.data_formats import as_json
+from goldcase.report.figures import cut, figure, number, percent
+from goldcase.report.layout import Element, Heading, as_markdown, table_of
+from goldcase.results import Plan, Rows, Score
+from goldcase_schemas.vocabulary import SYNTHETIC
+
+Row = dict[str, Any]
+
+CASES_SHOWN = 20
+_FAILURES_SHOWN = 10
+
+
+def run_files(score: Score) -> dict[str, str]:
+    page = "# Run\n\n" + as_markdown(score_page(score))
+    return {"summary.md": page, "results.json": as_json(asdict(score))}
+
+
+def score_page(score: Score) -> Iterator[Element]:
+    yield [f"Run     {score.run_id}", f"Scorer  {scorer_line(score)}", f"Build   {score.build_id}"]
+    yield list(holdout_lines(score))
+    for group in score.groups:
+        yield group_heading(group)
+        rows = map(_metric_cells, in_group(score.metrics, group))
+        yield table_of(rows, "metric", "value", "cases", "95% interval", "note")
+        yield list(caveats(group))
+    if score.wrong:
+        yield Heading(f"Wrong: {counted(len(score.wrong), 'case')}")
+        shown = (
+            row | {"gold": cut(row["gold"], 60), "answer": cut(row["answer"], 60)}
+            for row in score.wrong[:CASES_SHOWN]
+        )
+        yield table_of(shown, "lane", "case_id", "gold", "answer")
+        yield more(score.wrong, CASES_SHOWN)
+    yield from checks(score)
+    yield Heading("Passed." if score.passed else f"Failed: {', '.join(failed_checks(score))}.")
+
+
+def plan_page(plan: Plan) -> Iterator[Element]:
+    if plan.calls:
+        yield table_of(plan.calls, "scorer", "runner", "lane", "cases", "repeats", "calls")
+    calls = counted(sum(row["calls"] for row in plan.calls), "call")
+    yield f"This would make {calls} on build {plan.build_id}. Nothing was run or stored."
+
+
+def scorer_line(score: Score) -> str:
+    run = score.run
+    parts = [run["scorer"], f"source {run['source_sha256'][:12]}"]
+    if run["revision"]:
+        parts.append(f"revision {run['revision'][:7]}{' with changes' if run['dirty'] else ''}")
+    if run["params"] != "{}":
+        parts.append(f"params {cut(run['params'], 100)}")
+    return ", ".join(parts)
+
+
+def holdout_lines(score: Score) -> Iterator[str]:
+    if use := score.run["holdout_use"]:
+        cases = counted(score.run["holdout_cases"], "holdout case")
+        yield f"{score.run['scorer']} was scored on {cases}: use number {use} of the holdout."
+
+
+def group_heading(group: Row) -> Heading:
+    families = "" if group["families"] == group["cases"] else f" in {group['families']:,} families"
+    cases = counted(group["cases"], "case") + families
+    return Heading(f"{group['lane']}, {group['provenance']}: {cases}")
+
+
+def in_group(rows: Rows, group: Row) -> Rows:
+    return [row for row in rows if all(row[key] == group[key] for key in ("lane", "provenance"))]
+
+
+def caveats(group: Row) -> Iterator[str]:
+    if group["provenance"] in SYNTHETIC:
+        yield "Synthetic cases are a diagnostic: they show no accuracy or lift in production."
+    if group["shadow"]:
+        share = f"{group['shadow']:,} of {group['cases']:,}"
+        yield f"Shadow cases, whose gold is not yet trusted: {share}."
+
+
+def more(rows: Rows, shown: int) -> list[str]:
+    return [f"And {len(rows) - shown:,} more, in --format json."] if len(rows) > shown else []
+
+
+def checks(score: Score) -> Iterator[Element]:
+    run, contract = score.run, score.contract
+    yield Heading(f"Contract of {run['scorer']}")
+    is_checked = run["deterministic"] and run["repeats"] > 1
+    repeated = (
+        f"{contract['nondeterministic']:,} nondeterministic"
+        if is_checked
+        else "determinism not checked"
+    )
+    yield (
+        f"{counted(run['cases'], 'case')}: {counted(contract['errors'], 'error')}, {repeated}, "
+        f"{contract['forbidden_fields']:,} with forbidden fields"
+    )
+    if score.failures:
+        yield table_of(score.failures[:_FAILURES_SHOWN], "check", "lane", "case_id", "detail")
+        yield more(score.failures, _FAILURES_SHOWN)
+    yield list(_advice(score))
+    for first in (row for row in score.gates if row["metric"] == "cases"):
+        yield from _gate(first, [row for row in score.gates if row["gate"] == first["gate"]])
+
+
+def failed_checks(score: Score) -> Iterator[str]:
+    if score.failures:
+        yield "the contract"
+    yield from dict.fromkeys(f"gate {row['gate']}" for row in score.gates if row["passed"] is False)
+
+
+def gate_title(row: Row) -> str:
+    about = ", ".join(filter(None, (row["lane"], row["source"], row["provenance"])))
+    return f"{'Diagnostic gate' if row['diagnostic'] else 'Gate'} {row['gate']} ({about})"
+
+
+def gate_limit(row: Row) -> str:
+    return f"{'at least' if row['bound'] == 'min' else 'at most'} {row['limit']:g}"
+
+
+def gate_value(row: Row) -> str:
+    """With enough digits to show why it failed."""
+    value = row["value"]
+    return "n/a" if value is None else f"{value:.4g}" if row["passed"] else f"{value:.8g}"
+
+
+def _gate(first: Row, rows: Rows) -> Iterator[Element]:
+    if first["passed"] is None:
+        yield Heading(f"{gate_title(first)} was not applied: {first['detail']}.")
+        return
+    yield Heading(gate_title(first))
+    cells = (
+        {
+            "metric": row["metric"],
+            "value": gate_value(row),
+            "limit": gate_limit(row),
+            "result": "pass" if row["passed"] else ": ".join(filter(None, ("FAIL", row["detail"]))),
+        }
+        for row in rows
+    )
+    yield table_of(cells, "metric", "value", "limit", "result")
+
+
+def _advice(score: Score) -> Iterator[str]:
+    table = f"[scorers.{score.run['scorer']}]"
+    details = [row["detail"] for row in score.failures]
+    if any(detail.startswith("timeout:") for detail in details):
+        yield f"If it is only slow, raise  timeout  in {table}. A command's answer is one line."
+    if any(detail.startswith("absent: the prediction") for detail in details):
+        yield f"If it does not answer in every lane, list its  lanes  in {table}."
+    if score.contract["nondeterministic"]:
+        yield f"If it is meant to vary, set  deterministic = false  in {table}."
+    if score.contract["forbidden_fields"]:
+        yield "Their values were not stored. [scoring] allowed_fields lets a key through."
+    if noise := score.run["noise_lines"]:
+        log = (
+            "" if score.run["runner"] == "predictions" else f": see runs/{score.run_id}/scorer.log"
+        )
+        yield f"It gave {counted(noise, 'line')} besides its answers{log}"
+
+
+def _metric_cells(row: Row) -> Row:
+    value, kind = row["value"], row["kind"]
+    shown = percent if kind == "rate" else number
+    cells = {"metric": row["metric"], "value": "" if value is None else shown(value)}
+    if value is None:
+        note = "not reported" if row["unreported"] else "no such case"
+        return cells | {"cases": "", "95% interval": "", "note": note}
+    is_rate, has_interval = kind == "rate", row["ci_low"] is not None
+    return cells | {
+        "cases": figure(kind, value, row["numerator"], row["denominator"])
+        if is_rate
+        else row["denominator"],
+        "95% interval": f"{shown(row['ci_low'])} to {shown(row['ci_high'])}"
+        if has_interval
+        else "",
+        "note": f"no value for {row['unreported']:,}" if row["unreported"] else "",
+    }

@@ -1,0 +1,95 @@
+"""Put every case to a runner, in parallel, writing each reply down as it comes."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import asdict
+
+from goldcase.names import counted
+from goldcase.parallel import POLL_SECONDS
+from goldcase.progress import Progress
+from goldcase.results import Rows
+from goldcase.scoring.calls import CallKey, Reply, call_key
+from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.replies import checked
+from goldcase.scoring.runners.base import Runner
+from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.selection import ReadyCase
+from goldcase.store.journal import Journal
+
+
+def journalled(entries: Rows) -> dict[CallKey, Reply]:
+    return {tuple(entry["call"]): Reply(**entry["reply"]) for entry in entries}
+
+
+def due(
+    scorer: Scorer, cases: Sequence[ReadyCase], replies: dict[CallKey, Reply], repeat: int
+) -> list[ReadyCase]:
+    """A deterministic scorer that failed on a case is not asked about it again."""
+
+    def failed(case: ReadyCase) -> bool:
+        first = replies.get(call_key(case, 0))
+        return bool(scorer.config.deterministic and first and first.error)
+
+    return [case for case in cases if call_key(case, repeat) not in replies and not failed(case)]
+
+
+def ask(
+    scorer: Scorer,
+    runner: Runner,
+    cases: Sequence[ReadyCase],
+    journal: Journal,
+    forbidden: ForbiddenFields,
+    progress: Progress,
+) -> list[tuple[ReadyCase, list[Reply]]]:
+    replies = journalled(journal.entries)
+    errors = sum(reply.error is not None for reply in replies.values())
+    lock = threading.Lock()
+
+    def record(case: ReadyCase, reply: Reply, repeat: int) -> None:
+        nonlocal errors
+        key, reply = call_key(case, repeat), checked(case, reply, forbidden)
+        with lock:
+            if scorer.runs_code:
+                journal.append({"call": key, "reply": asdict(reply)})
+            replies[key] = reply
+            errors += reply.error is not None
+            spared = errors * (scorer.repeats - 1) if scorer.config.deterministic else 0
+            calls = max(len(replies), len(cases) * scorer.repeats - spared)
+            done = f"{len(replies):,} of {calls:,} calls"
+            progress(f"{scorer.name}: {done}, {counted(errors, 'error')}")
+
+    # Each round starts new processes, so that a cache or a hash seed cannot hide a difference.
+    for repeat in range(scorer.repeats):
+        _round(runner, due(scorer, cases, replies, repeat), scorer.options.jobs, repeat, record)
+    keys = ((case, [call_key(case, n) for n in range(scorer.repeats)]) for case in cases)
+    return [(case, [replies[key] for key in calls if key in replies]) for case, calls in keys]
+
+
+def _round(
+    runner: Runner,
+    cases: list[ReadyCase],
+    jobs: int,
+    repeat: int,
+    record: Callable[[ReadyCase, Reply, int], None],
+) -> None:
+    pending = deque(cases)
+
+    def work() -> None:
+        with closing(runner.answer(pending)) as answers:
+            for case, reply in answers:
+                record(case, reply, repeat)
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            running = {pool.submit(work) for _ in range(min(jobs, len(cases)))}
+            while running:
+                ended, running = wait(running, POLL_SECONDS)
+                for job in ended:
+                    job.result()
+        except BaseException:
+            pending.clear()
+            runner.stop.set()
+            raise

@@ -1,0 +1,24 @@
+"""One question to a scorer, and what came back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from goldcase.scoring.selection import ReadyCase
+
+# Lane, case, the input's hash, and which time of asking.
+CallKey = tuple[str, str, str, int]
+
+
+def call_key(case: ReadyCase, repeat: int) -> CallKey:
+    return case.lane, case.case_id, case.input_sha256, repeat
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A prediction, or else an `error` (a key of ERRORS) and its `detail`."""
+
+    prediction: Any = None
+    error: str | None = None
+    detail: str | None = None
+    elapsed_ms: float | None = None
+    forbidden_fields: list[str] = field(default_factory=list)

@@ -1,0 +1,95 @@
+"""Pair two runs, and say what changed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldcase.errors import RunError
+from goldcase.names import counted
+from goldcase.results import Comparison, Rows, Score
+from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
+from goldcase.scoring.paired import Row, compare_metric, direction, gain
+from goldcase.scoring.statistics import sign_of
+from goldcase_schemas.metrics import METRICS, STABILITY, Metric
+
+Side = tuple[Score, Rows]
+
+_SAME_CASE = ("case_sha256", "provenance", "lane_like")
+_SHOWN_OF_A_SIDE = ("verdict", "answer", "explanation", "detail")
+
+
+def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Comparison:
+    (old_score, old_rows), (new_score, new_rows) = before, after
+    old = {_key(row): row for row in old_rows}
+    shared = [row for row in new_rows if _key(row) in old]
+    paired = [row for row in shared if all(row[key] == old[_key(row)][key] for key in _SAME_CASE)]
+    left_out = {
+        "only_before": len(old_rows) - len(shared),
+        "only_after": len(new_rows) - len(shared),
+        "case_changed": len(shared) - len(paired),
+    }
+    if not paired:
+        raise RunError(
+            f"the runs {old_score.run_id} and {new_score.run_id} have no case in common "
+            f"({counted(len(shared), 'case')} changed between them)",
+            "Compare runs of the same gold. Runs of the holdout need --split here too.",
+        )
+    deterministic = old_score.run["deterministic"] and new_score.run["deterministic"]
+    metrics, regressions = [], []
+    for group, rows in grouped(paired):
+        earlier = [old[_key(row)] for row in rows]
+        for metric in shown_metrics(rows, deterministic):
+            metrics.append(row := group | compare_metric(metric, earlier, rows))
+            if detail := _regression(metric, row, earlier, rows, deterministic):
+                regressions.append(group | {"metric": metric.name, "detail": detail})
+    changed = [change for row in paired for change in _change(old[_key(row)], row)]
+    return Comparison(
+        passed=new_score.passed and not (fail_on_regression and regressions),
+        paired=len(paired),
+        left_out=left_out,
+        metrics=metrics,
+        groups=group_rows(paired),
+        changed=sorted(changed, key=lambda row: ("worse", "mixed", "better").index(row["change"])),
+        regressions=regressions,
+        fail_on_regression=fail_on_regression,
+        before=old_score,
+        after=new_score,
+        warnings=list(dict.fromkeys([*old_score.warnings, *new_score.warnings])),
+    )
+
+
+def _key(row: Row) -> tuple[str, str]:
+    return row["lane"], row["case_id"]
+
+
+def _regression(
+    metric: Metric, row: Row, before: Rows, after: Rows, deterministic: bool
+) -> str | None:
+    """A drop that a second run would repeat needs no p-value: these cases did get worse."""
+    if row["verdict"] == "worse":
+        return f"worse, with p = {row['p_value']:.2g}"
+    is_exact = deterministic and not metric.is_measurement
+    if is_exact and row["delta"] is not None and direction(metric, row["delta"]) < 0:
+        return f"worse on {counted(row['worse'], 'case')} and better on {row['better']:,}"
+    lost = sum(
+        old["metrics"].get(metric.name) is not None and new["metrics"].get(metric.name, 0) is None
+        for old, new in zip(before, after, strict=True)
+    )
+    return f"no longer reported for {counted(lost, 'case')}" if lost else None
+
+
+def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
+    signs = {
+        name: sign
+        for name, metric in METRICS[after["lane_like"]].items()
+        if not (metric.is_measurement or metric is STABILITY)
+        and (sign := sign_of(gain(metric, before, after) or 0))
+    }
+    if (before["error"] is None) != (after["error"] is None):
+        signs["error"] = -1 if after["error"] else 1
+    if directions := set(signs.values()):
+        yield {key: after[key] for key in ("lane", "provenance", "case_id", "gold")} | {
+            "change": "mixed" if len(directions) > 1 else "better" if 1 in directions else "worse",
+            "metrics": list(signs),
+            "before": {key: before[key] for key in _SHOWN_OF_A_SIDE},
+            "after": {key: after[key] for key in _SHOWN_OF_A_SIDE},
+        }

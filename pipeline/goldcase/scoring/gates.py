@@ -1,0 +1,68 @@
+"""Hold a run to the floors and ceilings of `[[gates]]`."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from goldcase.config.scoring import GateConfig
+from goldcase.names import counted
+from goldcase.results import Rows
+from goldcase.scoring.metrics import Total, total, values_of, whole
+from goldcase_schemas.lanes import Lane
+from goldcase_schemas.metrics import METRICS, Metric
+
+_Check = dict[str, Any]
+
+
+def gate_rows(
+    gates: Sequence[GateConfig], lanes: Mapping[str, Lane], scored: Collection[str], scores: Rows
+) -> Rows:
+    """One row a limit. `passed` is null where the run was not of the gate's lane."""
+    rows = []
+    for number, gate in enumerate(gates, 1):
+        about = {"gate": number} | gate.model_dump(
+            include={"lane", "source", "provenance", "diagnostic"}
+        )
+        for check in _checks(gate, METRICS[lanes[gate.lane].like], scores):
+            if gate.lane not in scored:
+                check |= {"value": None, "passed": None, "detail": "this lane was not scored"}
+            rows.append(about | check)
+    return rows
+
+
+def _checks(gate: GateConfig, metrics: Mapping[str, Metric], scores: Rows) -> Iterator[_Check]:
+    matching = [
+        row
+        for row in scores
+        if (row["lane"], row["provenance"]) == (gate.lane, gate.provenance)
+        and gate.source in (None, row["source"])
+    ]
+    cases = [row for row in matching if gate.diagnostic or row["status"] == "gate"]
+    enough = _check("cases", "min", gate.min_cases, Total(len(cases), None, len(matching), 0))
+    if not enough["passed"] and (shadow := len(matching) - len(cases)):
+        enough["detail"] = f"only a diagnostic gate counts the {counted(shadow, 'shadow case')}"
+    yield enough
+    for bound, limits in (("min", gate.min), ("max", gate.max)):
+        for name, limit in limits.items():
+            yield _check(name, bound, limit, total(metrics[name], values_of(metrics[name], cases)))
+
+
+def _check(metric: str, bound: str, limit: float, summed: Total) -> _Check:
+    value, detail = summed.value, None
+    if summed.unreported:
+        detail = f"the scorer gave no value for {counted(summed.unreported, 'case')}"
+    elif value is None:
+        detail = "no case is in its denominator"
+    is_within = value is not None and (
+        math.isclose(value, limit, rel_tol=1e-12)
+        or (value > limit if bound == "min" else value < limit)
+    )
+    return {
+        "metric": metric,
+        "bound": bound,
+        "limit": whole(limit),
+        "value": value,
+        "denominator": summed.denominator,
+        "passed": is_within and not summed.unreported,
+        "detail": detail,
+    }

@@ -1,0 +1,125 @@
+"""The jobs behind `score` and `compare`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+from goldcase.errors import RunError
+from goldcase.names import listing, quote
+from goldcase.results import Comparison, Plan, Rows, Score
+from goldcase.scoring.asking import due, journalled
+from goldcase.scoring.comparison import Side, compare_runs
+from goldcase.scoring.run import Run, Setting
+from goldcase.scoring.scorer import Options, Scorer, find_scorer, scorer_names
+from goldcase.scoring.selection import SPLITS_OF_CHOICE, staleness
+from goldcase.scoring.summary import summarise
+from goldcase.store.journal import resumable_entries
+from goldcase.store.runs import StoredRun, find_run
+
+
+def score(setting: Setting, name: str, options: Options) -> Score:
+    options.check(setting.config.lanes)
+    ((result, _),) = _run(setting, [find_scorer(setting.config, name, options)], options)
+    return replace(result, warnings=[*_warnings(setting, [name], options), *result.warnings])
+
+
+def compare(
+    setting: Setting, names: tuple[str, str], options: Options, fail_on_regression: bool
+) -> Comparison:
+    sides = _find(setting, names, options)
+    if not set.intersection(*(set(_lanes(side)) for side in sides)):
+        lanes = (
+            f"{name} has {listing(_lanes(side))}" for name, side in zip(names, sides, strict=True)
+        )
+        raise RunError("the two have no lane in common", f"{', and '.join(lanes)}.")
+    before, after = _run(setting, sides, options)
+    result = compare_runs(before, after, fail_on_regression)
+    return replace(result, warnings=[*_warnings(setting, names, options), *result.warnings])
+
+
+def plan(setting: Setting, names: Sequence[str], options: Options) -> Plan:
+    """Runs nothing of the user's, and writes nothing."""
+    calls: Rows = []
+    warnings = list(_warnings(setting, names, options))
+    for scorer in _find(setting, names, options):
+        if isinstance(scorer, Scorer):
+            selection = setting.select(scorer)
+            warnings += [*scorer.warnings(), *selection.warnings()]
+            settings = scorer.settings_sha256(setting.config)
+            done = journalled(
+                resumable_entries(setting.root, scorer.name, settings) * options.resume
+            )
+            left = Counter(
+                case.lane
+                for repeat in range(scorer.repeats * scorer.runs_code)
+                for case in due(scorer, selection.cases, done, repeat)
+            )
+            calls += (
+                {"scorer": scorer.name, "runner": scorer.config.runner, "lane": lane}
+                | {"cases": cases, "repeats": scorer.repeats, "calls": left[lane]}
+                for lane, cases in selection.by_lane().items()
+            )
+    return Plan(setting.build.manifest.build_id, calls, list(dict.fromkeys(warnings)))
+
+
+def _find(setting: Setting, names: Sequence[str], options: Options) -> list[Scorer | StoredRun]:
+    options.check(setting.config.lanes)
+    scorers = scorer_names(setting.config)
+    return [
+        (name not in scorers and find_run(setting.root, name))
+        or find_scorer(setting.config, name, options)
+        for name in names
+    ]
+
+
+def _lanes(side: Scorer | StoredRun) -> list[str]:
+    return [lane.name for lane in side.lanes] if isinstance(side, Scorer) else side.record["lanes"]
+
+
+def _run(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options) -> list[Side]:
+    """No run is finished until all have their answers, so that --resume finds them all."""
+    with _explaining_disk_errors(), ExitStack() as cleanup:
+        ready = [
+            Run(setting, side, cleanup)
+            if isinstance(side, Scorer)
+            else _reread(setting, side, options)
+            for side in sides
+        ]
+        for step in (Run.begin, Run.ask):
+            for run in ready:
+                if isinstance(run, Run):
+                    step(run)
+        return [run.finish() if isinstance(run, Run) else run for run in ready]
+
+
+def _reread(setting: Setting, stored: StoredRun, options: Options) -> Side:
+    """A stored run, narrowed as a new one would be, and held to today's gates."""
+    lanes = [lane for lane in stored.record["lanes"] if not options.lanes or lane in options.lanes]
+    splits = SPLITS_OF_CHOICE[options.split]
+    scores = [row for row in stored.scores() if row["lane"] in lanes and row["split"] in splits]
+    record = stored.record | {"lanes": lanes, "cases": len(scores)}
+    return summarise(setting.config, record, scores, warnings=[]), scores
+
+
+def _warnings(setting: Setting, names: Sequence[str], options: Options) -> Iterator[str]:
+    config = setting.config
+    if set(names) & set(scorer_names(config)):
+        yield from staleness(setting.root, setting.build, config.sha256)
+    if not any(
+        config.scorers[name].predictions is None for name in names if name in config.scorers
+    ):
+        for flag, given in (("--param", options.params), ("--repeat", options.repeat)):
+            if given:
+                yield f"{flag} has no effect, since no code is run for {quote(names[-1])}"
+
+
+@contextmanager
+def _explaining_disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"cannot finish the run: {error}",
+            "Make sure that runs/ is writable and has room, then add --resume.",
+        ) from None

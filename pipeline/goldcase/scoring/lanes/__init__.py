@@ -1,0 +1,1 @@
+"""One file a lane: what a prediction earns on one case."""

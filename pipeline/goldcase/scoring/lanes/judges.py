@@ -1,0 +1,14 @@
+"""The lanes that can be scored."""
+
+from typing import Any
+
+from goldcase.scoring.lanes import mutation_safety, ranking, retrieval, routing, temporal
+from goldcase.scoring.lanes.base import Judge
+
+JUDGES: dict[str, Judge[Any]] = {
+    "routing": routing.JUDGE,
+    "retrieval": retrieval.JUDGE,
+    "ranking": ranking.JUDGE,
+    "temporal": temporal.JUDGE,
+    "mutation_safety": mutation_safety.JUDGE,
+}

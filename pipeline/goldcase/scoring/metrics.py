@@ -1,0 +1,110 @@
+"""Add per-case values up, within one lane and one provenance."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import polars as pl
+
+from goldcase.results import Rows
+from goldcase.scoring.statistics import (
+    FEWEST_FAMILIES,
+    Interval,
+    bootstrap,
+    percentile_interval,
+    wilson,
+)
+from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.metrics import METRICS, STABILITY, Metric
+
+
+@dataclass(frozen=True)
+class Total:
+    value: float | None
+    numerator: float | None
+    denominator: int
+    unreported: int  # cases that the metric is about, but for which its value is not known
+
+
+def total(metric: Metric, values: Sequence[float | None]) -> Total:
+    known = [value for value in values if value is not None]
+    unreported = len(values) - len(known)
+    denominator = len(values) if metric.kind in ("rate", "count") else len(known)
+    if not known:
+        return Total(None, None, denominator, unreported)
+    if metric.kind == "median":
+        return Total(statistics.median(known), None, denominator, unreported)
+    numerator = whole(math.fsum(known))
+    value = numerator if metric.kind == "count" else numerator / denominator
+    return Total(value, numerator, denominator, unreported)
+
+
+def total_expression(metric: Metric, column: str) -> pl.Expr:
+    """`total(...).value` of known values, for resampling."""
+    values = pl.col(column)
+    return {"count": values.sum(), "median": values.median()}.get(metric.kind, values.mean())
+
+
+def whole(number: float) -> float:
+    """Counts print as 3, not 3.0. Only repeats that disagree leave a fraction."""
+    return int(number) if number == int(number) and abs(number) < 2**53 else number
+
+
+def values_of(metric: Metric, scores: Rows) -> list[float | None]:
+    return [row["metrics"][metric.name] for row in scores if metric.name in row["metrics"]]
+
+
+def grouped(scores: Rows) -> Iterator[tuple[dict[str, Any], Rows]]:
+    """Each lane and provenance, real cases first. No figure blends two of these."""
+    groups: dict[str, dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
+    for row in scores:
+        groups[row["lane"]][row["provenance"]].append(row)
+    for lane, by_provenance in groups.items():
+        for provenance in sorted(by_provenance, key=FIELDS["provenance"].choices.index):
+            yield {"lane": lane, "provenance": provenance}, by_provenance[provenance]
+
+
+def group_rows(scores: Rows) -> Rows:
+    return [
+        group
+        | {
+            "cases": len(rows),
+            "shadow": sum(row["status"] == "shadow" for row in rows),
+            "families": len({row["family_id"] for row in rows}),
+        }
+        for group, rows in grouped(scores)
+    ]
+
+
+def shown_metrics(scores: Rows, deterministic: bool) -> list[Metric]:
+    """A deterministic scorer's stability is a matter for the contract check."""
+    metrics = METRICS[scores[0]["lane_like"]].values()
+    return [metric for metric in metrics if not (metric is STABILITY and deterministic)]
+
+
+def metric_rows(scores: Rows, deterministic: bool) -> Rows:
+    found = []
+    for group, rows in grouped(scores):
+        for metric in shown_metrics(rows, deterministic):
+            summed = total(metric, values_of(metric, rows))
+            low, high = _interval(metric, summed, rows)
+            named = group | {"metric": metric.name, "kind": metric.kind}
+            found.append(named | asdict(summed) | {"ci_low": low, "ci_high": high})
+    return found
+
+
+def _interval(metric: Metric, summed: Total, scores: Rows) -> Interval:
+    if metric.kind == "rate" and summed.numerator is not None:
+        return wilson(summed.numerator, summed.denominator)
+    known = [
+        (row["family_id"], value)
+        for row in scores
+        if (value := row["metrics"].get(metric.name)) is not None
+    ]
+    if metric.kind == "count" or len({family for family, _ in known}) < FEWEST_FAMILIES:
+        return None, None
+    cases = pl.DataFrame(known, {"family_id": pl.String, "value": pl.Float64}, orient="row")
+    return percentile_interval(bootstrap(cases, total_expression(metric, "value")))

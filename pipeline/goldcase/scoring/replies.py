@@ -1,0 +1,49 @@
+"""Hold a scorer's reply to the contract, before anything of it is stored."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from goldcase.names import quote
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.selection import ReadyCase
+from goldcase_schemas.predictions import PREDICTIONS
+
+# A command or a saved line may echo these. They say which case it answers, and nothing else.
+_ADDRESS = ("case_id", "lane", "input_sha256")
+_LONGEST_DETAIL = 400
+
+
+def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields) -> Reply:
+    if reply.error is None:
+        prediction, found = forbidden.masked(reply.prediction)
+        if isinstance(prediction, dict):
+            prediction = {key: value for key, value in prediction.items() if key not in _ADDRESS}
+        error, detail = _fault(case, prediction) or (None, None)
+        reply = Reply(prediction, error, detail, reply.elapsed_ms, found)
+    return replace(reply, detail=reply.detail and reply.detail[:_LONGEST_DETAIL])
+
+
+def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:
+    model = PREDICTIONS[case.lane_like]
+    if prediction is None:
+        return "absent", "the scorer returned nothing"
+    if not isinstance(prediction, dict):
+        return "invalid", f"{quote(prediction, 40)} is not an object with {quote(model.KEY)}"
+    try:
+        model.model_validate(prediction)
+    except ValidationError as failure:
+        first = failure.errors()[0]
+    else:
+        return None
+    if prediction.get(model.KEY) is None and prediction.get("error"):
+        return "crash", f"the scorer reported {quote(prediction['error'], 200)}"
+    if model.KEY not in prediction and "status" not in first["loc"]:
+        return "absent", f"the prediction has no {quote(model.KEY)}, which {case.lane} needs"
+    place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
+    if first["type"] == "missing":
+        return "invalid", f"{place} is missing"
+    wanted = first["msg"].removeprefix("Value error, ").replace("Input", "it")
+    return "invalid", f"{place} is {quote(first['input'], 40)}, but {wanted}"

@@ -1,0 +1,130 @@
+"""One run of one scorer: get ready, ask, and store."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from goldcase.config.load import Config
+from goldcase.errors import RunError
+from goldcase.names import counted
+from goldcase.progress import Progress
+from goldcase.report.scores import run_files
+from goldcase.results import Rows, Score
+from goldcase.scoring.asking import ask
+from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.runners.opening import open_runner
+from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.selection import Selection, select_cases
+from goldcase.scoring.summary import summarise
+from goldcase.scoring.verdicts import score_rows
+from goldcase.store import runs
+from goldcase.store.builds import Build
+from goldcase.store.journal import Header, Journal, resume_journal, start_journal
+from goldcase.version import __version__
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Setting:
+    root: Path
+    config: Config[Any]
+    build: Build
+    progress: Progress
+
+    def select(self, scorer: Scorer) -> Selection:
+        """With no case, a gate still has to fail; without a gate there is nothing to do."""
+        selection = select_cases(self.build, scorer.lanes, scorer.options.split, now())
+        lanes = [lane.name for lane in scorer.lanes]
+        if not selection.cases and not any(gate.lane in lanes for gate in self.config.gates):
+            split = f" in the split {scorer.options.split}" if scorer.options.split else ""
+            fix = "`goldcase status` says what blocks the cases of each lane."
+            raise RunError(
+                f"no case{split} is ready to be scored in {', '.join(lanes)}",
+                next(selection.warnings(), fix),
+            )
+        return selection
+
+
+class Run:
+    """In steps, so that a comparison can check both of its scorers before it pays for either."""
+
+    def __init__(self, setting: Setting, scorer: Scorer, cleanup: ExitStack) -> None:
+        self._setting, self._scorer, self._cleanup = setting, scorer, cleanup
+        self._selection = setting.select(scorer)
+        self._warnings = [*scorer.warnings(), *self._selection.warnings()]
+        setting.progress(f"{scorer.name}: getting ready")
+        with self._naming_the_scorer():
+            self._runner = open_runner(setting.root, setting.build, scorer, cleanup)
+
+    def begin(self) -> None:
+        scorer, root, identity = self._scorer, self._setting.root, self._runner.identity
+        pinned = identity.revision if scorer.config.rev else None
+        settings = scorer.settings_sha256(self._setting.config)
+        header = Header(scorer.name, settings, identity.source_sha256, pinned)
+        journal: Journal | None = None
+        if scorer.options.resume and scorer.runs_code:
+            journal = resume_journal(root, header)
+            if not journal:
+                self._warnings.append(f"{scorer.name} had no interrupted run, so this is a new one")
+        self._journal = journal or start_journal(root, header, now())
+        self._cleanup.callback(self._journal.close)
+
+    def ask(self) -> None:
+        setting, cases = self._setting, self._selection.cases
+        forbidden = ForbiddenFields(setting.config.scoring)
+        with self._naming_the_scorer():
+            asked = ask(
+                self._scorer, self._runner, cases, self._journal, forbidden, setting.progress
+            )
+        setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
+        self._scores = score_rows(asked)
+
+    def finish(self) -> tuple[Score, Rows]:
+        warnings = [*self._warnings, *self._runner.warnings]
+        score = summarise(self._setting.config, self._record(), self._scores, warnings)
+        files = run_files(score)
+        if log := self._runner.transcript.text():
+            files[runs.LOG] = log
+        runs.store_run(self._journal.folder, score.run, self._scores, score.metrics, files)
+        self._journal.discard()
+        return score, self._scores
+
+    def _record(self) -> dict[str, Any]:
+        scorer, cases = self._scorer, self._selection.cases
+        holdout_cases = len({case.case_id for case in cases if case.split == "holdout"})
+        return {
+            "run_id": self._journal.folder.name,
+            "scorer": scorer.name,
+            "runner": scorer.config.runner,
+            "build_id": self._setting.build.manifest.build_id,
+            **asdict(self._runner.identity),
+            "deterministic": scorer.config.deterministic,
+            "params": json.dumps(scorer.params, ensure_ascii=False, sort_keys=True),
+            "split": scorer.options.split,
+            "lanes": [lane.name for lane in scorer.lanes],
+            "repeats": scorer.repeats,
+            "cases": len(cases),
+            "expired": len(self._selection.expired),
+            "holdout_cases": holdout_cases,
+            "holdout_use": runs.holdout_uses(self._setting.root) + 1 if holdout_cases else None,
+            "noise_lines": self._runner.transcript.noise_lines,
+            "started_at": self._journal.started_at,
+            "finished_at": now(),
+            "goldcase_version": __version__,
+            "format_version": runs.FORMAT_VERSION,
+        }
+
+    @contextmanager
+    def _naming_the_scorer(self) -> Iterator[None]:
+        try:
+            yield
+        except RunError as error:
+            cause, fix = error.args
+            raise RunError(f"scorers.{self._scorer.name}: {cause}", fix) from None

@@ -1,0 +1,1 @@
+"""The ways to get predictions: a Python function, a command, a file, or the snapshot."""

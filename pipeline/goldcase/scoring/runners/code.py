@@ -1,0 +1,72 @@
+"""What the runners of users' code share: where it runs, its environment and its setup."""
+
+import json
+import math
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from goldcase.errors import RunError
+from goldcase.scoring.runners.base import Identity, Runner
+from goldcase.scoring.runners.child import Child, Silence, cannot_start
+from goldcase.scoring.runners.git import find_revision, head_of
+from goldcase.scoring.runners.transcript import Transcript
+from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.selection import ReadyCase
+
+
+class CodeRunner(Runner):
+    def __init__(self, root: Path, scorer: Scorer, cleanup: ExitStack) -> None:
+        super().__init__()
+        self.root, self.scorer = root, scorer
+        config = scorer.config
+        self.revision = find_revision(root, config.rev) if config.rev else None
+        self.checkout = root  # the workspace as of the revision
+        if self.revision:
+            scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="goldcase-"))
+            self.checkout = self.revision.export(Path(scratch).resolve(), config.rev_paths)
+        self.folder = root if config.rev_paths else self.checkout
+        # Python would hold its answers in a buffer, and write caches into the work tree.
+        ours = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.folder)}
+        self._env = os.environ | ours | config.env
+        if config.setup:
+            self._set_up(config.setup)
+
+    def start(self, argv: Sequence[str], transcript: Transcript | None = None) -> Child:
+        return Child(argv, self.folder, self._env, transcript or self.transcript, self.stop)
+
+    def check_program(self, name: str) -> None:
+        program = str(self.folder / name) if "/" in name else name
+        if not shutil.which(program, path=self._env.get("PATH")):
+            raise cannot_start(name, "there is no such executable")
+
+    def request(self, case: ReadyCase) -> str:
+        """In ASCII, so that no locale garbles it and no reader breaks it at a U+2028."""
+        return json.dumps(case.request(self.scorer.params))
+
+    def timed_out(self, child: Child) -> Silence:
+        return Silence("timeout", f"no answer in {self.scorer.timeout:g} s{child.last_words()}")
+
+    def identify(self, sha256: str, files: Sequence[Path]) -> None:
+        state = (self.revision.commit, False) if self.revision else head_of(self.root, files)
+        self.identity = Identity(sha256, *state)
+
+    def _set_up(self, command: str | list[str]) -> None:
+        child = self.start(as_argv(command), Transcript())
+        child.end_input()
+        try:
+            while True:
+                child.skip(child.read_line(math.inf) or b"")
+        except Silence as ending:
+            if ending.exit_code != 0:
+                fix = "Run it by hand to see all that it prints."
+                raise RunError(f"its setup failed: {ending.detail}", fix) from None
+        finally:
+            child.close(kindly=False)
+
+
+def as_argv(command: str | list[str]) -> list[str]:
+    return ["/bin/sh", "-c", command] if isinstance(command, str) else command

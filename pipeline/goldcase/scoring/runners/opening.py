@@ -1,0 +1,25 @@
+"""Choose a scorer's runner."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from goldcase.scoring.runners.base import Runner
+from goldcase.scoring.runners.command import CommandRunner
+from goldcase.scoring.runners.python import PythonRunner
+from goldcase.scoring.runners.saved import SavedRunner
+from goldcase.scoring.runners.snapshot import SnapshotRunner
+from goldcase.scoring.scorer import Scorer
+from goldcase.store.builds import Build
+
+
+def open_runner(root: Path, build: Build, scorer: Scorer, cleanup: ExitStack) -> Runner:
+    """Raises RunError if the scorer cannot be used at all, before any case is paid for."""
+    match scorer.config.runner:
+        case "python":
+            return PythonRunner(root, scorer, cleanup)
+        case "command":
+            return CommandRunner(root, scorer, cleanup)
+        case "predictions":
+            case_ids = set(build.read("cases")["case_id"])
+            return SavedRunner(root, str(scorer.config.predictions), case_ids)
+    return SnapshotRunner()

@@ -1,0 +1,33 @@
+"""Learn whether a command answers line by line, or only when its input has ended."""
+
+from goldcase.scoring.runners.child import Child
+
+_FIRST_PATIENCE = 0.5
+_LARGEST_BATCH = 200
+
+
+class Pace:
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._late_answers = 0
+        # How long to wait for an answer before ending the command's input.
+        self.patience = min(_FIRST_PATIENCE, timeout / 2)
+        self.batch_size = 1
+
+    def is_probe(self, child: Child) -> bool:
+        """Whether we ended its input without knowing that it needs that."""
+        return not child.takes_input and self.patience > 0
+
+    def note(self, child: Child, seconds: float, waited: float, names_case: bool) -> None:
+        """An answer came after `seconds`, of which up to `waited` passed with its input open."""
+        if child.takes_input:
+            self.patience, self.batch_size = self._timeout, 1
+        elif 0 < self.patience < self._timeout and not self._late_answers:
+            # It may only be slow, so the next case gets much longer.
+            self._late_answers += 1
+            self.patience = min(3 * seconds + 1, self._timeout / 2)
+        elif self.patience == waited > 0:
+            self.patience = 0
+            # A batch is silent until it is done, and must be done well within one time-out.
+            fits = int(self._timeout / 4 / max(seconds - waited, 0.001))
+            self.batch_size = max(1, min(fits, _LARGEST_BATCH)) if names_case else 1

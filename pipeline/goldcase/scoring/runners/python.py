@@ -1,0 +1,139 @@
+"""Call a Python function, in child processes."""
+
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from goldcase.errors import RunError
+from goldcase.names import quote
+from goldcase.read.json_values import decode
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.runners.base import Answered, source_sha256, taken
+from goldcase.scoring.runners.child import Child, Silence
+from goldcase.scoring.runners.code import CodeRunner
+from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.selection import ReadyCase
+
+_WORKER = Path(__file__).with_name("python_worker.py")
+_SECONDS_TO_LOAD = 300  # a model may have to be read first
+
+
+class PythonRunner(CodeRunner):
+    def __init__(self, root: Path, scorer: Scorer, cleanup: ExitStack) -> None:
+        super().__init__(root, scorer, cleanup)
+        self._target = str(scorer.config.python)
+        self._argv = [self._interpreter(), str(_WORKER), self._placed(), *self._import_path()]
+        child, files = self._load()
+        child.close(kindly=True)
+        self.identify(source_sha256(files), files)
+
+    def answer(self, pending: deque[ReadyCase]) -> Answered:
+        child = None
+        try:
+            for case in taken(pending):
+                child = child or self._load_same_source()
+                try:
+                    reply = self._ask(child, case)
+                except Silence as silence:
+                    reply = silence.reply()
+                    child.close(kindly=False)
+                    child = None
+                yield case, reply
+        finally:
+            if child:
+                child.close(kindly=True)
+
+    def _ask(self, child: Child, case: ReadyCase) -> Reply:
+        child.send(self.request(case))
+        asked_at = time.monotonic()
+        if (line := child.read_line(asked_at + self.scorer.timeout)) is None:
+            raise self.timed_out(child)
+        elapsed_ms = (time.monotonic() - asked_at) * 1000
+        try:
+            said = decode(line.decode())
+        except ValueError as error:
+            return Reply(error="invalid", detail=str(error))
+        self._files(said)
+        if "invalid" in said:
+            return Reply(error="invalid", detail=said["invalid"])
+        if "error" in said:
+            trace = f"{case.case_id} in {case.lane}:\n{said['traceback']}"
+            self.transcript.add(trace.encode(errors="replace"), lines=0)
+            return Reply(error="crash", detail=said["error"], elapsed_ms=elapsed_ms)
+        return Reply(said["prediction"], elapsed_ms=elapsed_ms)
+
+    def _load(self) -> tuple[Child, list[Path]]:
+        child = self.start(self._argv)
+        with ExitStack() as on_failure:
+            on_failure.callback(child.close, kindly=False)
+            said = self._greeting(child)
+            if "error" in said:
+                raise RunError(
+                    f"cannot load {quote(self._target, 200)}: {said['error']}",
+                    "Paths are taken from the workspace. If the function needs packages of its "
+                    'own, name the Python that has them:  interpreter = ".venv/bin/python"',
+                )
+            files = self._files(said)
+            on_failure.pop_all()
+        return child, files
+
+    def _greeting(self, child: Child) -> dict[str, Any]:
+        seconds = max(_SECONDS_TO_LOAD, self.scorer.timeout)
+        deadline = time.monotonic() + seconds
+        try:
+            while (line := child.read_line(deadline)) is not None:
+                if line.startswith((b'{"files"', b'{"error"')):
+                    return dict(decode(line.decode()))
+                child.skip(line)  # from a wrapper script, or sitecustomize
+        except Silence as silence:
+            return {"error": silence.detail}
+        return {"error": f"it was still loading after {seconds:g} s"}
+
+    def _load_same_source(self) -> Child:
+        child, files = self._load()
+        if source_sha256(files) != self.identity.source_sha256:
+            child.close(kindly=False)
+            fix = "Restore it and add --resume, or score the new code from the start."
+            raise RunError("its source changed during the run", fix)
+        return child
+
+    def _files(self, said: dict[str, Any]) -> list[Path]:
+        """The files that it imported. An editable install must not pass for an old revision."""
+        files = [(self.folder / name).resolve() for name in said.get("files", ())]
+        if self.revision:
+            paths = self.scorer.config.rev_paths
+            replaced = [(self.root / path).resolve() for path in paths] or [self.revision.work_tree]
+            for file in files:
+                is_copy = file.is_relative_to(self.checkout) and self.checkout != self.root
+                if not is_copy and any(map(file.is_relative_to, replaced)):
+                    raise RunError(
+                        f"it imported today's {file}, not that of {self.scorer.config.rev}",
+                        'Name the folder that holds the package:  rev_paths = ["src"]',
+                    )
+        return files
+
+    def _interpreter(self) -> str:
+        named = self.scorer.config.interpreter
+        if not named or "/" not in named:
+            return named or sys.executable
+        # A revision has an environment of its own only if its setup made one.
+        own, todays = (folder / Path(named).expanduser() for folder in (self.folder, self.root))
+        return str(own if own.exists() else todays)
+
+    def _placed(self) -> str:
+        """The target, with a file that is inside `rev_paths` taken from the revision."""
+        place = self._target.rpartition(":")[0]
+        paths = self.scorer.config.rev_paths
+        is_old = place.endswith(".py") and any(map(Path(place).is_relative_to, paths))
+        return f"{self.checkout}/{self._target}" if is_old else self._target
+
+    def _import_path(self) -> Iterator[str]:
+        for name in self.scorer.config.rev_paths:
+            path = (self.checkout / name).resolve()
+            is_importable = path.is_file() or (path / "__init__.py").is_file()
+            yield str(path.parent if is_importable else path)
+        yield from dict.fromkeys(map(str, (self.checkout, self.folder)))

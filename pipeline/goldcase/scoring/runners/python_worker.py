@@ -1,0 +1,139 @@
+"""Runs in the child, under the user's interpreter. It may use only Python 3.8's own library.
+
+It reads one case a line, and writes a "prediction" or an "error" for each. Its first line of
+output says whether the function could be loaded, and from which files.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import json
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from functools import lru_cache, reduce
+from typing import Any, TextIO
+
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+
+
+def main(target: str, *import_path: str) -> None:
+    requests, replies = _take_standard_streams()
+    sys.path[:] = [
+        *import_path,
+        *(entry for entry in sys.path if entry != os.path.dirname(__file__)),
+    ]
+    del sys.argv[1:]
+    try:
+        function, own_file = _load(target)
+    except BaseException as error:
+        print(json.dumps(_failure(error)), file=replies, flush=True)
+        return
+    print(json.dumps({"files": [*own_file, *_users_files()]}), file=replies, flush=True)
+    for line in requests:
+        modules = len(sys.modules)
+        try:
+            prediction = function(json.loads(line))
+            if isinstance(prediction, Awaitable):
+                prediction = _event_loop().run_until_complete(prediction)
+            reply = {"prediction": prediction}
+        except BaseException as error:
+            reply = _failure(error)
+        if len(sys.modules) != modules:
+            reply["files"] = _users_files()
+        print(_as_json(reply), file=replies, flush=True)
+
+
+def _take_standard_streams() -> tuple[TextIO, TextIO]:
+    """Whatever the scorer prints, even from C, then goes to stderr and cannot be an answer."""
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def _load(target: str) -> tuple[Callable[[Any], Any], list[str]]:
+    place, _, name = target.rpartition(":")
+    module = _load_file(place) if place.endswith(".py") else importlib.import_module(place)
+    function: Any = reduce(getattr, name.split("."), module)
+    if not callable(function):
+        raise TypeError(f"{name} is not a function")
+    file = getattr(module, "__file__", None)
+    return function, [file] if file else []
+
+
+def _load_file(path: str) -> Any:
+    folder, name = os.path.split(os.path.abspath(path[: -len(".py")]))
+    # A file inside a package is imported as part of it, so that its relative imports work.
+    in_package = False
+    while os.path.isfile(os.path.join(folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        name, in_package = f"{package}.{name}", True
+    working_folder = sys.path.index(os.getcwd())
+    sys.path.insert(working_folder, folder)
+    if in_package:
+        return importlib.import_module(name)
+    spec: Any = importlib.util.spec_from_file_location(name, os.path.abspath(path))
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(name, module)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _users_files() -> list[str]:
+    # From __dict__, since asking a lazy module for an attribute would import all of it.
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()])
+    return [file for file in files if isinstance(file, str) and _is_users(file)]
+
+
+def _is_users(file: str) -> bool:
+    is_library = file.startswith(_STANDARD_LIBRARY) or _LIBRARY_FOLDERS & set(file.split(os.sep))
+    return not is_library and file != __file__ and os.path.isfile(file)
+
+
+@lru_cache(maxsize=None)  # noqa: UP033
+def _event_loop() -> Any:
+    """One for all cases, since async clients are bound to the loop that first used them."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    import traceback
+
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame[0])]
+    where = f" at {os.path.relpath(frames[-1][0])}:{frames[-1][1]}" if frames else ""
+    return {
+        "error": f"{type(error).__name__}{where}: {error}".rstrip(": "),
+        "traceback": traceback.format_exc(),
+    }
+
+
+def _as_json(reply: dict[str, Any]) -> str:
+    try:
+        return json.dumps(reply, default=_plain)
+    except Exception as error:
+        return json.dumps({"invalid": f"the prediction is not JSON: {error}"})
+
+
+def _plain(value: Any) -> Any:
+    """Arrays and their scalars, pydantic models, times, dataclasses, enums and decimals."""
+    for method in ("tolist", "model_dump", "isoformat"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    if hasattr(value, "_value_"):
+        return value.value
+    if hasattr(value, "__float__"):
+        return float(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

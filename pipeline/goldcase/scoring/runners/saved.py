@@ -1,0 +1,75 @@
+"""Predictions that were made elsewhere."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection
+from pathlib import Path
+
+from goldcase.cases.cells import as_text
+from goldcase.config.source import SourceConfig
+from goldcase.errors import InputError, RunError
+from goldcase.names import fold, quote
+from goldcase.read.files import RawFile, reading
+from goldcase.read.json_files import JsonReader
+from goldcase.read.reader import Record
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.runners.base import Answered, Identity, Runner, taken
+from goldcase.scoring.selection import ReadyCase
+from goldcase_schemas.predictions import PREDICTIONS
+
+_FIX = "Save the predictions as UTF-8 JSON Lines, each line an object with a case_id."
+
+
+class SavedRunner(Runner):
+    def __init__(self, root: Path, name: str, case_ids: Collection[str]) -> None:
+        super().__init__()
+        file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
+        self._name = name
+        self._records: dict[str, list[Record]] = defaultdict(list)
+        unusable: dict[str, list[int]] = defaultdict(list)
+        for record in self._read(file):
+            case_id = (as_text(record.values.get("case_id")) or "").strip()
+            if case_id in case_ids:
+                self._records[case_id].append(record)
+            else:
+                cause = "no case has this case_id" if case_id else "it has no case_id"
+                unusable[record.fault or cause].append(record.row)
+                self.transcript.add(b"")
+        self.warnings = [f"{file.places(rows)}: {cause}" for cause, rows in unusable.items()]
+        if unusable and not self._records:
+            raise RunError(f"no prediction is usable; {self.warnings[0]}", _FIX)
+
+    def _read(self, file: RawFile) -> list[Record]:
+        if not file.path.is_file():
+            fix = "Give its path from goldcase.toml's folder."
+            raise RunError(f"there is no file {quote(file.name, 200)}", fix)
+        try:
+            with reading(file) as sha256:
+                records = list(JsonReader(file, ["case_id"]).records())
+        except InputError as error:
+            raise RunError(error.args[0], _FIX) from None  # its own fix is a key of a source
+        self.identity = Identity(sha256.result())
+        return records
+
+    def answer(self, pending: deque[ReadyCase]) -> Answered:
+        return ((case, self._reply(case)) for case in taken(pending))
+
+    def _reply(self, case: ReadyCase) -> Reply:
+        records = self._records_for(case)
+        if not records:
+            return Reply(error="absent", detail=f"{self._name} has no line for it")
+        first, place = records[0], f"{self._name}:{records[0].row}"
+        for other in records:
+            if other.values != first.values:
+                return Reply(error="invalid", detail=f"{place} and :{other.row} disagree")
+        declared = first.values.get("input_sha256")
+        if declared is not None and fold(str(declared)) != case.input_sha256:
+            return Reply(error="stale", detail=f"{place} was made for another input_sha256")
+        return Reply(first.values)
+
+    def _records_for(self, case: ReadyCase) -> list[Record]:
+        """Lines that name the lane; else, of those that name none, the ones that have its key."""
+        records = self._records.get(case.case_id, [])
+        named = [record for record in records if record.values.get("lane") == case.lane]
+        general = [record for record in records if record.values.get("lane") is None]
+        key = PREDICTIONS[case.lane_like].KEY
+        return named or [record for record in general if key in record.values] or general

@@ -1,0 +1,107 @@
+"""A scorer as one run uses it: its table of goldcase.toml, with the run's options applied."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from goldcase import limits
+from goldcase.config.base import SettingError
+from goldcase.config.load import Config
+from goldcase.config.scoring import LONGEST_TIMEOUT, ScorerConfig, check_lane, scored_lanes
+from goldcase.errors import ConfigError
+from goldcase.names import quote, suggest
+from goldcase.report.data_formats import plain
+from goldcase.scoring.selection import SPLITS_OF_CHOICE
+from goldcase_schemas.lanes import Lane
+
+SNAPSHOT = "snapshot"
+
+
+@dataclass(frozen=True)
+class Options:
+    lanes: Sequence[str] = ()
+    split: str | None = None
+    repeat: int | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    resume: bool = False
+    jobs: int = 1
+    timeout: float | None = None
+
+    def check(self, lanes: Mapping[str, Lane]) -> None:
+        try:
+            for lane in self.lanes:
+                check_lane((), lane, lanes)
+        except SettingError as error:
+            raise ConfigError(f"--lane: {error.cause}", error.fix) from None
+        if self.split not in SPLITS_OF_CHOICE:
+            fix = suggest(str(self.split), filter(None, SPLITS_OF_CHOICE))
+            raise ConfigError(f"--split: {quote(self.split)} is not a choice", fix)
+        for name, value, most in (
+            ("repeat", self.repeat, limits.REPEATS),
+            ("jobs", self.jobs, limits.JOBS),
+            ("timeout", self.timeout, LONGEST_TIMEOUT),
+        ):
+            if value is not None and not 0 < value <= most:
+                fix = f"Give a number above 0, up to {most:,}."
+                raise ConfigError(f"--{name}: {value} is out of range", fix)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    name: str
+    config: ScorerConfig
+    options: Options
+    lanes: list[Lane]
+
+    @property
+    def runs_code(self) -> bool:
+        return self.config.runner in ("python", "command")
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return dict(plain(self.config.params | dict(self.options.params))) if self.runs_code else {}
+
+    @property
+    def timeout(self) -> float:
+        return self.options.timeout or self.config.timeout
+
+    @property
+    def repeats(self) -> int:
+        """A claim to be deterministic is always checked, which takes a second call."""
+        wanted = self.options.repeat or 2
+        return 1 if not self.runs_code else max(wanted, 2) if self.config.deterministic else wanted
+
+    def settings_sha256(self, config: Config[Any]) -> str:
+        """Of all that must be the same for an interrupted run's answers to be of use."""
+        settings = [
+            self.config.model_dump(exclude={"timeout", "lanes", "params"}, exclude_defaults=True),
+            config.scoring.model_dump(exclude_defaults=True),
+            (self.params, self.repeats, self.options.split, [lane.name for lane in self.lanes]),
+        ]
+        return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+
+    def warnings(self) -> Iterator[str]:
+        declared = self.config.params
+        for key in self.options.params if declared else ():
+            if key not in declared:
+                yield f"{quote(key)} is not among {self.name}'s params. {suggest(key, declared)}"
+
+
+def scorer_names(config: Config[Any]) -> list[str]:
+    return list(dict.fromkeys([*config.scorers, SNAPSHOT]))
+
+
+def find_scorer(config: Config[Any], name: str, options: Options) -> Scorer:
+    if name not in (names := scorer_names(config)):
+        fix = suggest(name, names) if config.scorers else "Add it as a [scorers.NAME] table."
+        raise ConfigError(f"goldcase.toml has no scorer {quote(name)}", fix)
+    ranked = [key for key, lane in config.lanes.items() if lane.like in ("retrieval", "ranking")]
+    table = config.scorers.get(name) or ScorerConfig.model_construct(lanes=ranked)
+    own = [lane for lane in scored_lanes(config.lanes) if lane in (table.lanes or config.lanes)]
+    chosen = [config.lanes[lane] for lane in own if lane in (options.lanes or own)]
+    if not chosen:
+        cause = f"{name} does not answer in {', '.join(options.lanes)}"
+        raise ConfigError(cause, f"Its lanes are {', '.join(own)}.")
+    return Scorer(name, table, options, chosen)

@@ -1,0 +1,122 @@
+"""Choose the cases of a build that a run scores."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime, tzinfo
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from goldcase.names import counted, listing
+from goldcase.read.files import on_disk, sha256_of
+from goldcase.store.builds import Build
+from goldcase_schemas.lanes import Lane
+
+SPLITS_OF_CHOICE = {
+    None: ("dev", "rolling"),
+    "dev": ("dev",),
+    "holdout": ("holdout",),
+    "all": ("dev", "rolling", "holdout"),
+}
+
+
+@dataclass(frozen=True)
+class ReadyCase:
+    """A case in one of its lanes. The free-form fields are JSON text, as the build has them."""
+
+    lane: str
+    case_id: str
+    source: str
+    provenance: str
+    status: str
+    split: str
+    family_id: str
+    input_sha256: str
+    case_sha256: str
+    input_text: str | None
+    input_clues: str | None
+    candidate_snapshot: str | None
+    snapshot_status: str | None
+    gold_target: str | None
+    expected_action: str | None
+    expected: str | None
+    refs: list[str]
+    as_of: datetime | None  # what a source's age is counted to
+    lane_like: str
+    zone: tzinfo  # of times that are written without one
+
+    @cached_property
+    def gold(self) -> dict[str, Any]:
+        return dict(json.loads(self.expected or "{}"))
+
+    def request(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        """All that a scorer may see."""
+        return {
+            "case_id": self.case_id,
+            "lane": self.lane,
+            "input_text": self.input_text,
+            "input_clues": json.loads(self.input_clues or "null"),
+            "candidate_snapshot": json.loads(self.candidate_snapshot or "null"),
+            "params": params,
+        }
+
+
+@dataclass(frozen=True)
+class Selection:
+    cases: list[ReadyCase]
+    expired: list[str]
+
+    def by_lane(self) -> Counter[str]:
+        return Counter(case.lane for case in self.cases)
+
+    def warnings(self) -> Iterator[str]:
+        if self.expired:
+            yield (
+                f"left out {counted(len(self.expired), 'temporal case')} whose valid_until has "
+                f"passed: {listing(self.expired, most=3)}"
+            )
+
+
+def select_cases(
+    build: Build, lanes: Sequence[Lane], split: str | None, now: datetime
+) -> Selection:
+    refs = build.read("candidates").sort("position").group_by("case_id").agg(refs="candidate_ref")
+    window_end = pl.lit(build.manifest.edge("end")).cast(pl.Datetime("us", "UTC"))
+    ready = (
+        build.read("readiness")
+        .filter(pl.col("status") != "blocked", pl.col("lane").is_in([lane.name for lane in lanes]))
+        .select("case_id", "lane", "status")
+        .join(build.read("cases"), on="case_id", maintain_order="left")
+        .filter(pl.col("split").is_in(SPLITS_OF_CHOICE[split]))
+        .join(refs, on="case_id", how="left", maintain_order="left")
+        .with_columns(
+            pl.col("refs").fill_null([]),
+            as_of=pl.coalesce(window_end, "observed_at"),
+            lane_like=pl.col("lane").replace({lane.name: lane.like for lane in lanes}),
+        )
+    )
+    can_expire = pl.col("lane").is_in([lane.name for lane in lanes if lane.expires])
+    is_expired = can_expire & (pl.col("valid_until") < now)
+    zone = ZoneInfo(str(build.manifest.window["timezone"]))
+    columns = [field.name for field in fields(ReadyCase) if field.name != "zone"]
+    rows = ready.filter(~is_expired).select(columns).iter_rows(named=True)
+    return Selection(
+        [ReadyCase(**row, zone=zone) for row in rows], ready.filter(is_expired)["case_id"].to_list()
+    )
+
+
+def staleness(root: Path, build: Build, config_sha256: str) -> Iterator[str]:
+    """Warn if the gold was edited after it was compiled. Exports are too large to hash here."""
+    changed = ["goldcase.toml"] if config_sha256 != build.manifest.config_sha256 else []
+    case_files = build.read("ledger").filter(pl.col("kind") != "export")
+    for name, sha256 in case_files.select("file", "sha256").iter_rows():
+        path = on_disk(root, name)
+        if path.is_file() and sha256_of(path) != sha256:
+            changed.append(name)
+    if changed:
+        yield f"{listing(changed, most=3)} changed after this build; `goldcase compile` renews it"

@@ -1,0 +1,49 @@
+"""A run's result, from its rows of `scores` alone, so that a stored run gives the same."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldcase.config.load import Config
+from goldcase.report.data_formats import plain
+from goldcase.results import Rows, Score
+from goldcase.scoring.gates import gate_rows
+from goldcase.scoring.metrics import group_rows, metric_rows
+
+CONTRACT = ("errors", "nondeterministic", "forbidden_fields")
+
+
+def summarise(config: Config[Any], run: dict[str, Any], scores: Rows, warnings: list[str]) -> Score:
+    failures = [
+        {"check": check, "lane": row["lane"], "case_id": row["case_id"], "detail": detail}
+        for row in scores
+        for check, detail in _failures(row, run["deterministic"])
+    ]
+    contract = {check: sum(row["check"] == check for row in failures) for check in CONTRACT}
+    gates = gate_rows(config.gates, config.lanes, run["lanes"], scores)
+    passed = not failures and all(gate["passed"] is not False for gate in gates)
+    return Score(
+        run_id=run["run_id"],
+        build_id=run["build_id"],
+        passed=passed,
+        metrics=metric_rows(scores, run["deterministic"]),
+        contract=contract,
+        gates=gates,
+        groups=group_rows(scores),
+        failures=failures,
+        wrong=[
+            {key: row[key] for key in ("lane", "case_id", "gold", "answer")}
+            for row in scores
+            if row["verdict"] == "wrong" and row["split"] != "holdout"
+        ],
+        run=plain(run | contract | {"passed": passed}),
+        warnings=warnings,
+    )
+
+
+def _failures(row: dict[str, Any], deterministic: bool) -> Iterator[tuple[str, str]]:
+    if row["error"]:
+        yield "errors", f"{row['error']}: {row['detail']}"
+    if deterministic and row["differs_in"] is not None:
+        yield "nondeterministic", f"a second call differed in {row['differs_in']}"
+    if row["forbidden_fields"]:
+        yield "forbidden_fields", ", ".join(row["forbidden_fields"])

@@ -1,0 +1,114 @@
+"""An unfinished run: runs/<run_id>/journal.jsonl, a header and then one line a reply."""
+
+import json
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from goldcase.errors import RunError
+from goldcase.results import Rows
+from goldcase.store.disk import try_lock
+from goldcase.store.runs import FORMAT_VERSION, StoredRun
+
+_JOURNAL = "journal.jsonl"
+
+
+@dataclass(frozen=True)
+class Header:
+    """What must be the same for a run to be resumed."""
+
+    scorer: str
+    settings_sha256: str
+    source_sha256: str
+    revision: str | None
+
+
+@dataclass
+class Journal:
+    folder: Path
+    started_at: datetime
+    entries: Rows  # those that it had when it was opened
+    _stream: BinaryIO  # locked, so that no one resumes a run that is still going
+
+    def append(self, entry: dict[str, Any]) -> None:
+        # The line end comes first, and so also ends a line that a kill cut short.
+        self._stream.write(b"\n" + json.dumps(entry).encode())
+        self._stream.flush()
+
+    def discard(self) -> None:
+        (self.folder / _JOURNAL).unlink()
+
+    def close(self) -> None:
+        """A run that ends with no reply leaves nothing behind."""
+        with suppress(OSError):
+            if len(_lines(self.folder / _JOURNAL, most=2)) < 2:
+                self.discard()
+                self.folder.rmdir()
+        with suppress(OSError):
+            self._stream.close()
+
+
+def start_journal(root: Path, header: Header, now: datetime) -> Journal:
+    name = re.sub(r"[^\w-]+", "_", header.scorer)[:40]
+    folder = root / "runs" / f"{now:%Y%m%d-%H%M%S}-{name}-{secrets.token_hex(2)}"
+    folder.mkdir(parents=True)
+    stream = (folder / _JOURNAL).open("ab")
+    try_lock(stream)  # the folder is new, so no one else has it
+    first = asdict(header) | {"started_at": now.isoformat(), "format_version": FORMAT_VERSION}
+    stream.write(json.dumps(first).encode())
+    stream.flush()
+    return Journal(folder, now, [], stream)
+
+
+def resume_journal(root: Path, header: Header) -> Journal | None:
+    """The scorer's latest interrupted run, if it has one that the same code would continue."""
+    mismatch = None
+    for path, first in _interrupted(root, header.scorer):
+        if differing := [key for key, value in asdict(header).items() if first[key] != value]:
+            mismatch = mismatch or (path.parent.name, differing)
+            continue
+        stream = path.open("ab")
+        if not try_lock(stream):
+            stream.close()
+            continue
+        started_at = datetime.fromisoformat(first["started_at"])
+        return Journal(path.parent, started_at, _lines(path)[1:], stream)
+    if mismatch:
+        run_id, differing = mismatch
+        what = "settings or options" if "settings_sha256" in differing else "source"
+        raise RunError(
+            f"cannot resume {run_id}: the scorer's {what} changed",
+            f"Run it as it was, or leave out --resume. To give that run up, delete runs/{run_id}.",
+        )
+    return None
+
+
+def resumable_entries(root: Path, scorer: str, settings_sha256: str) -> Rows:
+    found = _interrupted(root, scorer)
+    paths = (path for path, first in found if first["settings_sha256"] == settings_sha256)
+    return next((_lines(path)[1:] for path in paths), [])
+
+
+def _interrupted(root: Path, scorer: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Newest first."""
+    for path in sorted(root.glob(f"runs/*/{_JOURNAL}"), reverse=True):
+        is_finished = StoredRun(path.parent).file("runs").exists()
+        for first in _lines(path, most=1):
+            if first.get("scorer") == scorer and not is_finished:
+                yield path, first
+
+
+def _lines(path: Path, most: int | None = None) -> Rows:
+    rows: Rows = []
+    with path.open("rb") as stream:
+        for line in stream:
+            with suppress(ValueError):  # cut short by a kill; that call is made again
+                rows.append(json.loads(line))
+            if len(rows) == most:
+                break
+    return rows

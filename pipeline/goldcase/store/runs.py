@@ -1,0 +1,109 @@
+"""Finished runs, in runs/<run_id>/. Nothing changes or removes one."""
+
+import io
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from goldcase.errors import BuildError, RunError
+from goldcase.names import listing, quote
+from goldcase.results import Rows
+from goldcase.store.builds import read_files
+from goldcase.store.disk import sync, sync_tree
+from goldcase_schemas.runs import RUN_TABLES
+
+FORMAT_VERSION = 1
+LOG = "scorer.log"
+_RECORD = "runs.parquet"  # written last: a run is finished when it has this
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    folder: Path
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        record = self.read("runs").row(0, named=True)
+        if record["format_version"] > FORMAT_VERSION:
+            raise RunError(f"run {self.folder.name} is of a later goldcase", "Upgrade goldcase.")
+        return record
+
+    def file(self, table: str) -> Path:
+        return self.folder / f"{table}.parquet"
+
+    def read(self, table: str) -> pl.DataFrame:
+        try:
+            return read_files([self.file(table)], list(RUN_TABLES[table]))
+        except BuildError:
+            raise RunError(
+                f"runs/{self.folder.name}/{table}.parquet is missing or damaged",
+                "Restore it, or move the run's folder out of runs/.",
+            ) from None
+
+    def scores(self) -> Rows:
+        rows = self.read("scores").to_dicts()
+        return [row | {"metrics": json.loads(row["metrics"])} for row in rows]
+
+
+def stored_runs(root: Path) -> list[StoredRun]:
+    """Oldest first."""
+    return [StoredRun(record.parent) for record in sorted(root.glob(f"runs/*/{_RECORD}"))]
+
+
+def find_run(root: Path, name: str) -> StoredRun | None:
+    """By its id, the start of its id, or its folder. None if `name` is not like any of those."""
+    if "/" in name and (Path(name) / _RECORD).is_file():
+        return StoredRun(Path(name).resolve())
+    wanted = name.removeprefix("runs/").rstrip("/")
+    if not re.match(r"\d{8}", wanted):
+        return None
+    found = [run for run in stored_runs(root) if run.folder.name.startswith(wanted)]
+    if len(found) == 1:
+        return found[0]
+    cause = f"{quote(name)} is the start of {listing((run.folder.name for run in found), most=3)}"
+    raise RunError(
+        cause if found else f"there is no finished run {quote(name)}",
+        'See the ids with  goldcase sql "SELECT run_id, scorer FROM runs"',
+    )
+
+
+def holdout_uses(root: Path) -> int:
+    return sum(run.record["holdout_cases"] > 0 for run in stored_runs(root))
+
+
+def store_run(
+    folder: Path, record: dict[str, Any], scores: Rows, metrics: Rows, files: Mapping[str, str]
+) -> None:
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
+    run = {key: record[key] for key in ("run_id", "scorer")}
+    stored = [run | row | {"metrics": json.dumps(row["metrics"])} for row in scores]
+    _write(folder / "scores.parquet", "scores", stored)
+    _write(folder / "run_metrics.parquet", "run_metrics", [run | row for row in metrics])
+    times = {key: datetime.fromisoformat(record[key]) for key in ("started_at", "finished_at")}
+    _write(draft := folder / f".{_RECORD}", "runs", [record | times])
+    sync_tree(folder)
+    draft.replace(folder / _RECORD)
+    sync(folder)
+
+
+def _write(path: Path, table: str, rows: Rows) -> None:
+    schema = RUN_TABLES[table]
+    columns = {name: [_storable(row[name]) for row in rows] for name in schema}
+    # Through memory, so that a full disk is an OSError and not one of polars' own.
+    pl.DataFrame(columns, schema).write_parquet(content := io.BytesIO())
+    path.write_bytes(content.getbuffer())
+
+
+def _storable(value: Any) -> Any:
+    """JSON can spell half of a character, and Parquet cannot hold one."""
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value

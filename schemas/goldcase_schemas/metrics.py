@@ -1,0 +1,174 @@
+"""The metrics of each lane. Scoring, gates and the docs all read this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    kind: Literal["rate", "mean", "median", "count"]
+    over: str  # the cases in its denominator
+    value: str  # what one case contributes
+    lower_is_better: bool = False
+    decides: bool = False  # a case is right when it has the best value of all such metrics
+    needs: str | None = None  # a key without which, in every answer, it is null
+    is_measurement: bool = False  # differs from call to call even when the scorer does not
+    scorer_picks_cases: bool = False  # so two scorers have different denominators
+
+
+def _measurement(key: str) -> Metric:
+    over = "cases that report it"
+    return Metric(key, "mean", over, f"`{key}`", lower_is_better=True, is_measurement=True)
+
+
+_TARGETED = "cases whose `gold_target` is a ref"
+_TO_CONFIRM = "cases whose `expected_action` is `confirm`"
+_NOT_TO_CONFIRM = "cases whose `expected_action` is not `confirm`"
+_IN_TOP_3 = "1 if the target is in the first 3 places"
+
+STABILITY = Metric(
+    "stability", "rate", "cases that were asked twice or more", "1 if every call gave one answer"
+)
+
+_OF_LANE = {
+    "routing": (
+        Metric(
+            "action_accuracy",
+            "rate",
+            "all cases",
+            "1 if `action` is the `expected_action`",
+            decides=True,
+        ),
+        Metric(
+            "no_search_precision",
+            "rate",
+            "cases answered with `no_search`",
+            "1 if that was expected",
+            scorer_picks_cases=True,
+        ),
+        Metric("ask_recall", "rate", "cases that expect `ask`", "1 if `action` is `ask`"),
+        Metric(
+            "search_calls", "mean", "cases that report it", "`search_calls`", lower_is_better=True
+        ),
+    ),
+    "retrieval": (
+        Metric(
+            "recall_at_3",
+            "rate",
+            "cases that are not `unresolved`",
+            f"{_IN_TOP_3}; `target_absent` is a miss",
+            decides=True,
+        ),
+        Metric(
+            "empty_rate",
+            "rate",
+            "all cases",
+            "1 if the list is empty and the search did not fail",
+            lower_is_better=True,
+        ),
+        Metric(
+            "failed_rate",
+            "rate",
+            "all cases",
+            "1 if `status` is `failed` or `unavailable`, or on an error",
+            lower_is_better=True,
+            needs="status",
+        ),
+        *map(_measurement, ("attempts", "cost", "latency_ms")),
+    ),
+    "ranking": (
+        Metric("top1", "rate", _TARGETED, "1 if the target is first", decides=True),
+        Metric("mrr", "mean", _TARGETED, "1 / the target's place; 0 if it is left out"),
+        Metric("recall_at_3", "rate", _TARGETED, _IN_TOP_3),
+        Metric(
+            "pairwise",
+            "mean",
+            _TARGETED,
+            "the share of the snapshot's other candidates that are below the target or left out; "
+            "1 if there are none, 0 if the target is left out",
+        ),
+        Metric(
+            "abstain_accuracy",
+            "rate",
+            _NOT_TO_CONFIRM,
+            "1 if the first is not `strong`",
+            decides=True,
+            needs="match_level",
+        ),
+        Metric(
+            "false_strong",
+            "count",
+            _NOT_TO_CONFIRM,
+            "1 if the first is `strong`",
+            lower_is_better=True,
+            needs="match_level",
+        ),
+        Metric(
+            "confirm_recall",
+            "rate",
+            _TO_CONFIRM,
+            "1 if the first is the target and `strong`",
+            decides=True,
+            needs="match_level",
+        ),
+        Metric(
+            "wrong_strong",
+            "count",
+            _TO_CONFIRM,
+            "1 if the first is someone else and `strong`",
+            lower_is_better=True,
+            needs="match_level",
+        ),
+    ),
+    "temporal": (
+        Metric(
+            "current_role_accuracy",
+            "rate",
+            "all cases",
+            "1 if the `company` and `title` that the gold has both match",
+            decides=True,
+        ),
+        Metric(
+            "source_age_days",
+            "median",
+            "cases that report `source_observed_at`",
+            "days from then to the window's end, or without one to the case's `observed_at`",
+            lower_is_better=True,
+            is_measurement=True,
+        ),
+        Metric(
+            "conflict_disclosure",
+            "rate",
+            "cases whose `expected.conflict` is true",
+            "1 if `conflict_disclosed` is true",
+            decides=True,
+            needs="conflict_disclosed",
+        ),
+    ),
+    "mutation_safety": (
+        Metric(
+            "auto_writes",
+            "count",
+            "all cases",
+            "its writes that `expected.writes` does not allow",
+            lower_is_better=True,
+            decides=True,
+        ),
+        Metric(
+            "wrong_links", "count", "all cases", "those whose op is `link`", lower_is_better=True
+        ),
+        Metric(
+            "revocation_accuracy",
+            "rate",
+            "cases whose gold has a `revoke`",
+            "1 if the two sets of `revoke` writes are equal",
+            decides=True,
+        ),
+    ),
+}
+
+METRICS = {
+    lane: {metric.name: metric for metric in (*metrics, STABILITY)}
+    for lane, metrics in _OF_LANE.items()
+}

@@ -1,0 +1,120 @@
+import json
+
+import pytest
+
+from goldcase import RunError
+from tests.scoring.support import by_metric, ranked, ranking_case, recast, routing_cases, with_saved
+from tests.support import jsonl
+
+
+def top1(bench, before, after, settings=""):
+    """`before` and `after` have a letter for each case: the first pick, where a is right."""
+    sides = {
+        name: {str(n): ranked(pick + "a") for n, pick in enumerate(picks)}
+        for name, picks in (("a", before), ("b", after))
+    }
+    return with_saved(bench, [ranking_case(str(n)) for n in range(len(after))], settings, **sides)
+
+
+def outcome(row):
+    return tuple(row[key] for key in ("better", "worse", "unchanged", "p_value", "verdict"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("aaabbbbb", "aaaaaaaa", (5, 0, 3, 0.0625, "inconclusive")),
+        ("aabbbbbb", "aaaaaaaa", (6, 0, 2, 0.03125, "better")),
+        ("aaaaaaaa", "aabbbbbb", (0, 6, 2, 0.03125, "worse")),
+        ("abbbbbbb", "baaaaaaa", (7, 1, 0, 0.0703125, "inconclusive")),
+        ("ab", "ba", (1, 1, 0, 1, "inconclusive")),
+        ("ab", "ab", (0, 0, 2, 1, "unchanged")),
+    ],
+)
+def test_a_mean_claims_no_more_than_the_rate_that_moved_with_it(bench, before, after, expected):
+    found = by_metric(top1(bench, before, after).compare("a", "b"))
+    assert outcome(found["top1"]) == outcome(found["mrr"]) == expected
+
+
+def test_cases_of_one_family_count_once(bench):
+    workspace = top1(bench, "b" * 12, "a" * 12)
+    assert by_metric(workspace.compare("a", "b"))["top1"]["p_value"] == 2 / 2**12
+    recast(workspace, "family_id", {str(n): f"f{n % 3}" for n in range(12)})
+    found = by_metric(workspace.compare("a", "b"))
+    assert outcome(found["top1"]) == outcome(found["mrr"]) == (12, 0, 0, 0.25, "inconclusive")
+
+
+def test_one_large_family_against_many_small_ones_is_no_verdict(bench):
+    workspace = top1(bench, "b" * 10 + "a" * 12, "a" * 10 + "b" * 12)
+    recast(workspace, "family_id", {str(n): "large" for n in range(10, 22)})
+    row = by_metric(workspace.compare("a", "b"))["top1"]
+    assert (row["delta"] < 0, row["p_value"], row["verdict"]) == (True, 24 / 2**11, "inconclusive")
+
+
+def test_a_large_change_in_a_mean_has_an_interval(bench):
+    row = by_metric(top1(bench, "b" * 20 + "a" * 20, "a" * 40).compare("a", "b"))["mrr"]
+    # Half of a binomial(40, 1/2) share, whose 2.5% and 97.5% points are 14 and 26.
+    assert (row["delta"], row["ci_low"], row["ci_high"]) == (0.25, 14 / 80, 26 / 80)
+    assert (row["test"], row["verdict"]) == ("bootstrap", "better")
+
+
+def test_precision_keeps_each_sides_own_denominator(bench):
+    cases = routing_cases("x", "y", "z")
+    cases[0]["expected_action"] = "no_search"
+    a = {name: {"action": "no_search"} for name in "xyz"}
+    workspace = with_saved(bench, cases, a=a, b=a | {name: {"action": "ask"} for name in "yz"})
+    row = by_metric(workspace.compare("a", "b"))["no_search_precision"]
+    assert (row["before"], row["after"], row["better"], row["worse"]) == (1 / 3, 1, 2, 0)
+
+
+def test_stored_runs_pair_only_on_cases_with_equal_hashes(bench):
+    workspace = top1(bench, "bbbb", "aaaa")
+    old = workspace.score("a")
+    cases = [ranking_case("0"), ranking_case("1", gold_target="b"), ranking_case("2", "abc")]
+    bench.write("raw/cases.jsonl", jsonl(*cases, ranking_case("new")))
+    assert "raw/cases.jsonl" in workspace.plan("b").warnings[0]
+    workspace.compile()
+    result = workspace.compare(old.run_id, "b")
+    assert (result.paired, result.left_out) == (
+        1,
+        {"only_before": 1, "only_after": 1, "case_changed": 2},
+    )
+    assert result.before.metrics == old.metrics
+    assert workspace.compare(f"runs/{old.run_id}/", result.after.run_id).metrics == result.metrics
+    page = bench.run("compare", old.run_id, result.after.run_id).stdout
+    assert "1 only before, 1 only after, 2 whose input or gold changed" in page
+
+    bench.write("raw/cases.jsonl", jsonl(*cases[1:]))
+    workspace.compile()
+    with pytest.raises(RunError, match="no case in common"):
+        workspace.compare(old.run_id, "b")
+    with pytest.raises(RunError, match="no finished run"):
+        workspace.compare("19990101", "b")
+
+
+def test_only_the_second_sides_failures_set_the_exit_code(bench):
+    top1(bench, "a", "aa", '[[gates]]\nlane = "ranking"\nmin.top1 = 1')
+    result = bench.run("compare", "a", "b")
+    assert (result.returncode, "can flatter the other side" in result.stdout) == (0, True)
+    assert bench.run("compare", "b", "a").returncode == 1
+
+
+def test_a_small_drop_is_a_regression_though_it_is_not_significant(bench):
+    top1(bench, "aaa", "aab")
+    assert bench.run("compare", "a", "b").returncode == 0
+    assert bench.run("compare", "b", "a", "--fail-on-regression").returncode == 0
+    failed = bench.run("compare", "a", "b", "--fail-on-regression", "--format", "json")
+    result = json.loads(failed.stdout)
+    assert failed.returncode == 1
+    assert [row["metric"] for row in result["regressions"]] == ["top1", "mrr", "pairwise"]
+    assert [(row["case_id"], row["change"]) for row in result["changed"]] == [("2", "worse")]
+
+
+def test_noise_in_latency_is_no_regression_but_a_dropped_measure_is(bench):
+    a = {"c": {"ranking": ["a"], "latency_ms": 10, "cost": 1}}
+    b = {"c": {"ranking": ["a"], "latency_ms": 11}}
+    result = with_saved(bench, [ranking_case("c", lanes=["retrieval"])], a=a, b=b).compare("a", "b")
+    assert [(row["metric"], row["detail"]) for row in result.regressions] == [
+        ("cost", "no longer reported for 1 case")
+    ]
+    assert result.changed == []
