@@ -6,7 +6,7 @@ from goldcase import RunError
 from tests.scoring.support import errors, fractions, routing_cases, with_saved
 from tests.support import gold_case, jsonl, rows
 
-LINES = [{"case_id": name, "action": "ask"} for name in ("秋", "1.10")]
+LINES = [{"case_id": name, "action": "ask"} for name in ("秋e\u0301", "1.10")]
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ LINES = [{"case_id": name, "action": "ask"} for name in ("秋", "1.10")]
     ids=["windows", "utf-16", "array"],
 )
 def test_predictions_as_they_are_saved(bench, content):
-    workspace = with_saved(bench, routing_cases("秋", "1.10"), s={})
+    workspace = with_saved(bench, routing_cases("秋é", "1.10"), s={})
     bench.write("s.jsonl", content)
     result = workspace.score("s")
     assert (fractions(result)["action_accuracy"], result.warnings) == ((2, 2), [])

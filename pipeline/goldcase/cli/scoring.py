@@ -84,7 +84,7 @@ def score(
         result = workspace.score(name, jobs=jobs, timeout=timeout, progress=progress, **options)
     warn(result.warnings)
     show(result, score_page(result), (_SCORE_COLUMNS, result.metrics), form)
-    return _finish(result, junit)
+    return _finish(result, junit, form)
 
 
 @commands.command()
@@ -121,7 +121,7 @@ def compare(
         result = workspace.compare(before, after, progress=progress, **options)
     warn(result.warnings)
     show(result, comparison_page(result), (_COMPARE_COLUMNS, result.metrics), form)
-    return _finish(result, junit)
+    return _finish(result, junit, form)
 
 
 def _options(
@@ -165,7 +165,9 @@ def _show_plan(plan: Plan, form: Format) -> None:
     show(plan, plan_page(plan), (columns, plan.calls), form)
 
 
-def _finish(result: Score | Comparison, junit: Path | None) -> None:
+def _finish(result: Score | Comparison, junit: Path | None, form: Format) -> None:
+    if form is Format.CSV and not result.passed:
+        warn(["a check failed, which CSV does not show; the other formats say which and why"])
     if junit:
         try:
             junit.parent.mkdir(parents=True, exist_ok=True)

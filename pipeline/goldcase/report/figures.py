@@ -24,7 +24,8 @@ def figure(kind: str, value: float | None, numerator: float | None, denominator:
 
 
 def p_text(p_value: float | None) -> str:
-    return "" if p_value is None else f"{p_value:.4g}" if p_value >= 0.001 else f"{p_value:.1e}"
+    """Resampling cannot tell smaller values apart."""
+    return "" if p_value is None else f"{p_value:.4g}" if p_value >= 0.001 else "<0.001"
 
 
 def cut(text: str | None, width: int) -> str:

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # An underscore inside a word, as in missing_id, is not markup.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
-_NUMBER = re.compile(r"[-+]?[0-9][0-9,./]*(%| pp|e-[0-9]+)?|n/a|")
+_NUMBER = re.compile(r"[-+<]?[0-9][0-9,./]*(%| pp)?|n/a|")
 _WIDEST_PADDING = 80
 
 

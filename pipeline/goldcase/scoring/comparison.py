@@ -8,7 +8,7 @@ from goldcase.names import counted
 from goldcase.results import Comparison, Rows, Score
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import Row, compare_metric, direction, gain
-from goldcase.scoring.statistics import sign_of
+from goldcase.scoring.statistics import ALPHA, sign_of
 from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 
 Side = tuple[Score, Rows]
@@ -66,7 +66,7 @@ def _regression(
 ) -> str | None:
     """A drop that a second run would repeat needs no p-value: these cases did get worse."""
     if row["verdict"] == "worse":
-        return f"worse, with p = {row['p_value']:.2g}"
+        return f"worse, beyond chance (p < {ALPHA})"
     is_exact = deterministic and not metric.is_measurement
     if is_exact and row["delta"] is not None and direction(metric, row["delta"]) < 0:
         return f"worse on {counted(row['worse'], 'case')} and better on {row['better']:,}"

@@ -89,6 +89,8 @@ def _outcome(reply: Reply) -> dict[str, Any]:
 
 
 def _differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
+    if one == other:
+        return
     if isinstance(one, dict) and isinstance(other, dict):
         for key in one | other:
             inner = f"{path}.{key}" if path else key
@@ -97,7 +99,7 @@ def _differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
     elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
         for at, pair in enumerate(zip(one, other, strict=True)):
             yield from _differences(*pair, path=f"{path}.{at}")
-    elif one != other and repr(one) != repr(other):  # NaN is not equal to itself
+    elif repr(one) != repr(other):  # NaN is not equal to itself
         yield path
 
 

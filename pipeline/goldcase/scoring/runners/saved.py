@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Collection
 from pathlib import Path
+from unicodedata import normalize
 
 from goldcase.cases.cells import as_text
 from goldcase.config.source import SourceConfig
@@ -26,12 +27,16 @@ class SavedRunner(Runner):
         self._name = name
         self._records: dict[str, list[Record]] = defaultdict(list)
         unusable: dict[str, list[int]] = defaultdict(list)
+        # macOS tools may spell an accent as a character of its own.
+        known = {normalize("NFD", name): name for name in case_ids} | {
+            name: name for name in case_ids
+        }
         for record in self._read(file):
-            case_id = (as_text(record.values.get("case_id")) or "").strip()
-            if case_id in case_ids:
+            typed = (as_text(record.values.get("case_id")) or "").strip()
+            if case_id := known.get(typed) or known.get(normalize("NFD", typed)):
                 self._records[case_id].append(record)
             else:
-                cause = "no case has this case_id" if case_id else "it has no case_id"
+                cause = "no case has this case_id" if typed else "it has no case_id"
                 unusable[record.fault or cause].append(record.row)
                 self.transcript.add(b"")
         self.warnings = [f"{file.places(rows)}: {cause}" for cause, rows in unusable.items()]
