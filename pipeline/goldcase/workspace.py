@@ -121,8 +121,8 @@ class Workspace:
 
     def compare(
         self,
-        before: str,
-        after: str,
+        before: str | os.PathLike[str],
+        after: str | os.PathLike[str],
         *,
         fail_on_regression: bool = False,
         lane: str | Sequence[str] | None = None,
@@ -139,7 +139,8 @@ class Workspace:
         from goldcase.scoring.scorer import Options
 
         options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
-        return compare(self._setting(progress), (before, after), options, fail_on_regression)
+        names = os.fspath(before), os.fspath(after)
+        return compare(self._setting(progress), names, options, fail_on_regression)
 
     def plan(
         self,

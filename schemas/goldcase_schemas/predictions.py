@@ -14,7 +14,8 @@ ERRORS = {
 }
 # Keys that a scorer's output may not have: contact details, provider ids and merge state.
 FORBIDDEN_FIELDS = (
-    *"email e_mail email_address phone phone_number mobile mobile_number telephone".split(),
+    *"email e_mail email_address email_addr".split(),
+    *"phone phone_number mobile mobile_number telephone".split(),
     *"wechat wechat_id contact_info contact_details 邮箱 电话 手机号 微信号".split(),
     *"provider_id provider_person_id provider_record_id internal_id".split(),
     *"merge_state merge_status merged_into identity_state identity_status".split(),

@@ -106,6 +106,31 @@ def test_an_endless_line_is_refused(bench):
     assert "over the limit of 32 MiB" in workspace.score("s").failures[0]["detail"]
 
 
+@pytest.mark.parametrize(
+    ("printed", "detail"),
+    [
+        ("dict(case_id=case['case_id'], decision='ask')", 'no "action"'),
+        ("dict(action='ask'), indent=2", "not JSON on one line"),
+    ],
+)
+def test_an_answer_of_the_wrong_form_is_named_and_not_paid_for_twice(bench, printed, detail):
+    source = f"for case in cases: print(1, file=open('calls', 'a')); print(json.dumps({printed}))"
+    result = with_command(bench, source).score("s")
+    assert [detail in row["detail"] for row in result.failures] == [True] * 3
+    assert (bench.root / "calls").read_text() == "1\n" * 3
+
+
+def test_a_log_line_with_the_lanes_key_is_no_answer(bench):
+    source = "for case in cases: print(json.dumps(dict(level=30, action='start'))); answer(case)"
+    assert fractions(with_command(bench, source).score("s"))["action_accuracy"] == (3, 3)
+
+
+def test_surplus_answers_without_a_case_id_cannot_be_matched(bench):
+    source = "for case in cases: print((json.dumps(dict(action='ask')) + '\\n') * 2)"
+    with pytest.raises(RunError, match="more answers than it was asked for"):
+        with_command(bench, source).score("s")
+
+
 def test_a_missing_program(bench):
     workspace = compiled(bench, routing_cases("a"), '[scorers.s]\ncommand = ["node rank.js"]')
     with pytest.raises(RunError, match=r'cannot start "node rank.js"'):

@@ -79,8 +79,12 @@ def test_stored_runs_pair_only_on_cases_with_equal_hashes(bench):
         1,
         {"only_before": 1, "only_after": 1, "case_changed": 2},
     )
+    assert "3 of a's 4 cases were not compared" in result.warnings
     assert result.before.metrics == old.metrics
-    assert workspace.compare(f"runs/{old.run_id}/", result.after.run_id).metrics == result.metrics
+    assert (
+        workspace.compare(bench.root / "runs" / old.run_id, result.after.run_id).metrics
+        == result.metrics
+    )
     page = bench.run("compare", old.run_id, result.after.run_id).stdout
     assert "1 only before, 1 only after, 2 whose input or gold changed" in page
 

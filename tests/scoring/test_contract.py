@@ -81,7 +81,7 @@ def test_a_forbidden_field_fails_the_run_and_its_value_is_not_stored(bench):
     ("key", "value", "is_forbidden"),
     [
         *((key, "x", True) for key in "Email emails E-Mail emailAddresses providerID 邮箱".split()),
-        *((key, "x", True) for key in ("Phone Number", "home_phone", "MERGE_STATUS")),
+        *((key, "x", True) for key in ("Phone Number", "home_phone2", "MERGE_STATUS")),
         *((key, "x", False) for key in "contact status provider microphone email_domain".split()),
         ("has_email", True, False),
     ],
@@ -89,6 +89,12 @@ def test_a_forbidden_field_fails_the_run_and_its_value_is_not_stored(bench):
 def test_which_keys_are_forbidden(key, value, is_forbidden):
     _, found = ForbiddenFields(ScoringConfig()).masked({key: value})
     assert found == [key] * is_forbidden
+
+
+def test_a_word_of_its_own_for_strong_is_pointed_out(bench):
+    saved = {"c": {"ranking": [{"candidate_ref": "b", "match_level": "High"}]}}
+    (warning,) = with_saved(bench, [ranking_case("c")], s=saved).score("s").warnings
+    assert '"high"; only "strong"' in warning
 
 
 def test_a_cache_does_not_hide_nondeterminism_and_latency_is_none(bench):
@@ -102,6 +108,7 @@ def test_a_cache_does_not_hide_nondeterminism_and_latency_is_none(bench):
     assert [(row["check"], row["case_id"], row["detail"]) for row in result.failures] == [
         ("nondeterministic", "b", "a second call differed in why.0")
     ]
+    assert "still calls s twice" in result.warnings[0]
     assert "stability" not in fractions(result)
 
 

@@ -75,3 +75,14 @@ def test_junit(bench):
     ]
     assert (suite.tests, suite.failures, suite.skipped) == (6, 2, 2)
     assert "]]> & 秋" in next(iter(suite)).result[0].text
+
+
+def test_an_old_junit_report_does_not_outlive_a_run_that_could_not_start(bench):
+    scored(bench, "")
+    old = bench.write("junit.xml", "<testsuites/>")
+    assert bench.run("score", "absent", "--junit", old).returncode == 2
+    assert not old.exists()
+    for path in ("raw/cases.jsonl", "compiled"):
+        assert bench.run("score", "s", "--junit", bench.root / path).returncode == 2
+    assert list(bench.root.glob("runs/*")) == []
+    assert (bench.root / "raw/cases.jsonl").read_text()

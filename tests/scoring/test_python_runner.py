@@ -170,7 +170,13 @@ def test_an_editable_install_cannot_pass_for_an_old_revision(bench, repository, 
     bench.write("s.py", f"{ASKS}{source}")
     git(repository, "commit", "-am", "imports")
     table = f'[scorers.s]\npython = "s.py:score"\nrev = "HEAD"\nenv.PYTHONPATH = "{repository}/src"'
-    with pytest.raises(RunError, match=r"imported today's .*app/__init__.py.*\n.*rev_paths"):
+    with pytest.raises(RunError, match=r"uses today's .*app/__init__.py.*\n.*rev_paths"):
+        compiled(bench, routing_cases("a"), table).score("s")
+
+
+def test_nor_can_a_command_that_is_named_by_its_full_path(bench, repository):
+    table = f'[scorers.s]\ncommand = ["sh", "{bench.root}/s.sh"]\nrev = "v1"'
+    with pytest.raises(RunError, match=r"uses today's .*s.sh"):
         compiled(bench, routing_cases("a"), table).score("s")
 
 

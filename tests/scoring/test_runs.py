@@ -100,6 +100,18 @@ def test_answers_are_not_reused_for_other_code_params_or_input(bench):
     assert calls(bench) == {"a": 3, "b": 2, "c": 3}
 
 
+def test_a_module_that_is_imported_late_is_source_too(bench):
+    bench.write("late.py", "")
+    workspace = with_function(bench, STALLS.replace("return {", "import late; return {"))
+    interrupt(bench, signal.SIGINT, "score", "s")
+    bench.write("late.py", "# new")
+    with pytest.raises(RunError, match=r"source changed after the run began: late.py"):
+        workspace.score("s", resume=True)
+    edited = workspace.score("s").run["source_sha256"]
+    bench.write("late.py", "")
+    assert workspace.score("s", resume=True).run["source_sha256"] != edited
+
+
 def test_a_dry_run_runs_and_stores_nothing(bench):
     with_function(bench, "open('calls', 'w')", 'setup = "touch calls"')
     result = bench.run("score", "s", "--dry", "--repeat", "3")

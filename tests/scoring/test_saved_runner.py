@@ -34,6 +34,7 @@ def test_every_line_is_accounted_for(bench):
         {"case_id": "b", "action": "gather"},
         {"case_id": "stranger", "action": "ask"},
         {"action": "ask"},
+        {"case_id": "a", "lane": "rooting", "action": "gather"},
     )
     bench.write("s.jsonl", lines + '{"case_id": "c", "act')
     result = workspace.score("s")
@@ -41,7 +42,8 @@ def test_every_line_is_accounted_for(bench):
     assert result.warnings == [
         "s.jsonl:4: no case has this case_id",
         "s.jsonl:5: it has no case_id",
-        "s.jsonl:6: the JSON is cut off",
+        's.jsonl:6: "rooting" is not a lane',
+        "s.jsonl:7: the JSON is cut off",
     ]
 
 

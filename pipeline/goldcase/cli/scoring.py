@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from goldcase import Comparison, ConfigError, Plan, RunError, Score
+from goldcase import Comparison, ConfigError, Plan, RunError, Score, Workspace
 from goldcase.cli.output import Format, progress_display, show, warn
 from goldcase.cli.shared import FormatOption, workspace_of
 from goldcase.names import quote
@@ -80,6 +80,7 @@ def score(
     options = _options(lane, split, repeat, param, resume)
     if dry:
         return _show_plan(workspace.plan(name, **options), form)
+    _clear(junit, workspace)
     with _scoring() as progress:
         result = workspace.score(name, jobs=jobs, timeout=timeout, progress=progress, **options)
     warn(result.warnings)
@@ -117,6 +118,7 @@ def compare(
     if dry:
         return _show_plan(workspace.plan(before, after, **options), form)
     options |= {"jobs": jobs, "timeout": timeout, "fail_on_regression": fail_on_regression}
+    _clear(junit, workspace)
     with _scoring() as progress:
         result = workspace.compare(before, after, progress=progress, **options)
     warn(result.warnings)
@@ -165,14 +167,28 @@ def _show_plan(plan: Plan, form: Format) -> None:
     show(plan, plan_page(plan), (columns, plan.calls), form)
 
 
+def _clear(junit: Path | None, workspace: Workspace) -> None:
+    """Find a bad path before paying for the run, and let no old report pass for this one's."""
+    if junit and junit.resolve().is_relative_to((workspace.path / "raw").resolve()):
+        raise ConfigError("--junit: goldcase never writes to raw/", "Try  reports/junit.xml")
+    if junit:
+        _write_junit(junit, "")
+        if junit.is_file() and not junit.is_symlink():
+            junit.unlink()
+
+
 def _finish(result: Score | Comparison, junit: Path | None, form: Format) -> None:
     if form is Format.CSV and not result.passed:
         warn(["a check failed, which CSV does not show; the other formats say which and why"])
     if junit:
-        try:
-            junit.parent.mkdir(parents=True, exist_ok=True)
-            junit.write_text(as_junit(result), encoding="utf-8")
-        except OSError as error:
-            cause = f"cannot write {quote(junit, 200)}: {error.strerror}"
-            raise RunError(cause, "Give --junit another path. The run itself is stored.") from None
+        _write_junit(junit, as_junit(result))
     raise typer.Exit(0 if result.passed else 1)
+
+
+def _write_junit(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        cause = f"cannot write {quote(path, 200)}: {error.strerror}"
+        raise RunError(cause, "Give --junit another path.") from None

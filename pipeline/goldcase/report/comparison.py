@@ -46,8 +46,9 @@ def comparison_page(result: Comparison) -> Iterator[Element]:
     failed = [*scores.failed_checks(after)]
     if result.regressions and result.fail_on_regression:
         failed.append(counted(len(result.regressions), "regression"))
+    scope = f" on the {counted(result.paired, 'paired case')}" * bool(left_out)
     unenforced = ", but only --fail-on-regression fails on regressions" * bool(result.regressions)
-    yield Heading(f"Failed: {', '.join(failed)}." if failed else f"Passed{unenforced}.")
+    yield Heading(f"Failed: {', '.join(failed)}." if failed else f"Passed{scope}{unenforced}.")
 
 
 def group_section(group: Row, rows: Rows) -> Iterator[Element]:
@@ -96,6 +97,7 @@ def _changed_case(case: Row) -> Iterator[Element]:
     yield f"{case['case_id']} ({case['lane']}) is {case['change']}.{gold}"
     yield [
         f"  {name:<6}  {cut(side['answer'] or side['detail'], 60)}  "
+        f"{'(its repeats differ)  ' * side['repeats_differ']}"
         f"{cut(side['explanation'], 160)}".rstrip()
         for name, side in (("before", case["before"]), ("after", case["after"]))
     ]

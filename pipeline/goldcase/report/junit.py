@@ -18,6 +18,9 @@ def as_junit(result: Score | Comparison) -> str:
     tests = [*_contract(score), *_gates(score)]
     if isinstance(result, Comparison) and result.fail_on_regression:
         tests.append(_regressions(result))
+        if unpaired := result.left_out["only_before"] + result.left_out["case_changed"]:
+            message = f"{counted(unpaired, 'case')} had no pair"
+            tests.append(("comparison", "no regression on the other cases", None, message, []))
     outcomes = [passed for _, _, passed, _, _ in tests]
     counts = {"tests": len(tests), "failures": outcomes.count(False), "errors": 0}
     totals = {name: str(n) for name, n in (counts | {"skipped": outcomes.count(None)}).items()}

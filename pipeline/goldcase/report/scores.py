@@ -33,10 +33,12 @@ def score_page(score: Score) -> Iterator[Element]:
     if score.wrong:
         yield Heading(f"Wrong: {counted(len(score.wrong), 'case')}")
         shown = (
-            row | {"gold": cut(row["gold"], 60), "answer": cut(row["answer"], 60)}
+            row
+            | {"gold": cut(row["gold"], 50), "answer": cut(row["answer"], 50)}
+            | {"missed": ", ".join(row["missed"])}
             for row in score.wrong[:CASES_SHOWN]
         )
-        yield table_of(shown, "lane", "case_id", "gold", "answer")
+        yield table_of(shown, "lane", "case_id", "missed", "gold", "answer")
         yield more(score.wrong, CASES_SHOWN)
     yield from checks(score)
     yield Heading("Passed." if score.passed else f"Failed: {', '.join(failed_checks(score))}.")
@@ -139,7 +141,7 @@ def _gate(first: Row, rows: Rows) -> Iterator[Element]:
             "metric": row["metric"],
             "value": gate_value(row),
             "limit": gate_limit(row),
-            "result": "pass" if row["passed"] else ": ".join(filter(None, ("FAIL", row["detail"]))),
+            "result": ": ".join(filter(None, ("pass" if row["passed"] else "FAIL", row["detail"]))),
         }
         for row in rows
     )

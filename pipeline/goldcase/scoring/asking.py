@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import asdict
 
 from goldcase.names import counted
 from goldcase.parallel import POLL_SECONDS
@@ -47,13 +46,18 @@ def ask(
     replies = journalled(journal.entries)
     errors = sum(reply.error is not None for reply in replies.values())
     lock = threading.Lock()
+    known_sources = len(runner.sources.hashes)
 
     def record(case: ReadyCase, reply: Reply, repeat: int) -> None:
-        nonlocal errors
+        nonlocal errors, known_sources
         key, reply = call_key(case, repeat), checked(case, reply, forbidden)
         with lock:
+            entry = {"call": key, "reply": vars(reply)}
+            if len(runner.sources.hashes) > known_sources:  # it imported more to answer this
+                entry["sources"] = sources = runner.sources.hashes.copy()
+                known_sources = len(sources)
             if scorer.runs_code:
-                journal.append({"call": key, "reply": asdict(reply)})
+                journal.append(entry)
             replies[key] = reply
             errors += reply.error is not None
             spared = errors * (scorer.repeats - 1) if scorer.config.deterministic else 0

@@ -14,7 +14,6 @@ from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 Side = tuple[Score, Rows]
 
 _SAME_CASE = ("case_sha256", "provenance", "lane_like")
-_SHOWN_OF_A_SIDE = ("verdict", "answer", "explanation", "detail")
 
 
 def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Comparison:
@@ -42,6 +41,10 @@ def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Compari
             if detail := _regression(metric, row, earlier, rows, deterministic):
                 regressions.append(group | {"metric": metric.name, "detail": detail})
     changed = [change for row in paired for change in _change(old[_key(row)], row)]
+    warnings = [*old_score.warnings, *new_score.warnings]
+    if unpaired := len(old_rows) - len(paired):
+        cases = counted(len(old_rows), "case")
+        warnings.append(f"{unpaired:,} of {old_score.run['scorer']}'s {cases} were not compared")
     return Comparison(
         passed=new_score.passed and not (fail_on_regression and regressions),
         paired=len(paired),
@@ -53,7 +56,7 @@ def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Compari
         fail_on_regression=fail_on_regression,
         before=old_score,
         after=new_score,
-        warnings=list(dict.fromkeys([*old_score.warnings, *new_score.warnings])),
+        warnings=list(dict.fromkeys(warnings)),
     )
 
 
@@ -90,6 +93,11 @@ def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
         yield {key: after[key] for key in ("lane", "provenance", "case_id", "gold")} | {
             "change": "mixed" if len(directions) > 1 else "better" if 1 in directions else "worse",
             "metrics": list(signs),
-            "before": {key: before[key] for key in _SHOWN_OF_A_SIDE},
-            "after": {key: after[key] for key in _SHOWN_OF_A_SIDE},
+            "before": _side(before),
+            "after": _side(after),
         }
+
+
+def _side(row: Row) -> Row:
+    shown = {key: row[key] for key in ("verdict", "answer", "explanation", "detail")}
+    return shown | {"repeats_differ": row["metrics"].get(STABILITY.name) == 0}

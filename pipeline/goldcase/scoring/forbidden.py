@@ -47,6 +47,6 @@ class ForbiddenFields:
 
 @lru_cache(maxsize=4096)
 def _words(key: str) -> str:
-    """The same for providerIds, "Provider ID" and provider_id; each word follows a space."""
+    """The same for providerIds, "Provider ID" and provider_id2; each word follows a space."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", " ", unicodedata.normalize("NFKC", key))
-    return " " + re.sub(r"(?<=ss)es$|(?<!s)s$", "", spaced.strip().casefold())
+    return " " + re.sub(r"(?<=ss)es$|(?<!s)s$", "", spaced.strip().rstrip("0123456789 ").casefold())

@@ -44,7 +44,13 @@ def _checks(gate: GateConfig, metrics: Mapping[str, Metric], scores: Rows) -> It
     yield enough
     for bound, limits in (("min", gate.min), ("max", gate.max)):
         for name, limit in limits.items():
-            yield _check(name, bound, limit, total(metrics[name], values_of(metrics[name], cases)))
+            check = _check(
+                name, bound, limit, total(metrics[name], values_of(metrics[name], cases))
+            )
+            is_rate = metrics[name].kind == "rate"
+            if check["passed"] and (limit <= 0 if bound == "min" else is_rate and limit == 1):
+                check["detail"] = "but no value is beyond this limit"
+            yield check
 
 
 def _check(metric: str, bound: str, limit: float, summed: Total) -> _Check:

@@ -20,7 +20,7 @@ from goldcase.scoring.runners.opening import open_runner
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import Selection, select_cases
 from goldcase.scoring.summary import summarise
-from goldcase.scoring.verdicts import score_rows
+from goldcase.scoring.verdicts import doubts, score_rows
 from goldcase.store import runs
 from goldcase.store.builds import Build
 from goldcase.store.journal import Header, Journal, resume_journal, start_journal
@@ -64,7 +64,7 @@ class Run:
             self._runner = open_runner(setting.root, setting.build, scorer, cleanup)
 
     def begin(self) -> None:
-        scorer, root, identity = self._scorer, self._setting.root, self._runner.identity
+        scorer, root, identity = self._scorer, self._setting.root, self._runner.identity()
         pinned = identity.revision if scorer.config.rev else None
         settings = scorer.settings_sha256(self._setting.config)
         header = Header(scorer.name, settings, identity.source_sha256, pinned)
@@ -75,6 +75,10 @@ class Run:
                 self._warnings.append(f"{scorer.name} had no interrupted run, so this is a new one")
         self._journal = journal or start_journal(root, header, now())
         self._cleanup.callback(self._journal.close)
+        with self._naming_the_scorer():
+            for entry in self._journal.entries:
+                if "sources" in entry:
+                    self._runner.sources.restore(entry["sources"])
 
     def ask(self) -> None:
         setting, cases = self._setting, self._selection.cases
@@ -85,6 +89,7 @@ class Run:
             )
         setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
         self._scores = score_rows(asked)
+        self._warnings += doubts(self._scorer.name, asked)
 
     def finish(self) -> tuple[Score, Rows]:
         warnings = [*self._warnings, *self._runner.warnings]
@@ -104,7 +109,7 @@ class Run:
             "scorer": scorer.name,
             "runner": scorer.config.runner,
             "build_id": self._setting.build.manifest.build_id,
-            **asdict(self._runner.identity),
+            **asdict(self._runner.identity()),
             "deterministic": scorer.config.deterministic,
             "params": json.dumps(scorer.params, ensure_ascii=False, sort_keys=True),
             "split": scorer.options.split,

@@ -83,6 +83,8 @@ class Scorer:
         return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
 
     def warnings(self) -> Iterator[str]:
+        if self.runs_code and self.options.repeat == 1 != self.repeats:
+            yield f"--repeat 1 still calls {self.name} twice, unless it has  deterministic = false"
         declared = self.config.params
         for key in self.options.params if declared else ():
             if key not in declared:

@@ -8,6 +8,7 @@ from goldcase.report.data_formats import plain
 from goldcase.results import Rows, Score
 from goldcase.scoring.gates import gate_rows
 from goldcase.scoring.metrics import group_rows, metric_rows
+from goldcase.scoring.verdicts import missed
 
 CONTRACT = ("errors", "nondeterministic", "forbidden_fields")
 
@@ -32,6 +33,7 @@ def summarise(config: Config[Any], run: dict[str, Any], scores: Rows, warnings: 
         failures=failures,
         wrong=[
             {key: row[key] for key in ("lane", "case_id", "gold", "answer")}
+            | {"missed": missed(row)}
             for row in scores
             if row["verdict"] == "wrong" and row["split"] != "holdout"
         ],

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
+from goldcase.names import listing
 from goldcase.results import Rows
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.lanes.base import Values
 from goldcase.scoring.lanes.judges import JUDGES
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.metrics import METRICS, STABILITY
-from goldcase_schemas.predictions import PREDICTIONS, Prediction
+from goldcase_schemas.predictions import PREDICTIONS, Prediction, Ranking
 
 _OF_THE_CASE = (
     "lane case_id lane_like source provenance status split family_id input_sha256 case_sha256"
@@ -38,6 +39,29 @@ def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
                 row["metrics"][name] = None
         row["verdict"] = _verdict(row)
     return rows
+
+
+def doubts(scorer: str, asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Iterator[str]:
+    """A scorer with a word of its own for being sure would seem never to be."""
+    levels = {
+        candidate.match_level or "weak"
+        for case, (first, *_) in asked
+        if case.lane_like == "ranking" and not first.error
+        for candidate in Ranking.model_validate(first.prediction).ranking[:1]
+    }
+    if "strong" not in levels and (words := sorted(levels - {"plausible", "weak"})):
+        yield f'{scorer} gave the match_level {listing(words, most=3)}; only "strong" means sure'
+
+
+def missed(row: dict[str, Any]) -> list[str] | None:
+    """The deciding metrics that a case did not get right. None if it has none at all."""
+    metrics = METRICS[row["lane_like"]]
+    at_best = {
+        name: value == (0 if metrics[name].lower_is_better else 1)
+        for name, value in row["metrics"].items()
+        if metrics[name].decides and value is not None
+    }
+    return [name for name, is_best in at_best.items() if not is_best] if at_best else None
 
 
 def _judged(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
@@ -104,15 +128,10 @@ def _differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
 
 
 def _verdict(row: dict[str, Any]) -> str:
-    metrics = METRICS[row["lane_like"]]
-    at_best = [
-        value == (0 if metrics[name].lower_is_better else 1)
-        for name, value in row["metrics"].items()
-        if metrics[name].decides and value is not None
-    ]
     if row["error"]:
         return "error"
-    return "unjudged" if not at_best else "right" if all(at_best) else "wrong"
+    misses = missed(row)
+    return "unjudged" if misses is None else "wrong" if misses else "right"
 
 
 def _json(value: Any) -> str:

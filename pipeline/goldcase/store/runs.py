@@ -62,7 +62,7 @@ def find_run(root: Path, name: str) -> StoredRun | None:
     if "/" in name and (Path(name) / _RECORD).is_file():
         return StoredRun(Path(name).resolve())
     wanted = name.removeprefix("runs/").rstrip("/")
-    if not re.match(r"\d{8}", wanted):
+    if not re.match(r"\d{4}", wanted):
         return None
     found = [run for run in stored_runs(root) if run.folder.name.startswith(wanted)]
     if len(found) == 1:

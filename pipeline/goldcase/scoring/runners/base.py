@@ -1,16 +1,15 @@
 """What every runner offers."""
 
-import hashlib
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from goldcase.read.files import sha256_of
 from goldcase.scoring.calls import Reply
+from goldcase.scoring.runners.sources import Sources
 from goldcase.scoring.runners.transcript import Transcript
 from goldcase.scoring.selection import ReadyCase
 
@@ -25,12 +24,14 @@ class Identity:
 
 
 class Runner(ABC):
-    identity: Identity
-
-    def __init__(self) -> None:
+    def __init__(self, home: Path) -> None:
+        self.sources = Sources(home)
         self.transcript = Transcript()
         self.stop = threading.Event()
         self.warnings: list[str] = []
+
+    def identity(self) -> Identity:
+        return Identity(self.sources.sha256)
 
     @abstractmethod
     def answer(self, pending: deque[ReadyCase]) -> Answered:
@@ -41,10 +42,3 @@ def taken(pending: deque[ReadyCase]) -> Iterator[ReadyCase]:
     with suppress(IndexError):  # other jobs take from it too
         while True:
             yield pending.popleft()
-
-
-def source_sha256(files: Iterable[Path]) -> str:
-    """One file's own hash; for several, the hash of their sorted hashes, one a line."""
-    hashes = sorted(map(sha256_of, set(files)))
-    lines = "".join(f"{digest}\n" for digest in hashes)
-    return hashes[0] if len(hashes) == 1 else hashlib.sha256(lines.encode()).hexdigest()

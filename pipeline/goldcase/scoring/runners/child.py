@@ -7,7 +7,7 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from goldcase.scoring.runners.transcript import Transcript
 
 _SECONDS_TO_EXIT = 2.0
 _CHUNK_BYTES = 1 << 16
+_LINES_KEPT = 100
 _TAIL_BYTES = 2_000
 
 
@@ -120,13 +121,18 @@ class Child:
         telling = [line for line in lines if "Error" in line] or list(filter(None, lines))
         return f"; it printed {quote(telling[-1], 200)}" if telling else ""
 
-    def close(self, *, kindly: bool) -> None:
-        """End it and all that it started; `kindly`, after a moment to finish by itself."""
+    def close(self, *, kindly: bool) -> Iterable[bytes]:
+        """End it and all that it started; `kindly`, after a moment to finish by itself.
+
+        Returns the last lines that it wrote meanwhile.
+        """
+        unasked: deque[bytes] = deque(maxlen=_LINES_KEPT)
         self.end_input()
         deadline = time.monotonic() + (_SECONDS_TO_EXIT if kindly else 0)
         with suppress(Silence, Stopped):
             while (line := self.read_line(deadline)) is not None:
                 self.skip(line)
+                unasked.append(line)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
@@ -135,6 +141,7 @@ class Child:
         os.close(self._its_input)
         if self._unsent:
             os.close(self._input)
+        return unasked
 
     def _pump(self, seconds: float) -> bool:
         """Move bytes both ways. False if there were none to move."""

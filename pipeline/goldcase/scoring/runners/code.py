@@ -5,7 +5,7 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -20,14 +20,16 @@ from goldcase.scoring.selection import ReadyCase
 
 class CodeRunner(Runner):
     def __init__(self, root: Path, scorer: Scorer, cleanup: ExitStack) -> None:
-        super().__init__()
         self.root, self.scorer = root, scorer
         config = scorer.config
         self.revision = find_revision(root, config.rev) if config.rev else None
         self.checkout = root  # the workspace as of the revision
+        self._home = root
         if self.revision:
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="goldcase-"))
-            self.checkout = self.revision.export(Path(scratch).resolve(), config.rev_paths)
+            self._home = Path(scratch).resolve()
+            self.checkout = self.revision.export(self._home, config.rev_paths)
+        super().__init__(self._home)
         self.folder = root if config.rev_paths else self.checkout
         # Python would hold its answers in a buffer, and write caches into the work tree.
         ours = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.folder)}
@@ -50,9 +52,21 @@ class CodeRunner(Runner):
     def timed_out(self, child: Child) -> Silence:
         return Silence("timeout", f"no answer in {self.scorer.timeout:g} s{child.last_words()}")
 
-    def identify(self, sha256: str, files: Sequence[Path]) -> None:
-        state = (self.revision.commit, False) if self.revision else head_of(self.root, files)
-        self.identity = Identity(sha256, *state)
+    def identity(self) -> Identity:
+        if self.revision:
+            return Identity(self.sources.sha256, self.revision.commit, dirty=False)
+        return Identity(self.sources.sha256, *head_of(self.root, self.sources.files))
+
+    def add_sources(self, files: Iterable[Path], fix: str) -> None:
+        """Today's code must not pass for a revision's, as it would through an editable install."""
+        config = self.scorer.config
+        replaced = [(self.root / path).resolve() for path in config.rev_paths]
+        if self.revision and not replaced:
+            replaced = [self.revision.work_tree]
+        for file in files:
+            if any(map(file.is_relative_to, replaced)) and not file.is_relative_to(self._home):
+                raise RunError(f"it uses today's {file}, not that of {config.rev}", fix)
+            self.sources.add([file])
 
     def _set_up(self, command: str | list[str]) -> None:
         child = self.start(as_argv(command), Transcript())

@@ -13,23 +13,20 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from goldcase.cases.cells import as_text
-from goldcase.read.json_values import decode
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.runners.base import Answered, source_sha256, taken
-from goldcase.scoring.runners.child import Child, Silence
+from goldcase.scoring.runners.base import Answered, Identity, taken
+from goldcase.scoring.runners.child import Silence
 from goldcase.scoring.runners.code import CodeRunner, as_argv
+from goldcase.scoring.runners.conversation import Conversation
 from goldcase.scoring.runners.pace import Pace
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.predictions import PREDICTIONS
 
 _SCRIPTS = ".py .js .mjs .cjs .ts .mts .sh .rb .pl .php .r .lua .jq .awk .go .java .jar".split()
-_NO_LIST = ("empty", "failed", "unavailable")
 
 
 class CommandRunner(CodeRunner):
@@ -38,13 +35,17 @@ class CommandRunner(CodeRunner):
         command = scorer.config.command or []
         self._argv = as_argv(command)
         self.check_program(self._argv[0])
-        self._pace = Pace(scorer.timeout)
-        files = list(_named_files(self.folder, command))
+        self._pace = Pace(scorer.timeout, scorer.options.jobs)
+        fix = "Name it by its path from the workspace."
+        self.add_sources(_named_files(self.folder, command), fix)
+
+    def identity(self) -> Identity:
+        identity = super().identity()
         as_typed = hashlib.sha256(shlex.join(self._argv).encode()).hexdigest()
-        self.identify(source_sha256(files) if files else as_typed, files)
+        return identity if self.sources.hashes else replace(identity, source_sha256=as_typed)
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
-        kept: list[Child] = []  # a process that is waiting for its next case
+        kept: list[Conversation] = []  # one that is waiting for its next case
         try:
             while batch := list(islice(taken(pending), self._pace.batch_size)):
                 if len(batch) > 1:
@@ -52,85 +53,56 @@ class CommandRunner(CodeRunner):
                 for case in batch:
                     yield case, self._ask_alone(case, kept)
         finally:
-            for child in kept:
-                child.close(kindly=True)
+            for talk in kept:
+                talk.end(kindly=True)
+
+    def _converse(self) -> Conversation:
+        self.sources.add(self.sources.files)
+        return Conversation(self.start(self._argv))
 
     def _ask_together(self, batch: list[ReadyCase]) -> Answered:
         """Leaves in `batch` what it did not answer, since nothing shows which was at fault."""
-        child = self.start(self._argv)
+        talk = self._converse()
         try:
             for case in batch:
-                child.send(self.request(case))
-            child.end_input()
+                talk.child.send(self.request(case))
+            talk.child.end_input()
             with suppress(Silence):
-                while batch and (found := self._listen(child, batch, self.scorer.timeout, False)):
+                while batch and (found := talk.listen(batch, self.scorer.timeout, in_batch=True)):
                     batch.remove(found[0])
                     yield found[0], Reply(found[1])
         finally:
-            child.close(kindly=not batch)
+            talk.end(kindly=not batch)
 
-    def _ask_alone(self, case: ReadyCase, kept: list[Child], again: bool = False) -> Reply:
+    def _ask_alone(self, case: ReadyCase, kept: list[Conversation], again: bool = False) -> Reply:
         was_kept = bool(kept)
-        child = kept.pop() if kept else self.start(self._argv)
-        timeout, asked_at, found = self.scorer.timeout, time.monotonic(), None
+        talk = kept.pop() if kept else self._converse()
+        child, timeout, asked_at, found = talk.child, self.scorer.timeout, time.monotonic(), None
         patience = timeout if again else self._pace.patience
         try:
             child.send(self.request(case))
-            found = self._listen(child, [case], patience, True)
+            found = talk.listen([case], patience)
             if not found and patience < timeout:
                 child.end_input()
-                found = self._listen(child, [case], timeout - patience, True)
+                found = talk.listen([case], timeout - patience)
             if not found:
                 raise self.timed_out(child)
         except Silence as silence:
+            if silence.exit_code == 0 and talk.near_miss:
+                return talk.near_miss
             # It may serve one case and leave, or have dropped its work when its input ended.
-            is_blameless = silence.exit_code == 0 and (was_kept or self._pace.is_probe(child))
-            if again or not is_blameless:
+            if again or silence.exit_code != 0 or not (was_kept or self._pace.may_retry(child)):
                 return silence.reply()
         finally:
             if found and child.takes_input:
-                kept.append(child)
+                kept.append(talk)
             else:
-                child.close(kindly=bool(found))
+                talk.end(kindly=bool(found))
         if not found:
             return self._ask_alone(case, kept, again=True)
         seconds = time.monotonic() - asked_at
         self._pace.note(child, seconds, patience, names_case="case_id" in found[1])
         return Reply(found[1], elapsed_ms=seconds * 1000)
-
-    def _listen(
-        self, child: Child, asked: list[ReadyCase], seconds: float, is_alone: bool
-    ) -> tuple[ReadyCase, dict[str, Any]] | None:
-        deadline = time.monotonic() + seconds
-        while (line := child.read_line(deadline)) is not None:
-            said = _object_in(line)
-            if is_alone or "case_id" in said:
-                for case in asked:
-                    if _answers(said, case):
-                        return case, said
-            child.skip(line)
-        return None
-
-
-def _object_in(line: bytes) -> dict[str, Any]:
-    """From the first brace, since a progress mark without a line end may come before it."""
-    with suppress(ValueError):
-        return dict(decode(line[line.index(b"{") :].decode()))
-    return {}
-
-
-def _answers(said: dict[str, Any], case: ReadyCase) -> bool:
-    """A log line can be JSON, and can name the case, but it has not the lane's key."""
-    is_addressed = "case_id" in said
-    if is_addressed and as_text(said["case_id"]) != case.case_id:
-        return False
-    return said.get("lane", case.lane) == case.lane and (
-        PREDICTIONS[case.lane_like].KEY in said
-        or said.get("status") in _NO_LIST
-        or bool(is_addressed and said.get("error"))
-        # The answer of another lane: an error now, rather than a time-out later.
-        or any(model.KEY in said for model in PREDICTIONS.values() if is_addressed)
-    )
 
 
 def _named_files(folder: Path, command: str | list[str]) -> Iterator[Path]:

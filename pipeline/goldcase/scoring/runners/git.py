@@ -49,14 +49,16 @@ def find_revision(folder: Path, name: str) -> Revision:
 
 
 def head_of(folder: Path, files: Sequence[Path]) -> tuple[str | None, bool | None]:
-    """The checked-out commit and whether `files` differ from it; None outside a repository."""
+    """The checked-out commit and whether any tracked file, or any of `files`, differs from it."""
     try:
         head = find_revision(folder, "HEAD")
         inside = [str(file) for file in files if file.is_relative_to(head.work_tree)]
-        changes = _git(folder, "status", "--porcelain", "--untracked-files", "--", *inside)
+        changes = _git(folder, "status", "--porcelain", "--untracked-files=no")
+        if inside:
+            changes += _git(folder, "ls-files", "--others", "--exclude-standard", "--", *inside)
     except RunError:
         return None, None
-    return head.commit, bool(changes) if inside else None
+    return head.commit, bool(changes)
 
 
 def _git(

@@ -10,6 +10,7 @@ from goldcase.scoring.runners.saved import SavedRunner
 from goldcase.scoring.runners.snapshot import SnapshotRunner
 from goldcase.scoring.scorer import Scorer
 from goldcase.store.builds import Build
+from goldcase_schemas.lanes import LANES
 
 
 def open_runner(root: Path, build: Build, scorer: Scorer, cleanup: ExitStack) -> Runner:
@@ -21,5 +22,6 @@ def open_runner(root: Path, build: Build, scorer: Scorer, cleanup: ExitStack) ->
             return CommandRunner(root, scorer, cleanup)
         case "predictions":
             case_ids = set(build.read("cases")["case_id"])
-            return SavedRunner(root, str(scorer.config.predictions), case_ids)
+            lanes = {*LANES, *build.read("lanes")["lane"]}
+            return SavedRunner(root, str(scorer.config.predictions), case_ids, lanes)
     return SnapshotRunner()

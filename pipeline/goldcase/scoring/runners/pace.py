@@ -7,16 +7,22 @@ _LARGEST_BATCH = 200
 
 
 class Pace:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, jobs: int) -> None:
         self._timeout = timeout
         self._late_answers = 0
+        self._retries, self._most_retries = 0, jobs + 1
         # How long to wait for an answer before ending the command's input.
         self.patience = min(_FIRST_PATIENCE, timeout / 2)
         self.batch_size = 1
 
-    def is_probe(self, child: Child) -> bool:
-        """Whether we ended its input without knowing that it needs that."""
-        return not child.takes_input and self.patience > 0
+    def may_retry(self, child: Child) -> bool:
+        """Whether its silence may be our doing: we ended its input, not knowing that it needs that.
+
+        One retry that is answered settles it, so a command that needs more is simply mute.
+        """
+        is_probe = not child.takes_input and self.patience > 0
+        self._retries += is_probe
+        return is_probe and self._retries <= self._most_retries
 
     def note(self, child: Child, seconds: float, waited: float, names_case: bool) -> None:
         """An answer came after `seconds`, of which up to `waited` passed with its input open."""

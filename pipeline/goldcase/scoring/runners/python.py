@@ -1,5 +1,6 @@
 """Call a Python function, in child processes."""
 
+import re
 import sys
 import time
 from collections import deque
@@ -12,7 +13,7 @@ from goldcase.errors import RunError
 from goldcase.names import quote
 from goldcase.read.json_values import decode
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.runners.base import Answered, source_sha256, taken
+from goldcase.scoring.runners.base import Answered, taken
 from goldcase.scoring.runners.child import Child, Silence
 from goldcase.scoring.runners.code import CodeRunner
 from goldcase.scoring.scorer import Scorer
@@ -20,6 +21,11 @@ from goldcase.scoring.selection import ReadyCase
 
 _WORKER = Path(__file__).with_name("python_worker.py")
 _SECONDS_TO_LOAD = 300  # a model may have to be read first
+_FIXES = {
+    "ModuleNotFoundError": 'Name the Python that has it:  interpreter = ".venv/bin/python"',
+    "FileNotFoundError": "Paths are taken from goldcase.toml's folder.",
+    "AttributeError": "Check the name after the colon.",
+}
 
 
 class PythonRunner(CodeRunner):
@@ -27,15 +33,13 @@ class PythonRunner(CodeRunner):
         super().__init__(root, scorer, cleanup)
         self._target = str(scorer.config.python)
         self._argv = [self._interpreter(), str(_WORKER), self._placed(), *self._import_path()]
-        child, files = self._load()
-        child.close(kindly=True)
-        self.identify(source_sha256(files), files)
+        self._load().close(kindly=True)
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
         child = None
         try:
             for case in taken(pending):
-                child = child or self._load_same_source()
+                child = child or self._load()
                 try:
                     reply = self._ask(child, case)
                 except Silence as silence:
@@ -57,7 +61,7 @@ class PythonRunner(CodeRunner):
             said = decode(line.decode())
         except ValueError as error:
             return Reply(error="invalid", detail=str(error))
-        self._files(said)
+        self._note_imports(said)
         if "invalid" in said:
             return Reply(error="invalid", detail=said["invalid"])
         if "error" in said:
@@ -66,20 +70,17 @@ class PythonRunner(CodeRunner):
             return Reply(error="crash", detail=said["error"], elapsed_ms=elapsed_ms)
         return Reply(said["prediction"], elapsed_ms=elapsed_ms)
 
-    def _load(self) -> tuple[Child, list[Path]]:
+    def _load(self) -> Child:
         child = self.start(self._argv)
         with ExitStack() as on_failure:
             on_failure.callback(child.close, kindly=False)
             said = self._greeting(child)
             if "error" in said:
-                raise RunError(
-                    f"cannot load {quote(self._target, 200)}: {said['error']}",
-                    "Paths are taken from the workspace. If the function needs packages of its "
-                    'own, name the Python that has them:  interpreter = ".venv/bin/python"',
-                )
-            files = self._files(said)
+                fix = _FIXES.get(re.split(r"\W", said["error"])[0], "Mend it, and score again.")
+                raise RunError(f"cannot load {quote(self._target, 200)}: {said['error']}", fix)
+            self._note_imports(said)
             on_failure.pop_all()
-        return child, files
+        return child
 
     def _greeting(self, child: Child) -> dict[str, Any]:
         seconds = max(_SECONDS_TO_LOAD, self.scorer.timeout)
@@ -93,28 +94,9 @@ class PythonRunner(CodeRunner):
             return {"error": silence.detail}
         return {"error": f"it was still loading after {seconds:g} s"}
 
-    def _load_same_source(self) -> Child:
-        child, files = self._load()
-        if source_sha256(files) != self.identity.source_sha256:
-            child.close(kindly=False)
-            fix = "Restore it and add --resume, or score the new code from the start."
-            raise RunError("its source changed during the run", fix)
-        return child
-
-    def _files(self, said: dict[str, Any]) -> list[Path]:
-        """The files that it imported. An editable install must not pass for an old revision."""
-        files = [(self.folder / name).resolve() for name in said.get("files", ())]
-        if self.revision:
-            paths = self.scorer.config.rev_paths
-            replaced = [(self.root / path).resolve() for path in paths] or [self.revision.work_tree]
-            for file in files:
-                is_copy = file.is_relative_to(self.checkout) and self.checkout != self.root
-                if not is_copy and any(map(file.is_relative_to, replaced)):
-                    raise RunError(
-                        f"it imported today's {file}, not that of {self.scorer.config.rev}",
-                        'Name the folder that holds the package:  rev_paths = ["src"]',
-                    )
-        return files
+    def _note_imports(self, said: dict[str, Any]) -> None:
+        files = ((self.folder / name).resolve() for name in said.get("files", ()))
+        self.add_sources(files, 'Name the folder that holds the package:  rev_paths = ["src"]')
 
     def _interpreter(self) -> str:
         named = self.scorer.config.interpreter

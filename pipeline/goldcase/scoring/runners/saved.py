@@ -13,7 +13,7 @@ from goldcase.read.files import RawFile, reading
 from goldcase.read.json_files import JsonReader
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.runners.base import Answered, Identity, Runner, taken
+from goldcase.scoring.runners.base import Answered, Runner, taken
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import PREDICTIONS
 
@@ -21,24 +21,27 @@ _FIX = "Save the predictions as UTF-8 JSON Lines, each line an object with a cas
 
 
 class SavedRunner(Runner):
-    def __init__(self, root: Path, name: str, case_ids: Collection[str]) -> None:
-        super().__init__()
+    def __init__(
+        self, root: Path, name: str, case_ids: Collection[str], lanes: Collection[str]
+    ) -> None:
+        super().__init__(root)
         file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
         self._name = name
         self._records: dict[str, list[Record]] = defaultdict(list)
         unusable: dict[str, list[int]] = defaultdict(list)
         # macOS tools may spell an accent as a character of its own.
-        known = {normalize("NFD", name): name for name in case_ids} | {
-            name: name for name in case_ids
-        }
+        respelt = {normalize("NFD", case_id): case_id for case_id in case_ids}
         for record in self._read(file):
             typed = (as_text(record.values.get("case_id")) or "").strip()
-            if case_id := known.get(typed) or known.get(normalize("NFD", typed)):
+            case_id = typed if typed in case_ids else respelt.get(normalize("NFD", typed))
+            lane = record.values.get("lane")
+            if case_id and lane in (None, *lanes):
                 self._records[case_id].append(record)
-            else:
-                cause = "no case has this case_id" if typed else "it has no case_id"
-                unusable[record.fault or cause].append(record.row)
-                self.transcript.add(b"")
+                continue
+            cause = "no case has this case_id" if typed else "it has no case_id"
+            cause = f"{quote(lane)} is not a lane" if case_id else cause
+            unusable[record.fault or cause].append(record.row)
+            self.transcript.add(b"")
         self.warnings = [f"{file.places(rows)}: {cause}" for cause, rows in unusable.items()]
         if unusable and not self._records:
             raise RunError(f"no prediction is usable; {self.warnings[0]}", _FIX)
@@ -52,7 +55,7 @@ class SavedRunner(Runner):
                 records = list(JsonReader(file, ["case_id"]).records())
         except InputError as error:
             raise RunError(error.args[0], _FIX) from None  # its own fix is a key of a source
-        self.identity = Identity(sha256.result())
+        self.sources.hashes[file.name] = sha256.result()
         return records
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:

@@ -4,14 +4,14 @@ from collections import deque
 from pathlib import Path
 
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.runners.base import Answered, Identity, Runner, source_sha256, taken
+from goldcase.scoring.runners.base import Answered, Runner, taken
 from goldcase.scoring.selection import ReadyCase
 
 
 class SnapshotRunner(Runner):
     def __init__(self) -> None:
-        super().__init__()
-        self.identity = Identity(source_sha256([Path(__file__)]))
+        super().__init__(Path(__file__).parent)
+        self.sources.add([Path(__file__)])
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
         for case in taken(pending):

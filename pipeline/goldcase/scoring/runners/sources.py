@@ -1,0 +1,38 @@
+"""The files of a scorer's code. All the answers of one run must come from one version of them."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from goldcase.errors import RunError
+from goldcase.read.files import sha256_of
+
+
+class Sources:
+    def __init__(self, home: Path) -> None:
+        self._home = home  # names are relative to it, since a revision's folder is temporary
+        self.hashes: dict[str, str] = {}
+
+    @property
+    def files(self) -> list[Path]:
+        return [self._home / name for name in self.hashes]
+
+    @property
+    def sha256(self) -> str:
+        """One file's own hash; for several, the hash of their sorted hashes, one a line."""
+        hashes = sorted(self.hashes.values())
+        lines = "".join(f"{digest}\n" for digest in hashes)
+        return hashes[0] if len(hashes) == 1 else hashlib.sha256(lines.encode()).hexdigest()
+
+    def add(self, files: Iterable[Path]) -> None:
+        for file in files:
+            name = str(file.relative_to(self._home) if file.is_relative_to(self._home) else file)
+            sha256 = sha256_of(file) if file.is_file() else ""
+            if self.hashes.setdefault(name, sha256) != sha256:
+                fix = "Restore it and add --resume, or score the new code from the start."
+                raise RunError(f"its source changed after the run began: {name}", fix)
+
+    def restore(self, hashes: Mapping[str, str]) -> None:
+        """Take over what an interrupted run had imported, and check that it is the same."""
+        self.hashes |= hashes
+        self.add(self.files)
