@@ -16,7 +16,6 @@ from goldcase.cli.shared import FormatOption, workspace_of
 from goldcase.names import quote
 from goldcase.progress import Progress
 from goldcase.report.comparison import comparison_page
-from goldcase.report.junit import as_junit
 from goldcase.report.scores import plan_page, score_page
 
 commands = typer.Typer()
@@ -181,6 +180,8 @@ def _finish(result: Score | Comparison, junit: Path | None, form: Format) -> Non
     if form is Format.CSV and not result.passed:
         warn(["a check failed, which CSV does not show; the other formats say which and why"])
     if junit:
+        from goldcase.report.junit import as_junit  # no other command should wait for XML
+
         _write_junit(junit, as_junit(result))
     raise typer.Exit(0 if result.passed else 1)
 

@@ -6,8 +6,8 @@ from goldcase.names import counted
 from goldcase.report import scores
 from goldcase.report.figures import cut, figure, number, p_text
 from goldcase.report.layout import Element, Heading, table_of
-from goldcase.report.scores import CASES_SHOWN, Row
-from goldcase.results import Comparison, Rows
+from goldcase.report.scores import CASES_SHOWN
+from goldcase.results import Comparison, Row, Rows
 
 _COLUMNS = ("metric", "before", "after", "delta", "better", "worse", "unchanged", "p", "verdict")
 _FEWEST_FOR_A_VERDICT = 6  # 2 / 2**6 is the first such p under 0.05

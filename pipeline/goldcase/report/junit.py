@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from goldcase.names import counted
-from goldcase.report.scores import gate_limit, gate_title, gate_value
+from goldcase.report.scores import determinism_was_checked, gate_limit, gate_title, gate_value
 from goldcase.results import Comparison, Score
 
 # Class, name, whether it passed (None if it was skipped), message, and lines of detail.
@@ -39,9 +39,8 @@ def as_junit(result: Score | Comparison) -> str:
 
 
 def _contract(score: Score) -> Iterator[_Test]:
-    is_repeated = score.run["deterministic"] and score.run["repeats"] > 1
     for check, count in score.contract.items():
-        if check == "nondeterministic" and not is_repeated:
+        if check == "nondeterministic" and not determinism_was_checked(score):
             yield "contract", check, None, "determinism was not checked", []
             continue
         lines = [

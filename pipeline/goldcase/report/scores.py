@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
 
 from goldcase.names import counted
 from goldcase.report.data_formats import as_json
 from goldcase.report.figures import cut, figure, number, percent
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
-from goldcase.results import Plan, Rows, Score
+from goldcase.results import Plan, Row, Rows, Score
 from goldcase_schemas.vocabulary import SYNTHETIC
-
-Row = dict[str, Any]
 
 CASES_SHOWN = 20
 _FAILURES_SHOWN = 10
@@ -89,13 +86,16 @@ def more(rows: Rows, shown: int) -> list[str]:
     return [f"And {len(rows) - shown:,} more, in --format json."] if len(rows) > shown else []
 
 
+def determinism_was_checked(score: Score) -> bool:
+    return bool(score.run["deterministic"] and score.run["repeats"] > 1)
+
+
 def checks(score: Score) -> Iterator[Element]:
     run, contract = score.run, score.contract
     yield Heading(f"Contract of {run['scorer']}")
-    is_checked = run["deterministic"] and run["repeats"] > 1
     repeated = (
         f"{contract['nondeterministic']:,} nondeterministic"
-        if is_checked
+        if determinism_was_checked(score)
         else "determinism not checked"
     )
     yield (

@@ -5,9 +5,9 @@ from typing import Any
 
 from goldcase.errors import RunError
 from goldcase.names import counted
-from goldcase.results import Comparison, Rows, Score
+from goldcase.results import Comparison, Row, Rows, Score
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
-from goldcase.scoring.paired import Row, compare_metric, direction, gain
+from goldcase.scoring.paired import compare_metric, direction, gain
 from goldcase.scoring.statistics import ALPHA, sign_of
 from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 

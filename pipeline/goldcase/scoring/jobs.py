@@ -12,7 +12,7 @@ from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
 from goldcase.scoring.run import Run, Setting
 from goldcase.scoring.scorer import Options, Scorer, find_scorer, scorer_names
-from goldcase.scoring.selection import SPLITS_OF_CHOICE, staleness
+from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase, staleness
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
 from goldcase.store.runs import StoredRun, find_run
@@ -46,21 +46,25 @@ def plan(setting: Setting, names: Sequence[str], options: Options) -> Plan:
         if isinstance(scorer, Scorer):
             selection = setting.select(scorer)
             warnings += [*scorer.warnings(), *selection.warnings()]
-            settings = scorer.settings_sha256(setting.config)
-            done = journalled(
-                resumable_entries(setting.root, scorer.name, settings) * options.resume
-            )
-            left = Counter(
-                case.lane
-                for repeat in range(scorer.repeats * scorer.runs_code)
-                for case in due(scorer, selection.cases, done, repeat)
-            )
+            left = _calls_left(setting, scorer, selection.cases)
             calls += (
                 {"scorer": scorer.name, "runner": scorer.config.runner, "lane": lane}
                 | {"cases": cases, "repeats": scorer.repeats, "calls": left[lane]}
                 for lane, cases in selection.by_lane().items()
             )
     return Plan(setting.build.manifest.build_id, calls, list(dict.fromkeys(warnings)))
+
+
+def _calls_left(setting: Setting, scorer: Scorer, cases: Sequence[ReadyCase]) -> Counter[str]:
+    """By lane."""
+    if not scorer.runs_code:
+        return Counter()
+    done = {}
+    if scorer.options.resume:
+        settings = scorer.settings_sha256(setting.config)
+        done = journalled(resumable_entries(setting.root, scorer.name, settings))
+    rounds = (due(scorer, cases, done, repeat) for repeat in range(scorer.repeats))
+    return Counter(case.lane for asked in rounds for case in asked)
 
 
 def _find(setting: Setting, names: Sequence[str], options: Options) -> list[Scorer | StoredRun]:

@@ -2,17 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 
-from goldcase.results import Rows
+from goldcase.results import Row, Rows
 from goldcase.scoring import statistics
 from goldcase.scoring.metrics import total, total_expression, values_of
 from goldcase.scoring.statistics import ALPHA, FEWEST_FAMILIES, sign_of
 from goldcase_schemas.metrics import Metric
-
-Row = dict[str, Any]
 
 
 def gain(metric: Metric, before: Row, after: Row) -> float | None:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from goldcase import limits
@@ -55,11 +56,11 @@ class Scorer:
     options: Options
     lanes: list[Lane]
 
-    @property
+    @cached_property
     def runs_code(self) -> bool:
         return self.config.runner in ("python", "command")
 
-    @property
+    @cached_property
     def params(self) -> dict[str, Any]:
         return dict(plain(self.config.params | dict(self.options.params))) if self.runs_code else {}
 
@@ -67,7 +68,7 @@ class Scorer:
     def timeout(self) -> float:
         return self.options.timeout or self.config.timeout
 
-    @property
+    @cached_property
     def repeats(self) -> int:
         """A claim to be deterministic is always checked, which takes a second call."""
         wanted = self.options.repeat or 2

@@ -20,7 +20,7 @@ Answered = Generator[tuple[ReadyCase, Reply], None, None]
 class Identity:
     source_sha256: str
     revision: str | None = None
-    dirty: bool | None = None  # whether the source differs from that revision
+    dirty: bool | None = None  # whether the source, or any tracked file, differs from it
 
 
 class Runner(ABC):

@@ -24,12 +24,15 @@ class CodeRunner(Runner):
         config = scorer.config
         self.revision = find_revision(root, config.rev) if config.rev else None
         self.checkout = root  # the workspace as of the revision
-        self._home = root
+        self._replaced: list[Path] = []  # today's paths that the revision stands in for
+        home = root
         if self.revision:
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="goldcase-"))
-            self._home = Path(scratch).resolve()
-            self.checkout = self.revision.export(self._home, config.rev_paths)
-        super().__init__(self._home)
+            home = Path(scratch).resolve()
+            self.checkout = self.revision.export(home, config.rev_paths)
+            named = [(root / path).resolve() for path in config.rev_paths]
+            self._replaced = named or [self.revision.work_tree]
+        super().__init__(home)
         self.folder = root if config.rev_paths else self.checkout
         # Python would hold its answers in a buffer, and write caches into the work tree.
         ours = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.folder)}
@@ -59,13 +62,10 @@ class CodeRunner(Runner):
 
     def add_sources(self, files: Iterable[Path], fix: str) -> None:
         """Today's code must not pass for a revision's, as it would through an editable install."""
-        config = self.scorer.config
-        replaced = [(self.root / path).resolve() for path in config.rev_paths]
-        if self.revision and not replaced:
-            replaced = [self.revision.work_tree]
         for file in files:
-            if any(map(file.is_relative_to, replaced)) and not file.is_relative_to(self._home):
-                raise RunError(f"it uses today's {file}, not that of {config.rev}", fix)
+            is_replaced = any(map(file.is_relative_to, self._replaced))
+            if is_replaced and not file.is_relative_to(self.sources.home):
+                raise RunError(f"it uses today's {file}, not that of {self.scorer.config.rev}", fix)
             self.sources.add([file])
 
     def _set_up(self, command: str | list[str]) -> None:

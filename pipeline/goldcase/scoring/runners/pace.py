@@ -9,7 +9,7 @@ _LARGEST_BATCH = 200
 class Pace:
     def __init__(self, timeout: float, jobs: int) -> None:
         self._timeout = timeout
-        self._late_answers = 0
+        self._was_late = False
         self._retries, self._most_retries = 0, jobs + 1
         # How long to wait for an answer before ending the command's input.
         self.patience = min(_FIRST_PATIENCE, timeout / 2)
@@ -28,9 +28,9 @@ class Pace:
         """An answer came after `seconds`, of which up to `waited` passed with its input open."""
         if child.takes_input:
             self.patience, self.batch_size = self._timeout, 1
-        elif 0 < self.patience < self._timeout and not self._late_answers:
+        elif 0 < self.patience < self._timeout and not self._was_late:
             # It may only be slow, so the next case gets much longer.
-            self._late_answers += 1
+            self._was_late = True
             self.patience = min(3 * seconds + 1, self._timeout / 2)
         elif self.patience == waited > 0:
             self.patience = 0

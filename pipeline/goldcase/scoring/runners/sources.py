@@ -10,12 +10,12 @@ from goldcase.read.files import sha256_of
 
 class Sources:
     def __init__(self, home: Path) -> None:
-        self._home = home  # names are relative to it, since a revision's folder is temporary
+        self.home = home  # names are relative to it, since a revision's folder is temporary
         self.hashes: dict[str, str] = {}
 
     @property
     def files(self) -> list[Path]:
-        return [self._home / name for name in self.hashes]
+        return [self.home / name for name in self.hashes]
 
     @property
     def sha256(self) -> str:
@@ -26,7 +26,7 @@ class Sources:
 
     def add(self, files: Iterable[Path]) -> None:
         for file in files:
-            name = str(file.relative_to(self._home) if file.is_relative_to(self._home) else file)
+            name = str(file.relative_to(self.home) if file.is_relative_to(self.home) else file)
             sha256 = sha256_of(file) if file.is_file() else ""
             if self.hashes.setdefault(name, sha256) != sha256:
                 fix = "Restore it and add --resume, or score the new code from the start."
