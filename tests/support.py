@@ -1,11 +1,13 @@
 """Small workspaces, run through the real pipeline."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from goldcase import Workspace
@@ -72,6 +74,20 @@ def goldcase(*arguments, env=None, **options):
 
 def jsonl(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def workbook(cells=None, *, change=None, **sheets):
+    """The bytes of an XLSX file with one sheet of rows, or several by name."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, sheet_rows in (sheets or {"Sheet1": cells}).items():
+        sheet = book.create_sheet(name)
+        for row in sheet_rows:
+            sheet.append(row)
+    if change:
+        change(book)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
 
 
 def rows(workspace, query):

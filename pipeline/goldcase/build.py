@@ -62,7 +62,9 @@ def compile_workspace(
         )
         draft.write_tables(ledger_tables(accounts))
         write_database(draft)
-        build = draft.seal(window.to_json(), config.sha256, context.warnings)
+        build = draft.seal(
+            window.to_json(), config.sha256, context.warnings, population.leak_causes
+        )
 
         progress("auditing the build")
         if problem := next(audit(build), None):

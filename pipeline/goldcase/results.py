@@ -1,6 +1,6 @@
 """What the API's jobs return. `dataclasses.asdict` of each is the command's JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 Row = dict[str, Any]
@@ -8,8 +8,16 @@ Rows = list[Row]
 
 
 @dataclass(frozen=True)
+class Added:
+    """`sources` has a row for each file, or for each of its sheets or lists of records."""
+
+    sources: Rows
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
 class Report:
-    """A build's readiness. Each list has the rows of the table of the same name."""
+    """A build's readiness. Each `Rows` has those of the table of the same name."""
 
     build_id: str
     window: dict[str, str | None]
@@ -22,6 +30,7 @@ class Report:
     blockers: Rows
     maturity: Rows
     warnings: list[str]
+    leak_causes: list[dict[str, str]] = field(default_factory=list)  # source, file, cause, detail
 
 
 @dataclass(frozen=True)

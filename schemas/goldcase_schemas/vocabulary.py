@@ -14,7 +14,7 @@ REJECTED_REASONS = {
 SKIPPED_REASONS = {
     "aged_out": "inside what its file claims, before this build's window",
     "after_as_of": "inside what its file claims, after this build's window",
-    "superseded": "the newest file with this id has other values",
+    "superseded": "the newest file with this id has other values, or it is a patch of another row",
     "duplicate": "the same id and values as the row that was accepted",
 }
 LEAKS = ("before_window", "after_window")

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import random
 
@@ -27,6 +28,8 @@ CLEAN = "id,name\n0420,沈砚秋\nNA,None\n"
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("id,name", " ID ,Ｎame"),
+        gzip.compress(CLEAN.encode("utf-16"), mtime=0),
+        CLEAN.replace(",", "，"),
         CLEAN + "\n,\n  \n",
         CLEAN + "\ufeffid,name\n",
         '"id","name"\n"0420","沈砚秋"\n"NA","None"\n',
@@ -100,11 +103,82 @@ def test_a_login_page_saved_as_an_export_is_refused(bench):
         reader(bench, "a.csv", "\n<!DOCTYPE html><html><body>Sign in</body></html>")
 
 
-def test_another_encoding_is_named_not_guessed(bench):
-    content = CLEAN.encode("gb18030")
+CHINESE = ["沈砚秋", "张伟", "李娜 at Acme", "A组", "北京ABC公司", "網頁測試", "王堃 😀"]
+WESTERN = ["José", "Peña", "20°C", "it’s", "ação", "Größe", "Élodie", "“so” – €5", "Müller Jürgen"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "gb18030") for name in CHINESE),
+        *((name, "cp1252") for name in WESTERN),
+        ("沈砚秋", "utf-16-le"),
+        ("José", "utf-16-be"),
+    ],
+)
+def test_an_unmarked_encoding_is_found_and_named(bench, name, encoding):
+    content = f"id,name\na,{name}\n".encode(encoding)
+    opened = reader(bench, "a.csv", content)
+    assert table(opened, "name") == [(2, name)]
+    (warning,) = opened.warnings
+    assert f"was read as {encoding}" in warning
+    assert reader(bench, "a.csv", content, encoding=encoding).warnings == []
+
+
+def test_the_encoding_is_found_where_the_first_accent_comes_late(bench, monkeypatch):
+    monkeypatch.setattr(text, "CHUNK_BYTES", 100)
+    opened = reader(bench, "a.csv", ("id,name\n" + "a,b\n" * 99 + "z,José\n").encode("cp1252"))
+    assert opened.text.final_guess().encoding == "cp1252"
+    assert table(opened, "name")[-1] == (101, "José")
+
+
+def test_an_encoding_that_is_neither_is_asked_for(bench):
+    content = "id,name\na,Кто это\nb,где она\n".encode("cp1251")
     with pytest.raises(InputError, match=r"a.csv:2 is not UTF-8\n.*sources.logs.encoding"):
         reader(bench, "a.csv", content)
-    assert table(reader(bench, "a.csv", content, encoding="gb18030"), "name")[0] == (2, "沈砚秋")
+    assert table(reader(bench, "a.csv", content, encoding="cp1251"), "name")[0] == (2, "Кто это")
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [
+        "Total,,12.5",
+        "合计,,3",
+        '"Grand Total:",-,"1,234"',
+        "共 2 条",
+        ",,总计",
+        "TOTAL,2",
+        "Sum,,5%",
+    ],
+)
+def test_a_totals_row_is_no_record_but_is_named(bench, totals):
+    opened = reader(bench, "a.csv", f"id,ts,n\na,1,2\n{totals}\n", keys=("id", "ts"))
+    assert table(opened, "id") == [(2, "a")]
+    assert opened.warnings == ["a.csv:3 is a totals row, no record"]
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,1786320000,1", "total,,what is it?", "Totally,,1", "共同,,1"]
+)
+def test_a_record_that_only_begins_like_totals_is_kept(bench, row):
+    opened = reader(bench, "a.csv", f"id,ts,n\n{row}\n", keys=("id", "ts"))
+    assert table(opened, "id") == [(2, row.split(",")[0])]
+
+
+def test_full_width_commas_are_the_delimiter_only_if_the_header_has_them(bench):
+    wide = reader(bench, "a.csv", 'id，n\na，1,5\nb，"好，行"\n')
+    assert table(wide, "id", "n") == [(2, "a", "1,5"), (3, "b", "好，行")]
+    assert table(reader(bench, "a.csv", "id\n好，行\n"), "id") == [(2, "好，行")]
+
+
+def test_the_header_is_found_below_export_details_without_a_known_name(bench):
+    content = "Exported by,ops\n\na,b,c,d,e\n1,2,3,4,5\n6,7,8,9,0\n"
+    assert reader(bench, "a.csv", content).headers == [list("abcde")]
+
+
+def test_a_table_as_wide_as_a_sheet(bench):
+    content = "".join(",".join(f"{at}{n}" for n in range(6_000)) + "\n" for at in "cv")
+    assert table(reader(bench, "a.csv", content, keys=["c0"]), "c5999") == [(2, "v5999")]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +187,7 @@ def test_another_encoding_is_named_not_guessed(bench):
         (b"", "is empty"),
         (b"PK\x03\x04....", "Excel workbook"),
         (b"\x1f\x8b\x08", "gzip"),
-        (CLEAN.encode("utf-16-le"), "utf-16-le"),
+        (bytes(100), "zero bytes"),
         ("id,n,id\n1,2,3\n", 'columns 1 and 3 are each named "id"'),
         ("Id,n,ID\n1,2,3\n", "columns 1 and 3"),
     ],

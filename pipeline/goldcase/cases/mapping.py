@@ -11,7 +11,7 @@ from goldcase.names import fold
 from goldcase.read.files import RawFile
 from goldcase.read.json_values import decode
 from goldcase.read.paths import ABSENT, dig, routes
-from goldcase.read.reader import Record
+from goldcase.read.reader import HEADING, Record
 from goldcase_schemas.fields import FIELDS, is_field
 
 
@@ -21,6 +21,7 @@ class Plan:
 
     routes: dict[str, list[tuple[str, str]]]
     unmapped: list[str]
+    context: list[str]  # what is worth keeping of the context that is not mapped
 
 
 class Mapper:
@@ -30,21 +31,25 @@ class Mapper:
             path: {fold(word): value for word, value in mapping.items()}
             for path, mapping in config.values.items()
         }
-        self.plans: dict[tuple[str, ...], Plan] = {}
+        self.plans: dict[tuple[tuple[str, ...], ...], Plan] = {}
 
     def row(self, record: Record) -> CaseRow:
         row = CaseRow(self._file, record.row)
         if record.fault:
             row.rejection = ("malformed_row", record.fault)
             return row
-        plan = self.plan(record.values)
+        plan = self.plan(record.values, record.context)
+        cells = record.context | record.values if record.context else record.values
         for path, options in plan.routes.items():
-            self._fill(row, path, [_cell(record.values[key], inner) for key, inner in options])
+            self._fill(row, path, [_cell(cells[key], inner) for key, inner in options])
         for path, default in self._config.defaults.items():
             # A placeholder says "not decided yet", which a default must not decide.
             if not _is_undecided(row, path):
                 row.fields = merged(nested(path, from_cell(path, default)), row.fields)
         row.extra = {key: record.values[key] for key in plan.unmapped}
+        row.context = {key: record.context[key] for key in plan.context}
+        if record.title and "case_id" not in plan.routes:
+            row.fields["case_id"] = row.context.pop(HEADING, record.title)
         case_id = (as_text(row.fields.pop("case_id", "")) or "").strip()
         if case_id and case_id.encode(errors="replace").decode() == case_id:
             row.case_id = self._config.id_prefix + case_id
@@ -52,26 +57,27 @@ class Mapper:
             row.rejection = ("missing_id", "its id is blank, or is not text")
         return row
 
-    def plan(self, keys: Iterable[str]) -> Plan:
-        keys = tuple(keys)
-        if keys not in self.plans:
-            self.plans[keys] = self._new_plan(keys)
-        return self.plans[keys]
+    def plan(self, keys: Iterable[str], context: Iterable[str] = ()) -> Plan:
+        shape = tuple(keys), tuple(context)
+        if shape not in self.plans:
+            self.plans[shape] = self._new_plan(*shape)
+        return self.plans[shape]
 
-    def _new_plan(self, keys: tuple[str, ...]) -> Plan:
+    def _new_plan(self, keys: tuple[str, ...], context: tuple[str, ...]) -> Plan:
         found = {
-            path: [route for name in names for route in routes(name, keys)]
+            path: [route for name in names for route in routes(name, keys + context)]
             for path, names in self._config.columns.items()
         }
         taken = {key for options in found.values() for key, inner in options if not inner}
         for key in sorted(keys, key=lambda key: key != fold(key)):
-            path = _canonical_name(key)
+            path = canonical_name(key)
             if key not in taken and path and path not in found:
                 found[path] = [(key, "")]
                 taken.add(key)
         # Whole objects first, so that a column for one of their keys is laid over them.
         ordered = dict(sorted(found.items(), key=lambda item: item[0].count(".")))
-        return Plan(ordered, [key for key in keys if key not in taken])
+        kept = [key for key in context if key not in taken and not key.startswith(f"{HEADING}.")]
+        return Plan(ordered, [key for key in keys if key not in taken], kept)
 
     def _fill(self, row: CaseRow, path: str, cells: list[Any]) -> None:
         kinds = []
@@ -100,7 +106,7 @@ class Mapper:
         return {key: self._translated(f"{path}.{key}", inner) for key, inner in value.items()}
 
 
-def _canonical_name(key: str) -> str | None:
+def canonical_name(key: str) -> str | None:
     if fold(key) in FIELDS:
         return fold(key)
     parent, dot, inner = key.strip().partition(".")

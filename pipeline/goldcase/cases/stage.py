@@ -105,7 +105,7 @@ def _case_row(case: Case) -> dict[str, Any]:
         "lanes": [lane.name for lane in case.lanes],
         "family_id": origin.case_id,
         "split": "rolling" if is_rolling else "dev",
-        "extra": canonical.verbatim(origin.extra),
+        "extra": canonical.verbatim(origin.extra | origin.context),
     }
     if "adjudication" in row:
         row["adjudication"] = {

@@ -62,10 +62,13 @@ class Config(Generic[AnySource]):
 
 
 def load_config(root: Path, kinds: Mapping[str, type[AnySource]]) -> Config[AnySource]:
-    text = _read(root / CONFIG_FILE)
+    return parse_config(read_config(root / CONFIG_FILE), kinds)
+
+
+def parse_config(text: str, kinds: Mapping[str, type[AnySource]]) -> Config[AnySource]:
     try:
-        file = _validate(ConfigFile, tomllib.loads(text))
-        sources = {name: _source(name, table, kinds) for name, table in file.sources.items()}
+        file = validated(ConfigFile, tomllib.loads(text))
+        sources = {name: parse_source(name, table, kinds) for name, table in file.sources.items()}
         lanes = LANES | {name: lane.lane(name) for name, lane in file.lanes.items()}
         for name, scorer in file.scorers.items():
             scorer.check_names(("scorers", name), lanes)
@@ -83,7 +86,7 @@ def load_config(root: Path, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
     return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest)
 
 
-def _read(path: Path) -> str:
+def read_config(path: Path) -> str:
     try:
         data = path.read_bytes()
         return decode_handwritten(data)
@@ -95,15 +98,17 @@ def _read(path: Path) -> str:
         raise ConfigError(f"{CONFIG_FILE}:{line} is not UTF-8", "Save it as UTF-8.") from None
 
 
-def _source(name: str, table: dict[str, Any], kinds: Mapping[str, type[AnySource]]) -> AnySource:
+def parse_source(
+    name: str, table: dict[str, Any], kinds: Mapping[str, type[AnySource]]
+) -> AnySource:
     kind = table.get("kind", "")
     if not isinstance(kind, str) or kind not in kinds:
         cause = f"{quote(kind)} is not a kind of source" if kind else "required, but not set"
         raise SettingError(("sources", name, "kind"), cause, suggest(str(kind), kinds))
-    return _validate(kinds[kind], table, "sources", name)
+    return validated(kinds[kind], table, "sources", name)
 
 
-def _validate(model: type[AnyTable], table: dict[str, Any], *prefix: str) -> AnyTable:
+def validated(model: type[AnyTable], table: dict[str, Any], *prefix: str) -> AnyTable:
     try:
         return model.model_validate(table)
     except ValidationError as failure:

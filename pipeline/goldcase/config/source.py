@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, field_validator
 
 from goldcase.config.base import OneOrMany, SettingError, Table, Zone
-from goldcase.names import quote
+from goldcase.config.presets import NO_PRESET, PRESETS, Preset
+from goldcase.names import fold, quote, suggest
 
 
 def _inside_workspace(path: str) -> str:
@@ -29,12 +30,29 @@ class SourceConfig(Table):
     path: Annotated[OneOrMany, Field(min_length=1)]
     optional: bool = False
     sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$")
+    preset: str | None = Field(None, json_schema_extra={"examples": list(PRESETS)})
+    sheet: str | None = Field(None, min_length=1)
     records: str | None = Field(None, min_length=1)
     timezone: Zone | None = None
     time_format: str | None = Field(None, min_length=1)
     encoding: str | None = None
     delimiter: str | None = None
     header_row: int | None = Field(None, ge=1)
+
+    @property
+    def tool(self) -> Preset:
+        return PRESETS[self.preset] if self.preset else NO_PRESET
+
+    def zone(self, window_zone: str) -> str:
+        """The zone of the times that are written without one."""
+        return self.timezone or self.tool.timezone or window_zone
+
+    @field_validator("preset")
+    @classmethod
+    def _known_preset(cls, preset: str) -> str:
+        if fold(preset) not in PRESETS:
+            raise SettingError((), f"{quote(preset)} is not a preset", suggest(preset, PRESETS))
+        return fold(preset)
 
     @field_validator("path")
     @classmethod

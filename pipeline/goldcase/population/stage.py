@@ -16,6 +16,7 @@ from goldcase.population.duplicates import (
     refuse_overlap_without_ids,
     with_duplicates,
 )
+from goldcase.population.leaks import Leaks, causes
 from goldcase.population.ledger import Account, by_disposition
 from goldcase.population.timed_source import TimedSource
 from goldcase.population.window import Window
@@ -36,6 +37,7 @@ class Population:
     watched_tasks: set[str]  # those that cases came from
     progress: Progress
     accounts: list[Account] = field(default_factory=list)
+    leak_causes: list[dict[str, str]] = field(default_factory=list)
     _bundles: list[pl.DataFrame] = field(default_factory=list)
     _counts: list[pl.DataFrame] = field(default_factory=list)
     _leaked: set[str] = field(default_factory=set)
@@ -83,6 +85,7 @@ class Population:
         ]
         self.accounts += accounts
         files = [account.file for account in accounts]
+        leaks = [Leaks() for _ in files]
         parts = list(_judged_parts(source, self.window))
         self.progress(f"looking for duplicates in {source.name}")
         duplicates = find_duplicates(parts)
@@ -103,10 +106,17 @@ class Population:
             account = accounts[parts[index].file]
             account.accepted += accepted.height
             account.reasons.update(dict(set_aside["reason"].value_counts().iter_rows()))
+            leaks[parts[index].file].add(set_aside)
             self._counts.append(count_statuses(accepted, source, self.window))
             self._watch(records)
             yield accepted, set_aside.select(*dtypes("rejected"))
         self._bundles.append(checker.table())
+        for file, name, leaked in zip(source.files, files, leaks, strict=True):
+            claim = self.window.claim(file.exported_on)
+            self.leak_causes += (
+                {"source": source.name, "file": name, "cause": cause, "detail": detail}
+                for cause, detail in causes(file.parsed, leaked, claim, self.window)
+            )
 
     def _watch(self, records: pl.DataFrame) -> None:
         if self.watched_tasks:

@@ -2,7 +2,9 @@
 
 import codecs
 import errno
+import gzip
 import hashlib
+import io
 import json
 import os
 import stat
@@ -12,10 +14,11 @@ from typing import Any
 
 from goldcase import limits
 from goldcase.errors import InputError
+from goldcase.read.encodings import marked_encoding
 from goldcase.read.files import on_disk
 from goldcase.read.json_values import is_cut_off
+from goldcase.read.packed import GZIP_FAULTS, GZIP_MARK
 from goldcase.read.paths import ABSENT, dig
-from goldcase.read.text import marked_encoding
 
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
 
@@ -59,6 +62,14 @@ class BundleFiles:
 
 
 def _status_of(data: bytes, name: str, requires: Sequence[str]) -> str:
+    if data.startswith(GZIP_MARK):
+        try:
+            with gzip.open(io.BytesIO(data)) as stream:
+                data = stream.read(limits.BUNDLE_BYTES + 1)
+        except GZIP_FAULTS as error:
+            return "truncated" if isinstance(error, EOFError) else "malformed"
+        if len(data) > limits.BUNDLE_BYTES:
+            return "too_large"
     decoder = codecs.getincrementaldecoder(marked_encoding(data) or "utf-8")()
     try:
         text = decoder.decode(data).removeprefix("\ufeff")
@@ -66,7 +77,7 @@ def _status_of(data: bytes, name: str, requires: Sequence[str]) -> str:
         return "bad_encoding"
     if not text.strip():
         return "empty"
-    is_lines = name.lower().endswith((".jsonl", ".ndjson"))
+    is_lines = name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
     pieces = filter(str.strip, text.split("\n")) if is_lines else [text]
     try:
         documents = [json.loads(piece, parse_int=str) for piece in pieces]

@@ -4,8 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from goldcase import limits
+
 # A line of quotes that close and reopen could otherwise pull in the rest of the file.
 _SURPLUS_FIELDS = 1_000
+# polars cannot compile the pattern of a much wider record, so those are all left to the scanner.
+_WIDEST_PATTERN = 2_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Dialect:
     @cached_property
     def clean_record(self) -> str:
         """Matches a record of the right width that polars reads just as RFC 4180 does."""
+        if self.width > _WIDEST_PATTERN:
+            return r"[^\s\S]"
         field = rf'(?:"(?:[^"]|"")*"|[^"\r\n{self._delimiter}]*)'
         return rf"^{field}(?:{self._delimiter}{field}){{{self.width - 1}}}\r?$"
 
@@ -57,7 +63,7 @@ class Dialect:
                 fields.append(match["plain"].decode().rstrip("\r" if last else ""))
             if last:
                 return Scan(fields, data.index(b"\n", match.end()) + 1)
-            if self.width and len(fields) > self.width + _SURPLUS_FIELDS:
+            if len(fields) > (self.width or limits.COLUMNS) + _SURPLUS_FIELDS:
                 return Scan(fields, data.index(b"\n", match.end()) + 1)
             start = match.end() + 1
         return Scan(None, ran_out=match is not None)

@@ -5,66 +5,83 @@ from itertools import chain, islice
 
 import polars as pl
 
-from goldcase.read import text
+from goldcase.read import totals
 from goldcase.read.csv_framing import Framed, frame_records
 from goldcase.read.csv_header import find_header, rows_above
-from goldcase.read.paths import distinct_names
-from goldcase.read.reader import ROWS, Block, Reader, Record
-from goldcase.read.tabular import Selection
+from goldcase.read.encodings import DAMAGE, DAMAGED
+from goldcase.read.grid import GridReader
+from goldcase.read.reader import ROWS
 
 _TEXT = pl.col("text")
+_SAMPLE_BYTES = 50_000
+_MAY_BE_TOTALS = rf'(?i)^[\s",;|\x1f]*{totals.LABEL}[^:]*:?[^:]*$'
+# A Chinese keyboard types this comma. polars needs a delimiter of one byte, so one stands in.
+_WIDE_COMMA, _STAND_IN = "，", "\x1f"
 
 
-class CsvReader(Reader):
+class CsvReader(GridReader):
+    FORMAT = "CSV"
+
     def open(self) -> None:
-        self._first_chunk = next(text.chunks(self.file), b"")
-        self._header = find_header(self.file, self._first_chunk, self.key_columns)
-        self.headers = [self._header.names]
-        if not self.file.config.header_row and (
-            rows := rows_above(self._header, self._first_chunk)
+        self._first_chunk = next(self.text.chunks(), b"")
+        delimiter = self.file.config.delimiter
+        self._header = find_header(self.file, self._first_chunk, self.count_keys, delimiter)
+        self._is_wide = False
+        if (
+            not self.has_key_column(self._header.names)
+            and _WIDE_COMMA.encode() in self._first_chunk
         ):
-            self.warnings.append(
-                f"{self.file.name}:{rows[0]} looks like data, but was taken for a title above the "
-                f"header on line {self._header.line}. " + self.file.setting("header_row", "LINE")
-            )
+            self._try_wide_commas()
+        self.take_header(self._header, rows_above(self._header, self._first_chunk))
 
-    def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
-        selection = Selection(self.file, self._header.names, wanted)
-        for table in self._tables(selection.indexes or [0]):
-            cells = {index: table[str(index)] for index in selection.indexes}
-            yield selection.block(table.select(*ROWS), cells.__getitem__)
+    def _try_wide_commas(self) -> None:
+        chunk = _narrowed(self._first_chunk)
+        header = find_header(self.file, chunk, self.count_keys, _STAND_IN)
+        if self.has_key_column(header.names):
+            self._first_chunk, self._header, self._is_wide = chunk, header, True
 
-    def records(self) -> Iterator[Record]:
-        names = distinct_names(self._header.names)
-        for table in self._tables(range(len(names))):
-            for row, fault, *cells in table.iter_rows():
-                values = {name: cell or "" for name, cell in zip(names, cells, strict=True)}
-                yield Record(row, fault=fault) if fault else Record(row, values)
-
-    def _tables(self, indexes: Sequence[int]) -> Iterator[pl.DataFrame]:
-        """`row`, `fault` and the chosen columns, each named by its index."""
+    def tables(self, indexes: Sequence[int], *, sampling: bool = False) -> Iterator[pl.DataFrame]:
         first, end = self._first_chunk, self._header.end
-        chunks = chain([first[end:]], islice(text.chunks(self.file), 1, None))
+        cut = first.find(b"\n", end + _SAMPLE_BYTES) + 1 if sampling else 0
+        later = islice(self.text.chunks(), 1, None)
+        chunks = chain(
+            [first[end:cut], first[cut:]] if cut else [first[end:]],
+            map(_narrowed, later) if self._is_wide else later,
+        )
         for framed in frame_records(chunks, self._header.dialect, first.count(b"\n", 0, end) + 1):
             table = self._clean_rows(framed, indexes)
             if framed.irregular:
                 table = pl.concat([table, self._irregular_rows(framed, indexes, table.schema)])
                 table = table.sort("row")
+            if rows := self._totals_rows(framed):
+                table = table.filter(~pl.col("row").is_in(rows))
+            cells = pl.exclude(*ROWS)
+            if self._is_wide:
+                table = table.with_columns(cells.str.replace_all(_STAND_IN, _WIDE_COMMA))
             if self._header.is_spaced:
-                table = table.with_columns(
-                    pl.exclude(*ROWS).str.strip_chars_start(" ").replace("", None)
-                )
+                table = table.with_columns(cells.str.strip_chars_start(" ").replace("", None))
             if table.height:
                 yield table
+
+    def _totals_rows(self, framed: Framed) -> list[int]:
+        dialect = self._header.dialect
+        labelled = framed.clean.filter(_TEXT.str.contains(_MAY_BE_TOTALS)).iter_rows()
+        rows = chain(
+            ((row, dialect.scan(f"{text}\n".encode(), 0).fields) for row, text in labelled),
+            ((record.row, record.fields) for record in framed.irregular),
+        )
+        return [row for row, cells in rows if self.is_totals(row, cells or [], self.headers[0])]
 
     def _clean_rows(self, framed: Framed, indexes: Sequence[int]) -> pl.DataFrame:
         dialect = self._header.dialect
         # Files that were joined end to end repeat their header.
         names = (f'"?{pl.escape_regex(name)}"?' for name in self._header.names)
         repeated_header = "^\ufeff?" + pl.escape_regex(dialect.delimiter).join(names) + "\r?$"
-        records = framed.clean.filter(
-            ~_TEXT.str.contains(f"{dialect.blank_record}|{repeated_header}")
-        )
+        records = framed.clean
+        if records.height:
+            records = records.filter(
+                ~_TEXT.str.contains(f"{dialect.blank_record}|{repeated_header}")
+            )
         data = framed.verbatim
         if data is None or records.height < framed.clean.height:
             data = records.select((_TEXT + "\n").str.join("").cast(pl.Binary)).item()
@@ -75,8 +92,7 @@ class CsvReader(Reader):
             separator=dialect.delimiter,
             infer_schema=False,
         )
-        is_damaged = _TEXT.str.contains(text.DAMAGE, literal=True)
-        fault = pl.when(is_damaged).then(pl.lit(text.DAMAGED))
+        fault = pl.when(_TEXT.str.contains(DAMAGE, literal=True)).then(pl.lit(DAMAGED))
         # CSV cannot tell empty from null, and quoting every cell must not change a result.
         cells = cells.select(pl.when(pl.col(name) != "").then(name) for name in cells.columns)
         return records.select("row", fault=fault).hstack(cells)
@@ -86,8 +102,13 @@ class CsvReader(Reader):
     ) -> pl.DataFrame:
         rows = []
         for record in framed.irregular:
-            fields = record.fields or [""] * self._header.dialect.width
-            fault = text.DAMAGED if text.DAMAGE in "".join(fields) else record.fault
+            fields = record.fields if record.fields and not record.fault else None
+            fields = fields or [""] * self._header.dialect.width
+            fault = DAMAGED if DAMAGE in "".join(fields) else record.fault
             if [fields[0].lstrip("\ufeff"), *fields[1:]] != self._header.names:
                 rows.append((record.row, fault, *(fields[index] or None for index in indexes)))
         return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def _narrowed(chunk: bytes) -> bytes:
+    return chunk.replace(_WIDE_COMMA.encode(), _STAND_IN.encode())

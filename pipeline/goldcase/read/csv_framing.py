@@ -111,7 +111,7 @@ def _frame_by_scanning(
             irregular.append(Irregular(row, None, _UNCLOSED))
             continue
         fault = f"it has {len(scan.fields)} fields where the header has {dialect.width}"
-        irregular.append(Irregular(row, None, fault) if ragged else Irregular(row, scan.fields))
+        irregular.append(Irregular(row, scan.fields, fault if ragged else None))
         swallowed += range(row + 1, row + 1 + more_lines)
         resume = scan.end
     kept = lines.filter(clean, pl.col("start") < stop, ~pl.col("row").is_in(swallowed))

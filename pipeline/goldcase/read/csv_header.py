@@ -1,24 +1,22 @@
 """Find a delimited file's header and delimiter, below any `sep=` line and titles."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from goldcase import limits
 from goldcase.errors import InputError
 from goldcase.read.csv_dialect import Dialect
 from goldcase.read.files import RawFile
-from goldcase.read.paths import routes
+from goldcase.read.header_choice import TITLE_ROWS, Header, choose_header
 
 _DELIMITERS = ",\t;|"
-_TITLE_LINES = 50
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"\x80-\xff])"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Header:
-    names: list[str]
+class CsvHeader(Header):
     dialect: Dialect
-    line: int
     end: int  # where the data begins in the first chunk
 
     @property
@@ -27,47 +25,34 @@ class Header:
         return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
 
 
-def find_header(file: RawFile, chunk: bytes, key_columns: Sequence[str]) -> Header:
-    """The first line with the most key columns; failing that, the first with several fields."""
-
-    def merit(header: Header) -> tuple[int, bool, int, int]:
-        keys = sum(bool(routes(name, header.names)) for name in key_columns)
-        filled = sum(bool(name.strip()) for name in header.names)
-        return keys, filled > 1, -header.line, len(header.names)
-
-    best = max(_readings(file, chunk), key=merit, default=None)
-    if best:
-        return best
-    if file.config.header_row:
-        cause = f"{file.name} has no header on line {file.config.header_row}"
-        raise InputError(cause, f"Correct sources.{file.source}.header_row.")
-    raise InputError(f"{file.name} is empty: it has no header", "Export it again, or remove it.")
+def find_header(
+    file: RawFile, chunk: bytes, count_keys: Callable[[list[str]], int], delimiter: str | None
+) -> CsvHeader:
+    return choose_header(file, list(_readings(file, chunk, delimiter)), count_keys)
 
 
-def rows_above(header: Header, chunk: bytes) -> list[int]:
-    """The lines that were passed over as titles, though they are as full as the header."""
-    filled = sum(bool(name.strip()) for name in header.names)
-    return [
-        line
-        for line, start in _line_starts(chunk, header.line - 1)
-        if sum(map(bool, header.dialect.scan(chunk, start).fields or [])) >= max(filled, 2)
-    ]
+def rows_above(header: CsvHeader, chunk: bytes) -> Iterator[Header]:
+    for line, start in _line_starts(chunk, header.row - 1):
+        yield Header(header.dialect.scan(chunk, start).fields or [], line)
 
 
-def _readings(file: RawFile, chunk: bytes) -> Iterator[Header]:
+def _readings(file: RawFile, chunk: bytes, delimiter: str | None) -> Iterator[CsvHeader]:
     declared = _SEP_LINE.match(chunk)
-    delimiters = file.config.delimiter or (declared[1].decode() if declared else _DELIMITERS)
+    delimiters = delimiter or (declared[1].decode() if declared else _DELIMITERS)
     dialects = [Dialect(delimiter) for delimiter in delimiters]
     fixed_line = file.config.header_row
-    for line, start in _line_starts(chunk, fixed_line or _TITLE_LINES):
+    for line, start in _line_starts(chunk, fixed_line or TITLE_ROWS):
         if (declared and line == 1) or (fixed_line and line != fixed_line):
             continue
         for dialect in dialects:
             scan = dialect.scan(chunk, start)
-            if scan.fields and any(name.strip(" " + _DELIMITERS) for name in scan.fields):
-                yield Header(
-                    scan.fields, Dialect(dialect.delimiter, len(scan.fields)), line, scan.end
-                )
+            names = scan.fields or []
+            if len(names) > limits.COLUMNS:
+                if line == (fixed_line or 1):
+                    cause = f"{file.name}:{line} has over the limit of {limits.COLUMNS:,} columns"
+                    raise InputError(cause, "Export fewer columns, and one record a line.")
+            elif any(name.strip(" " + _DELIMITERS) for name in names):
+                yield CsvHeader(names, line, Dialect(dialect.delimiter, len(names)), scan.end)
 
 
 def _line_starts(chunk: bytes, most: int) -> Iterator[tuple[int, int]]:

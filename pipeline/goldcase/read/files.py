@@ -2,8 +2,10 @@
 
 import glob
 import hashlib
+import json
 import os
 import re
+import shlex
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +19,7 @@ from goldcase.names import counted, listing, quote
 
 # Not all of runs/, since people also keep exports of their agents' runs under that name.
 _OWN_FILES = re.compile(r"compiled/|reports/|runs/\d{8}-\d{6}-[\w-]*-[0-9a-f]{4}/")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,17 @@ class RawFile:
     name: str  # a POSIX path within the workspace
     source: str
     config: SourceConfig
+    is_new: bool = False  # `add` is looking at it, so it has no source to edit yet
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
 
     def setting(self, key: str, value: str) -> str:
-        """The line to put in goldcase.toml, for the fix in a message."""
+        """The line to put in goldcase.toml, or the option to give, for the fix in a message."""
+        if self.is_new:
+            words = _QUOTED.sub(lambda match: shlex.quote(json.loads(match[0])), value)
+            return f"Pass  --set {key}={words}"
         return f"Set  sources.{self.source}.{key} = {value}"
 
     def places(self, rows: Sequence[int]) -> str:
@@ -39,7 +50,7 @@ class RawFile:
 def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
     files: dict[str, RawFile] = {}
     for pattern in config.path:
-        names = [_portable(match) for match in _matches(root, pattern)]
+        names = [portable(match) for match in _matches(root, pattern)]
         if not names and not config.optional:
             raise InputError(
                 f"sources.{source}.path: no file matches {quote(pattern, 200)}",
@@ -54,7 +65,7 @@ def unread_files(root: Path, sources: Mapping[str, SourceConfig], read: set[str]
     for source, config in sources.items():
         parts = (pattern.rpartition("*.") for pattern in config.path)
         names = {
-            _portable(match)
+            portable(match)
             for stem, star, suffix in parts
             for other in (suffix.upper(), f"{suffix}.gz", f"{suffix}.zip", "xlsx", "xls")
             for match in (_matches(root, stem + star + other) if star else ())
@@ -68,7 +79,7 @@ def on_disk(root: Path, name: str) -> Path:
     return root / os.fsdecode(name.encode(errors="surrogateescape"))
 
 
-def _portable(name: str) -> str:
+def portable(name: str) -> str:
     return os.fsencode(name).decode(errors="surrogateescape")
 
 
@@ -102,7 +113,7 @@ def sha256_of(path: Path) -> str:
 @contextmanager
 def reading(file: RawFile) -> Iterator[Future[str]]:
     """Hash the file while the caller reads it, and make sure that both saw the same bytes."""
-    before = _readable(file)
+    before = check_readable(file)
     with ThreadPoolExecutor(1) as pool:
         sha256 = pool.submit(sha256_of, file.path)
         if file.config.sha256 and sha256.result() != file.config.sha256.lower():
@@ -111,13 +122,13 @@ def reading(file: RawFile) -> Iterator[Future[str]]:
                 f'Restore it and put changes in an overlay, or pin  sha256 = "{sha256.result()}"',
             )
         yield sha256
-    if _readable(file) != before:
+    if check_readable(file) != before:
         fix = "Let whatever writes it finish, then compile again."
         raise InputError(f"{file.name} changed while it was being read", fix)
 
 
-def _readable(file: RawFile) -> tuple[int, ...]:
-    """What would change if the file did."""
+def check_readable(file: RawFile) -> tuple[int, ...]:
+    """Returns what would change if the file did."""
     if file.name.encode(errors="replace").decode() != file.name:
         raise InputError(f"the name {quote(file.name)} is not UTF-8", "Rename the file.")
     try:

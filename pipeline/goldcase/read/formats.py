@@ -6,26 +6,41 @@ from goldcase.errors import InputError
 from goldcase.read.csv_files import CsvReader
 from goldcase.read.files import RawFile
 from goldcase.read.json_files import JsonReader
+from goldcase.read.packed import check_gzip
 from goldcase.read.reader import Reader
 
 
 def open_reader(file: RawFile, key_columns: Sequence[str]) -> Reader:
-    # pyarrow and markdown-it are imported only for the files that need them.
-    match file.path.suffix.lower():
-        case ".csv" | ".tsv" | ".tab" | ".txt":
-            return CsvReader(file, key_columns)
-        case ".json" | ".jsonl" | ".ndjson":
-            return JsonReader(file, key_columns)
-        case ".parquet" | ".pq":
-            from goldcase.read.parquet_files import ParquetReader
+    reader = reader_class(file)
+    check_gzip(file)
+    return reader(file, key_columns)
 
-            return ParquetReader(file, key_columns)
+
+def reader_class(file: RawFile) -> type[Reader]:
+    # The libraries behind the rarer formats are imported only for the files that need them.
+    match file.suffix:
+        case ".csv" | ".tsv" | ".tab" | ".txt":
+            return CsvReader
+        case ".json" | ".jsonl" | ".ndjson":
+            return JsonReader
+        case ".yaml" | ".yml":
+            from goldcase.read.yaml_files import YamlReader
+
+            return YamlReader
         case ".md" | ".markdown":
             from goldcase.read.markdown_files import MarkdownReader
 
-            return MarkdownReader(file, key_columns)
+            return MarkdownReader
+        case ".xlsx" | ".xlsm":
+            from goldcase.read.xlsx_files import XlsxReader
+
+            return XlsxReader
+        case ".parquet" | ".pq":
+            from goldcase.read.parquet_files import ParquetReader
+
+            return ParquetReader
+    instead = "" if file.is_new else f", or narrow sources.{file.source}.path"
     raise InputError(
         f"{file.name} is in a format that goldcase does not read",
-        "Save it as .csv, .tsv, .json, .jsonl, .parquet or .md, "
-        f"or narrow sources.{file.source}.path.",
+        f"Save it as .csv, .tsv, .xlsx, .json, .jsonl, .yaml, .parquet or .md{instead}.",
     )

@@ -3,25 +3,32 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import polars as pl
 
-from goldcase import duck
+from goldcase import duck, limits
 from goldcase.names import quote
+from goldcase.read.encodings import DAMAGE, DAMAGED
 from goldcase.read.json_values import decode
 from goldcase.read.paths import routes
 from goldcase.read.reader import Block
-from goldcase.read.text import DAMAGE, DAMAGED
 
 NOT_AN_OBJECT = "it is JSON, but not an object"
 
+_NOT_BRACKETS = r'(?:"(?:[^"\\]|\\.)*"|[^"\[\]{}])+'
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
 
 
 def json_block(records: pl.DataFrame, wanted: Sequence[str]) -> Block:
     """`records` has a `row` and a `text` for each record."""
     records = _with_keys(records)
+    if rows := _too_deep(records):
+        cause = pl.lit(f"the JSON is nested deeper than the limit of {limits.EXPORT_DEPTH:,}")
+        records = records.with_columns(
+            fault=pl.when(pl.col("row").is_in(rows)).then(cause).otherwise("fault")
+        )
     shapes: list[list[str]] = records["keys"].drop_nulls().unique().to_list()
     keys = sorted({key for shape in shapes for key in shape})
     found = {name: ways for name in wanted if (ways := routes(name, keys))}
@@ -92,6 +99,19 @@ def _with_keys(records: pl.DataFrame) -> pl.DataFrame:
             pl.when(~pl.col("text").str.contains(r"^\s*\{")).then(pl.lit(NOT_AN_OBJECT)),
         )
     )
+
+
+def _too_deep(records: pl.DataFrame) -> list[int]:
+    text, most = pl.col("text"), limits.EXPORT_DEPTH
+    suspects = records.filter(text.str.len_bytes() > 2 * most).filter(
+        text.str.count_matches(r"[\[{]") > most
+    )
+    brackets = suspects.select("row", text.str.replace_all(_NOT_BRACKETS, ""))
+    return [
+        row
+        for row, marks in brackets.iter_rows()
+        if max(accumulate(1 if mark in "[{" else -1 for mark in marks), default=0) > most
+    ]
 
 
 def _second_opinion(line: str) -> tuple[str, str | None]:

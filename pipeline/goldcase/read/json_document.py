@@ -2,81 +2,77 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from goldcase import limits
 from goldcase.errors import InputError
-from goldcase.names import listing, quote
 from goldcase.read.files import RawFile
 from goldcase.read.json_values import is_cut_off, without_trailing_commas
-from goldcase.read.text import whole_text
+from goldcase.read.record_paths import Tree
+from goldcase.read.text import unfenced
 
 _SEPARATOR = re.compile(r"[\s,:]*")
+_OPENING = re.compile(r"(\[?)\s*(.?)")
 _BRACKET_OR_RUN = r'[\[\]{}]|(?:[^"\[\]{}]|"(?:[^"\\]|\\.)*")+'
 # Finds where a value ends without building it: `len` stands in for each object.
 _SKIM = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
 _LONG_ARRAY = 100_000  # characters; below this, starting polars costs more than it saves
 
 
-def record_texts(file: RawFile, is_record: Callable[[dict[str, Any]], bool]) -> pl.Series:
-    values = _top_level_values(file)
-    path = file.config.records or _evident_path(file, values[0], is_record)
-    *steps, last = [*re.findall(r"[^.\[\]]+|\[\]", path.removesuffix("[]")), "[]"]
-    for step in steps:
-        values = [inner for value in values for inner in _step(file, path, value, step)]
-    lists = [_step(file, path, value, last) if path else [value] for value in values]
-    return pl.concat([pl.Series("text", items, pl.String) for items in lists or [[]]])
+class JsonTree(Tree[str]):
+    def opening(self, value: str) -> str:
+        found = _OPENING.match(value)
+        return found[1] + found[2] if found else ""
+
+    def pairs(self, value: str) -> list[tuple[str, str]]:
+        values = _values(value, 1, len(value) - 1)
+        return [(json.loads(key), inner) for key, inner in zip(values, values, strict=True)]
+
+    def items(self, value: str) -> list[str]:
+        return list(_values(value, 1, len(value) - 1))
+
+    def texts(self, holders: Sequence[str]) -> pl.Series:
+        """The records in these lists, and those that stand alone."""
+        pieces: list[pl.Series] = []
+        short: list[str] = []
+        for holder in holders:
+            is_long = len(holder) >= _LONG_ARRAY and self.is_list(holder)
+            if is_long and (items := _bracketed_items(holder[1:-1])) is not None:
+                pieces += [pl.Series("text", short, pl.String), items.alias("text")]
+                short = []
+            else:
+                short += self.flattened([holder])
+        return pl.concat([*pieces, pl.Series("text", short, pl.String)])
 
 
-def _top_level_values(file: RawFile) -> list[str]:
-    document = whole_text(file)
+def top_level_values(file: RawFile, document: str) -> list[str]:
+    document = unfenced(document)
     if not document.strip():
         raise InputError(f"{file.name} is empty", "Export it again, or remove it.")
     try:
-        try:
-            values = list(_values(document, 0, len(document)))
-        except json.JSONDecodeError:
-            values = list(_values(without_trailing_commas(document), 0, len(document)))
+        values = split_values(document)
     except json.JSONDecodeError as error:
-        cause = "is cut off" if is_cut_off(error) else f"is not JSON ({error.msg})"
+        why = "JSON has no comments" if error.doc.startswith("/", error.pos) else error.msg
+        cause = "is cut off" if is_cut_off(error) else f"is not JSON ({why})"
         fix = "Export it again, or mend it at that line and column."
         raise InputError(f"{file.name}:{error.lineno}:{error.colno} {cause}", fix) from None
     except RecursionError:
-        raise InputError(f"{file.name} is nested too deeply", "Export flatter records.") from None
+        cause = (
+            f"{file.name} is nested too deeply, past the limit of {limits.EXPORT_DEPTH:,} levels"
+        )
+        raise InputError(cause, "Export flatter records.") from None
     if not values or values[0][0] not in "[{":
         raise InputError(f"{file.name} holds no records", "Export a list of objects.")
     return values
 
 
-def _evident_path(file: RawFile, value: str, is_record: Callable[[dict[str, Any]], bool]) -> str:
-    """A top-level array, the only list of objects in a wrapper, or else the value itself."""
-    if value.startswith("["):
-        return "[]"
-    members = _members(value)
-    if is_record(members):
-        return ""
-    lists = [key for key, inner in members.items() if re.match(r"\[\s*\{", inner)]
-    lists = lists or [key for key, inner in members.items() if re.match(r"\[\s*\]", inner)]
-    if len(lists) > 1:
-        cause = f"{file.name} has several lists that could be its records: {listing(lists)}"
-        raise InputError(cause, file.setting("records", quote(f"{lists[0]}[]")))
-    return f"{lists[0]}[]" if lists else ""
-
-
-def _step(file: RawFile, path: str, value: str, step: str) -> list[str] | pl.Series:
-    if step == "[]" and value.startswith("["):
-        return _items(value)
-    members = _members(value) if value.startswith("{") else {}
-    if step in members:
-        return [members[step]]
-    wanted = "a list" if step == "[]" else quote(step)
-    raise InputError(
-        f"{file.name} has no records at {quote(path)}: "
-        f"where {wanted} should be, it has {listing(members) or quote(value, 20)}",
-        file.setting("records", '"data[].rows[]"') + "  with this file's own keys",
-    )
+def split_values(text: str) -> list[str]:
+    try:
+        return list(_values(text, 0, len(text)))
+    except json.JSONDecodeError:
+        return list(_values(without_trailing_commas(text), 0, len(text)))
 
 
 def _values(text: str, start: int, stop: int) -> Iterator[str]:
@@ -89,17 +85,6 @@ def _values(text: str, start: int, stop: int) -> Iterator[str]:
 def _skip(text: str, start: int) -> int:
     separator = _SEPARATOR.match(text, start)
     return separator.end() if separator else start
-
-
-def _members(text: str) -> dict[str, str]:
-    values = _values(text, 1, len(text) - 1)
-    return {json.loads(key): value for key, value in zip(values, values, strict=True)}
-
-
-def _items(text: str) -> list[str] | pl.Series:
-    if len(text) >= _LONG_ARRAY and (items := _bracketed_items(text[1:-1])) is not None:
-        return items
-    return list(_values(text, 1, len(text) - 1))
 
 
 def _bracketed_items(inner: str) -> pl.Series | None:

@@ -1,4 +1,4 @@
-"""One line of a Markdown table as the text of its cells."""
+"""A line of Markdown as the text that a reader sees: in its cells, if it is a table's."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from markdown_it.rules_block.table import escapedSplit
 from goldcase.read.json_values import decode
 
 CONTAINER_MARKS = " \t>"
+WIDE_BAR = "｜"
 
 _INLINE = MarkdownIt("commonmark")
 _MARKUP = re.compile(r"[\\`*_\[<&]")
@@ -22,23 +23,38 @@ _MEANT_AS_TYPED = re.compile(
 # Noncharacters stand in for those marks while the rest is parsed.
 _HIDE, _SHOW = str.maketrans("*_", "\ufdd1\ufdd2"), str.maketrans("\ufdd1\ufdd2", "*_")
 _BOLD_INSIDE_A_WORD = re.compile(rf"^[^*]*{_LETTER}\*\*{_LETTER}[^*]*\*\*")
+_NARROW_RULE = str.maketrans("｜：－—", "|:--")
 _STRUCK = re.compile(r"~~.+~~")
 
 
 def cells_of(line: str) -> list[str]:
-    return [_plain_text(cell) for cell in _typed_cells(line)]
+    return [plain_text(cell) for cell in typed_cells(line)]
+
+
+def with_narrow_bars(line: str) -> str:
+    """A table's line that was typed with a Chinese keyboard's bars throughout."""
+    if "|" in line or not line.lstrip(CONTAINER_MARKS).startswith(WIDE_BAR):
+        return line
+    is_rule = not line.strip(f"{WIDE_BAR} \t:：-－—")
+    return line.translate(_NARROW_RULE) if is_rule else line.replace(WIDE_BAR, "|")
+
+
+def links_in(cell: str) -> list[str]:
+    pieces = (_INLINE.parseInline(cell)[0].children or []) if "](" in cell else []
+    targets = (piece.attrs.get("href") or piece.attrs.get("src") for piece in pieces)
+    return [str(target) for target in targets if target]
 
 
 def doubts_about(line: str) -> Iterator[str]:
     """The ways in which the line may not be read as its writer meant."""
-    for cell in _typed_cells(line) if "**" in line or "~~" in line else ():
-        if _BOLD_INSIDE_A_WORD.match(cell) and _plain_text(cell).count("*") < cell.count("*"):
+    for cell in typed_cells(line) if "**" in line or "~~" in line else ():
+        if _BOLD_INSIDE_A_WORD.match(cell) and plain_text(cell).count("*") < cell.count("*"):
             yield "** inside a word was read as bold. If the stars are text, write each as \\*"
         if _STRUCK.fullmatch(cell):
             yield "a struck-out cell was read with its ~~. To withdraw a row, delete it"
 
 
-def _typed_cells(line: str) -> list[str]:
+def typed_cells(line: str) -> list[str]:
     """From the line itself, because markdown-it drops the cells that a header has no room for."""
     cells = escapedSplit(line.lstrip(CONTAINER_MARKS).strip())
     if cells and not cells[0]:
@@ -48,7 +64,7 @@ def _typed_cells(line: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _plain_text(cell: str) -> str:
+def plain_text(cell: str) -> str:
     if not _MARKUP.search(cell):
         return cell
     with suppress(ValueError):

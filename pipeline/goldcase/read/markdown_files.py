@@ -1,121 +1,202 @@
-"""Tables in Markdown, as GitHub shows them."""
+"""Markdown: records as the rows of tables, or each under a heading or a list item of its own."""
 
 import re
-from collections import defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from functools import partial
 
 import polars as pl
 from markdown_it import MarkdownIt
 
+from goldcase import limits
 from goldcase.errors import InputError
-from goldcase.names import listing
-from goldcase.read import text
-from goldcase.read.markdown_cells import CONTAINER_MARKS, cells_of, doubts_about
+from goldcase.names import fold, listing
+from goldcase.read.json_columns import json_block
+from goldcase.read.json_files import json_record
+from goldcase.read.markdown_cells import doubts_about, links_in, typed_cells, with_narrow_bars
+from goldcase.read.markdown_fields import Field, as_object, quoted
+from goldcase.read.markdown_sections import LABEL, Outline, Section
+from goldcase.read.markdown_tables import Table, find_tables
 from goldcase.read.paths import distinct_names
-from goldcase.read.reader import ROWS, Block, Reader, Record
+from goldcase.read.reader import HEADING, ROWS, Block, Reader, Record
 from goldcase.read.tabular import Selection
+from goldcase.read.text import line_too_long
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
-_RULE_CELL = re.compile(":?-+:?")
-
-
-@dataclass
-class _Table:
-    line: int
-    header: list[str]
-    rows: dict[int, list[str]] = field(default_factory=dict)
-
-    def cells(self) -> Iterator[tuple[int, str | None, list[str]]]:
-        """Each row with its fault. A short row is padded, as GFM says; a long one loses text."""
-        width = len(self.header)
-        for row, cells in self.rows.items():
-            fault = text.DAMAGED if text.DAMAGE in "".join(cells) else None
-            if any(cells[width:]):
-                fault = f"it has {len(cells)} cells where the header has {width}; write | as \\|"
-            if any(cells) and cells != self.header:
-                yield row, fault, (cells + [""] * width)[:width]
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w \t#-][^\n|]*\n)+?---[ \t]*\n")
+_LIKE_AN_ID = re.compile(r'"?(?:[!-~]+|\S*[0-9]\S*)')
 
 
 class MarkdownReader(Reader):
+    FORMAT = "Markdown"
+
     def open(self) -> None:
-        lines = re.split(r"\r\r\n|\r\n?|\n", text.whole_text(self.file))
-        starts, rows = _table_lines(lines)
-        if not starts:
+        self._lines = self._read_lines()
+        tokens = _BLOCKS.parse("\n".join(self._lines))
+        tables = find_tables(self._lines, tokens, self.has_key_column)
+        outline = Outline(tokens, lambda key: self.has_key_column([key]))
+        self._headed = outline.headed
+        self._tables = [table for table in tables if self.has_key_column(table.header)]
+        self._sections = self._record_sections(outline.sections(), bool(tables))
+        if not (self._tables or self._sections):
+            self._tables = tables
+        if not (self._sections or any(table.is_shown for table in tables)):
             raise InputError(
-                f"{self.file.name} has no Markdown table",
-                "A table needs a line such as |---|---| under its header, with as many cells.",
+                f"{self.file.name} has no Markdown table, and no heading with fields under it",
+                "A table needs a line such as |---|---| under its header, with as many cells. "
+                "Or give each case a heading, and bullets such as  - input_text: Who is she?",
             )
-        tables = self._split({row: cells_of(lines[row - 1]) for row in rows}, starts)
-        self._tables = [table for table in tables if self.has_key_column(table.header)] or tables
         self.headers = [table.header for table in self._tables]
-        self.warnings += [
-            f"{self.file.name}:{table.line}: this table was not read, "
-            f"since it has no column {listing(self.key_columns)}"
-            for table in tables
-            if table not in self._tables
-        ]
+        for table in (table for table in tables if table not in self._tables):
+            self.warn(
+                f"{self.file.name}:{table.line}: this table was not read, "
+                f"since it has no column {listing(self.key_columns)}"
+            )
         doubted = defaultdict(list)
         for row in (row for table in self._tables for row in table.rows):
-            for doubt in dict.fromkeys(doubts_about(lines[row - 1])):
+            for doubt in dict.fromkeys(doubts_about(self._lines[row - 1])):
                 doubted[doubt].append(row)
-        self.warnings += [f"{self.file.places(at)}: {doubt}" for doubt, at in doubted.items()]
+        self.warn(*(f"{self.file.places(at)}: {doubt}" for doubt, at in doubted.items()))
 
-    def _split(self, rows: dict[int, list[str]], starts: set[int]) -> list[_Table]:
-        """A header that GFM misses, for a wrong rule or no blank line, must not become a row."""
-        tables: list[_Table] = []
-        for row, cells in rows.items():
-            signs = (
-                row - 1 not in rows,
-                _is_rule(rows.get(row + 1, [])),
-                self.has_key_column(cells),
+    def _read_lines(self) -> list[str]:
+        text = re.sub(r"\r\r\n|\r\n?", "\n", self.text.whole())
+        lines = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
+        for number, line in enumerate(lines, 1):
+            if len(line) > limits.RECORD_BYTES:
+                raise line_too_long(self.file, number)
+        return list(map(with_narrow_bars, lines))
+
+    def _record_sections(self, sections: list[Section], has_tables: bool) -> list[Section]:
+        """Tell the sections that are records from introductions and legends."""
+        named = [section for section in sections if self._has_own_id(section)]
+        if self._tables:
+            chosen, usual = named, {fold(name) for table in self._tables for name in table.header}
+        elif named:
+            usual = {key for section in named for key in section.keys}
+            levels = {section.level for section in named}
+            chosen = [
+                section
+                for section in sections
+                if self.has_key_column(section.keys)
+                or 2 * len(section.keys & usual) >= max(len(section.keys), 1)
+                or (section.fault and section.level in levels)
+            ]
+        else:
+            chosen = _alike(sections, is_needed=not has_tables)
+            usual = {key for section in chosen for key in section.keys}
+        read = set(map(id, chosen))
+        # Beside tables, only what has their columns may be a lost record.
+        if passed := [
+            section.row
+            for section in sections
+            if id(section) not in read and (section.keys & usual if self._tables else chosen)
+        ]:
+            self.warn(
+                f"{self.file.places(passed)}: the fields here were taken for a note, not a record. "
+                f"To make them one, give them {listing(self.key_columns, most=2)}"
             )
-            if row in starts or sum(signs) > 1:
-                tables.append(_Table(row, cells))
-            elif tables and not _is_rule(cells):
-                tables[-1].rows[row] = cells
-        return tables
+        return chosen
+
+    def _has_own_id(self, section: Section) -> bool:
+        ids = [field.value for field in section.fields if self.has_key_column([field.key])]
+        # A legend of a table's columns has the same keys, with a sentence after each.
+        return any(not self._tables or _LIKE_AN_ID.fullmatch(value) for value in ids)
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         for table in self._tables:
-            if rows := list(table.cells()):
-                columns = [
-                    pl.Series([cells[index] or None for _, _, cells in rows], dtype=pl.String)
-                    for index in range(len(table.header))
+            if rows := list(self._rows(table)):
+                contexts = [self._row_context(table, row) for row, _, _ in rows]
+                more = list(dict.fromkeys(key for context in contexts for key in context))
+                grid = [
+                    [*cells, *map(context.get, more)]
+                    for (_, _, cells), context in zip(rows, contexts, strict=True)
                 ]
                 places = pl.DataFrame([row[:2] for row in rows], schema=ROWS, orient="row")
-                yield Selection(self.file, table.header, wanted).block(places, columns.__getitem__)
+                selection = Selection(self.file, [*table.header, *more], wanted)
+                yield selection.block(places, partial(_column, grid))
+        if self._sections:
+            texts = [
+                (
+                    section.row,
+                    as_object([*section.fields, *_context_fields(section)]),
+                    section.fault,
+                )
+                for section in self._sections
+            ]
+            frame = pl.DataFrame(texts, {"row": pl.Int64, "text": pl.String, **ROWS}, orient="row")
+            block = json_block(frame.drop("fault"), wanted)
+            faults = frame["fault"].fill_null(block.rows["fault"])
+            yield replace(block, rows=block.rows.with_columns(faults))
 
     def records(self) -> Iterator[Record]:
+        records = list(map(_section_record, self._sections))
         for table in self._tables:
             names = distinct_names(table.header)
-            for row, fault, cells in table.cells():
-                yield Record(row, {} if fault else dict(zip(names, cells, strict=True)), fault)
+            for row, fault, cells in self._rows(table):
+                values = {} if fault else dict(zip(names, cells, strict=True))
+                records.append(Record(row, values, fault, self._row_context(table, row)))
+        return iter(sorted(records, key=lambda record: record.row))
+
+    def _rows(self, table: Table) -> Iterator[tuple[int, str | None, list[str]]]:
+        return (row for row in table.cells() if not self.is_totals(row[0], row[2], table.header))
+
+    def _row_context(self, table: Table, row: int) -> dict[str, str]:
+        section = self._headed[bisect(self._headed, row, key=lambda section: section.row) - 1]
+        line = self._lines[row - 1]
+        cells = zip(table.header, typed_cells(line), strict=False) if "](" in line else ()
+        context = _headings(section) | _links(dict(cells))
+        taken = set(map(fold, table.header))
+        return {key: value for key, value in context.items() if fold(key) not in taken}
 
 
-def _table_lines(lines: list[str]) -> tuple[set[int], list[int]]:
-    """The lines that GFM takes for headers, and every line that is part of a table."""
-    starts: set[int] = set()
-    rows: list[int] = []
-    for token in _BLOCKS.parse("\n".join(lines)):
-        start, end = token.map or (0, 0)
-        if token.type == "table_open":
-            starts.add(start + 1)
-            rows += range(start + 1, end + 1)
-        elif token.type in ("paragraph_open", "html_block", "code_block"):
-            rows += _stray_rows(lines[start:end], start + 1)
-    return starts, rows
+def _alike(sections: list[Section], is_needed: bool) -> list[Section]:
+    """Without ids, the records are the sections that have a key in common."""
+    uses = Counter(key for section in sections for key in section.keys)
+    deepest = max((section.level for section in sections), default=0)
+    # The title of the page is no case, whatever is noted under it.
+    candidates = [section for section in sections if section.level > 1 or section.level == deepest]
+    sharing = [section for section in candidates if any(uses[key] > 1 for key in section.keys)]
+    if not sharing:
+        return candidates if is_needed else []
+    rows = {section.row for section in sharing}
+    return [at for at in candidates if at.row in rows or at.fault or LABEL.fullmatch(at.heading)]
 
 
-def _stray_rows(block: list[str], first: int) -> Iterator[int]:
-    """A blank line or a comment ends a table, and the rows after it would vanish into prose."""
-    commented = False
-    for row, line in enumerate(block, first):
-        if not commented and line.lstrip(CONTAINER_MARKS).startswith("|"):
-            yield row
-        for mark in re.findall("<!--|-->", line):
-            commented = mark == "<!--"
+def _section_record(section: Section) -> Record:
+    if section.fault:
+        return Record(section.row, fault=section.fault)
+    record = json_record(section.row, as_object(section.fields))
+    title = section.heading if section.is_titled else None
+    return replace(record, context=_section_context(section), title=title)
 
 
-def _is_rule(cells: list[str]) -> bool:
-    return bool(cells) and all(map(_RULE_CELL.fullmatch, cells))
+def _section_context(section: Section) -> dict[str, str]:
+    context = _headings(section) | _links({field.key: field.typed for field in section.fields})
+    if section.prose:
+        context["text"] = "\n".join(section.prose)
+    return {key: value for key, value in context.items() if fold(key) not in section.keys}
+
+
+def _context_fields(section: Section) -> Iterator[Field]:
+    return (Field(0, key, quoted(text)) for key, text in _section_context(section).items())
+
+
+def _headings(section: Section) -> dict[str, str]:
+    label = LABEL.fullmatch(section.heading)
+    found = {
+        HEADING: section.heading,
+        f"{HEADING}.id": label and label["id"],
+        f"{HEADING}.title": label and label["title"],
+        f"{HEADING}.parent": section.parent and section.parent.heading,
+    }
+    return {key: value for key, value in found.items() if value}
+
+
+def _links(typed: dict[str, str]) -> dict[str, str]:
+    return {f"{name}.link": " ".join(to) for name, text in typed.items() if (to := links_in(text))}
+
+
+def _column(grid: list[list[str | None]], index: int) -> pl.Series:
+    return pl.Series([cells[index] or None for cells in grid], dtype=pl.String)

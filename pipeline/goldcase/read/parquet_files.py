@@ -21,6 +21,8 @@ _BATCH_ROWS = 131_072
 
 
 class ParquetReader(Reader):
+    FORMAT = "Parquet"
+
     def open(self) -> None:
         with self._parquet() as parquet:
             self._names: list[str] = parquet.schema_arrow.names

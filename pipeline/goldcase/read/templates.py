@@ -1,7 +1,7 @@
-"""Text with `{column}` in it, as in an id or a bundle's path."""
+"""Text with `{column}` in it, as in an id, a time or a bundle's path."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -10,6 +10,11 @@ _SLOT = re.compile(r"\{([^{}]+)\}")
 
 def slots(template: str) -> list[str]:
     return _SLOT.findall(template)
+
+
+def columns_in(options: Iterable[str]) -> list[str]:
+    """Each option is a column or a template."""
+    return [name for option in options for name in slots(option) or [option]]
 
 
 def filled(template: str, column: Callable[[str], pl.Expr]) -> pl.Expr:

@@ -15,6 +15,7 @@ WALL = pl.Datetime("us")
 NO_OFFSET = pl.lit(None, pl.Int64)
 
 _TEXT = pl.col("text")
+_SERIAL_1970 = 25_569
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
     spelling: number
@@ -22,11 +23,13 @@ _MONTH_NUMBERS = {
     for spelling in (name, name[:3], str(number), f"{number:02}")
 } | {"sept": 9}
 
+_HALF_DAY = "上午|下午|凌晨|早上|早晨|中午|傍晚|晚上"
 _CLOCK = (
-    r"(?:(?:t|_|,? at |,? @ |,? ?)(?P<half_before>上午|下午)? ?"
-    r"(?P<hour>[0-9]{1,2})[:时点](?P<minute>[0-9]{2})分?"
+    r"(?: ?\(?(?:星期|周)[一二三四五六日天]\)?)?"
+    rf"(?:(?:t|_|,? at |,? @ |,? ?)(?P<half_before>{_HALF_DAY})? ?"
+    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::?(?P<second>[0-9]{2})秒?(?:[.,](?P<fraction>[0-9]+))?)?"
-    r" ?(?P<half_after>[ap]\.?m\.?)?)?"
+    rf" ?(?P<half_after>[ap]\.?m\.?|{_HALF_DAY})?)?"
 )
 _ZONE = (
     r" ?(?P<utc>z|utc|gmt)? ?"
@@ -39,13 +42,23 @@ _MONTH, _MONTH_NAME = r"(?P<month>[0-9]{1,2})", r"(?P<month>[a-z]{3,9})\.?"
 _END_OF_DATE = r"(?-u:\b)"
 
 _PLAIN_DATES = (
-    rf"{_YEAR} ?[-/.年] ?{_MONTH} ?[-/.月] ?{_DAY}(?: ?日|t|_|{_END_OF_DATE})",
+    rf"{_YEAR} ?[-/.年] ?{_MONTH} ?[-/.月] ?{_DAY}(?: ?[日号]|t|_|{_END_OF_DATE})",
     rf"{_WEEKDAY}{_MONTH_NAME} {_DAY},? {_YEAR}{_END_OF_DATE}",
-    rf"{_WEEKDAY}{_DAY}[- ]{_MONTH_NAME},?[- ]{_YEAR}{_END_OF_DATE}",
+    rf"{_WEEKDAY}{_DAY}(?:[-/ ]| of ){_MONTH_NAME},?[-/ ]{_YEAR}{_END_OF_DATE}",
 )
 _ORDERED_DATES: dict[Order, str] = {
     "day_first": rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}{_END_OF_DATE}",
     "month_first": rf"{_MONTH}[-/.]{_DAY}[-/.]{_YEAR}{_END_OF_DATE}",
+}
+_RESPELT = {
+    r"([0-9])[时点]半": "$1:30",
+    r"([0-9])[时点] ?([0-9])(?:分|$)": "$1:0$2",
+    r"([0-9])[时点] ?([0-9]{2})分?": "$1:$2",
+    r"([0-9])(?:时|点[整钟]?)$": "$1:00",
+    r"(:[0-9]{2})([0-9])秒": "${1}0$2",
+    r"( [0-9]{1,2}) ?([ap]\.?m\b)": "$1:00 $2",
+    # As `date` and C print it: Sun Aug 16 09:30:00 UTC 2026.
+    r"^([a-z ]+ [0-9]{1,2}) ([0-9]+:[0-9:.]+(?: \S+)?) ([0-9]{4})$": "$1 $3 $2",
 }
 YEAR_LAST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
 
@@ -75,13 +88,30 @@ def epoch(times: pl.DataFrame) -> pl.DataFrame:
     return times.with_columns(wall=wall, offset=pl.lit(0, pl.Int64))
 
 
+def serial(times: pl.DataFrame) -> pl.DataFrame:
+    """A spreadsheet's count of days, for the years 1982 to 2064.
+
+    Its fraction is seldom exact, so it is rounded to the second, or with nine digits or more to
+    the millisecond.
+    """
+    is_serial = _TEXT.str.contains(r"^[3-5][0-9]{4}(?:[.,][0-9]+)?$")
+    days = _TEXT.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False) - _SERIAL_1970
+    step = pl.when(_TEXT.str.len_chars() < len("46244.123456789")).then(10**6).otherwise(10**3)
+    micro = (days * 86_400e6 / step).round().cast(pl.Int64, strict=False) * step
+    return times.with_columns(wall=pl.when(is_serial).then(micro).cast(WALL), offset=NO_OFFSET)
+
+
 def written(times: pl.DataFrame, date: str) -> pl.DataFrame:
     """A date that matches the pattern `date`, then perhaps a clock and a zone."""
     parts = times.select(_TEXT.str.extract_groups(f"^{date}{_CLOCK}{_ZONE}$")).unnest("text")
     half = pl.coalesce("half_before", "half_after")
     hour = _number("hour")
-    afternoon = half.str.contains("p|下").cast(pl.Int64)
-    hour = pl.when(half.is_null()).then(hour).when(hour <= 12).then(hour % 12 + 12 * afternoon)
+    is_noon = (half == "中午") & ~hour.is_between(10, 11)
+    afternoon = (half.str.contains("p|下|晚") | is_noon).cast(pl.Int64)
+    # 下午15:05 says the same thing twice. 晚上12点 may belong to either of two days.
+    is_plain = half.is_null() | ((hour > 12) & (afternoon == 1))
+    is_clear = (hour <= 12) & ~((half == "晚上") & ~hour.is_between(5, 11))
+    hour = pl.when(is_plain).then(hour).when(is_clear).then(hour % 12 + 12 * afternoon)
     month = pl.col("month").replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
     micro = pl.col("fraction").fill_null("").str.pad_end(6, "0").str.slice(0, 6)
     spelt = pl.format(
@@ -116,6 +146,8 @@ def tidied(text: pl.Expr) -> pl.Expr:
     """Text as `written` expects it: lower case, half width, and compact dates spelt out."""
     text = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
     text = text.str.strip_chars(" \"'")
+    for spelling, usual in _RESPELT.items():
+        text = text.str.replace(spelling, usual)
     compact = r"^([12][0-9]{3})([0-9]{2})([0-9]{2})"
     return (
         text.str.replace(rf"{compact}(?:\.0)?$", "$1-$2-$3")

@@ -8,42 +8,59 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
+from goldcase.config.presets import Preset
+from goldcase.names import fold
 from goldcase.parallel import map_in_order
 from goldcase.progress import Progress
 from goldcase.read import templates
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.no_time import no_usable_time
-from goldcase.read.paths import no_such_column
+from goldcase.read.patches import IS_PATCH, fold_patches
+from goldcase.read.paths import no_such_column, routes
 from goldcase.read.reader import ROUNDED_ID, Block, Reader
+from goldcase.read.samples import columns_of, possible_times
 from goldcase.read.time_spellings import Order
 from goldcase.read.times import Evidence, read_times, settle_order
+
+_SAMPLE_RECORDS = 20
+_OTHER_TIMES = 12
 
 
 @dataclass(frozen=True)
 class TimedColumns:
     """Each value is a list of columns or dotted paths, of which the first present wins."""
 
-    task_id: list[str] | None  # None: a column named task_id, if there is one
+    task_id: list[str] | None  # None: task_id, or the preset's, in a file that has it
     created_at: list[str]
     values: dict[str, list[str]]
+    preset: Preset
 
     @property
     def ids(self) -> list[str]:
-        return self.task_id or ["task_id"]
+        return self.task_id or ["task_id", *self.preset.task_id]
 
     @property
     def id_columns(self) -> list[str]:
-        return [name for option in self.ids for name in templates.slots(option) or [option]]
+        return templates.columns_in(self.ids)
+
+    @property
+    def time_columns(self) -> list[str]:
+        return templates.columns_in(self.created_at)
+
+    @property
+    def key_columns(self) -> list[str]:
+        return [*self.id_columns, *self.time_columns]
 
     @property
     def all_columns(self) -> list[str]:
         values = (name for options in self.values.values() for name in options)
-        return list(dict.fromkeys([*self.id_columns, *self.created_at, *values]))
+        return list(dict.fromkeys([*self.key_columns, *values, *self.preset.patch_when]))
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,7 @@ class Part:
 
     path: Path
     records: int
+    timed: int  # those with a usable time
     span: tuple[datetime, datetime] | None  # of its usable times
     found: frozenset[str]
     evidence: Evidence
@@ -70,6 +88,12 @@ class Parsed:
     has_ids: bool
     headers: list[list[str]]
     warnings: list[str]
+    # What it takes to read the file again, for the other columns that may be times.
+    key_columns: list[str]
+    time_column: str
+    other_times: list[str]
+    zone: str
+    order: Order
 
     @property
     def records(self) -> int:
@@ -90,25 +114,47 @@ def parse(
     file: RawFile, columns: TimedColumns, zone: str, folder: Path, progress: Progress
 ) -> Parsed:
     with reading(file) as sha256:
-        reader = open_reader(file, [*columns.id_columns, *columns.created_at])
+        reader = open_reader(file, columns.key_columns)
         write = partial(_write_parts, reader, columns, zone, folder, progress)
         parts = write("day_first")
-        if settle_order(file, (part.evidence for part in parts)) == "month_first":
-            parts = write("month_first")
+        if (order := settle_order(file, (part.evidence for part in parts))) != "day_first":
+            parts = write(order)
+        if columns.preset.patch_when and parts:
+            fold_patches([part.path for part in parts], list(map(value_column, columns.values)))
         found = frozenset(name for part in parts for name in part.found)
-        has_ids = any(found.issuperset(templates.slots(name) or [name]) for name in columns.ids)
+        has_ids = any(found.issuperset(templates.columns_in([name])) for name in columns.ids)
         reader.warn_of_rounded_ids([row for part in parts for row in part.rounded_ids])
+        times = [name for name in columns.time_columns if name in found] or columns.time_columns
         parsed = Parsed(
-            file, sha256.result(), parts, found, has_ids, reader.headers, reader.warnings
+            file,
+            sha256.result(),
+            parts,
+            found,
+            has_ids,
+            reader.headers,
+            reader.warnings,
+            columns.key_columns,
+            times[0],
+            _other_times(reader, times),
+            zone,
+            order,
         )
         if parsed.records and not parsed.span:
-            lacks_column = found.isdisjoint(columns.created_at) and reader.column_names()
+            lacks_column = found.isdisjoint(times) and reader.column_names()
             why = "there is no such column" if lacks_column else _commonest_fault(parts)
-            raise no_usable_time(reader, columns.created_at, zone, why)
+            raise no_usable_time(reader, times, zone, why)
         if parsed.records and columns.task_id and not has_ids:
             lacking = next(name for name in columns.id_columns if name not in found)
             raise no_such_column(file, reader.column_names(), lacking, "columns.task_id")
     return parsed
+
+
+def _other_times(reader: Reader, own: list[str]) -> list[str]:
+    samples = columns_of(islice(reader.records(), _SAMPLE_RECORDS))
+    taken = {key for name in own for key, _ in routes(name, samples)}
+    header = [fold(name) for names in reader.headers[:1] for name in names]
+    others = [name for name in possible_times(samples) if header.count(fold(name)) < 2]
+    return [name for name in others if name not in taken][:_OTHER_TIMES]
 
 
 def _write_parts(
@@ -132,15 +178,15 @@ def _write_part(
     def column(name: str) -> pl.Expr:
         return pl.col(value_column(name)) if name in block.cells else pl.lit(None, pl.String)
 
+    def text(name: str) -> pl.Expr:
+        return templates.filled(name, column) if templates.slots(name) else column(name)
+
     is_sound = pl.col("fault").is_null()
     cells = block.rows.with_columns(
-        text.alias(value_column(name)) for name, text in block.cells.items()
+        cells.alias(value_column(name)) for name, cells in block.cells.items()
     )
-    ids = (
-        templates.filled(name, column) if templates.slots(name) else templates.trimmed(column(name))
-        for name in columns.ids
-    )
-    time = pl.when(is_sound).then(_first_present(map(column, columns.created_at)))
+    ids = (templates.trimmed(text(name)) for name in columns.ids)
+    time = pl.when(is_sound).then(_first_present(map(text, columns.created_at)))
     times = read_times(cells.select("row", text=time), zone, order, file.config.time_format)
     frame = cells.hstack(times.frame).select(
         "row",
@@ -153,12 +199,17 @@ def _write_part(
             _first_present(map(column, options)).alias(value_column(name))
             for name, options in columns.values.items()
         ),
+        *(
+            column(name).eq_missing(word).alias(IS_PATCH)
+            for name, word in columns.preset.patch_when.items()
+        ),
     )
     frame.write_parquet(path, compression="lz4", statistics=False)
     first, last = frame.select(first=pl.min("created_at"), last=pl.max("created_at")).row(0)
     span = (first, last) if first else None
     rounded = frame["row"].filter(frame["task_id"].str.contains(ROUNDED_ID)).to_list()
-    return Part(path, frame.height, span, frozenset(block.cells), times.evidence, rounded)
+    timed = frame["created_at"].count()
+    return Part(path, frame.height, timed, span, frozenset(block.cells), times.evidence, rounded)
 
 
 def _first_present(options: Iterable[pl.Expr]) -> pl.Expr:

@@ -32,7 +32,6 @@ _NO_TIME = [
 ]
 _ZERO = r"^-?0[-0:. t/z]*$"
 _SPREADSHEET_NUMBER = r"^[0-9](?:\.[0-9]+)?e\+[0-9]+$"
-_SPREADSHEET_DAY = r"^[3-5][0-9]{4}(?:\.[0-9]+)?$"
 _RESULT = pl.Schema(
     {
         "place": pl.UInt32(),
@@ -78,8 +77,13 @@ def read_times(
     patterns = spellings.date_patterns(None if time_format else order)
     rare: list[Spelling] = [partial(spellings.written, date=date) for date in patterns]
     evidence = {} if time_format else _order_evidence(unread)
-    more, unread = _cascade(unread, rare + epochs)
+    more, unread = _cascade(unread, rare + (epochs and [*epochs, spellings.serial]))
     return Times(_instants(found + more, unread.with_columns(text="typed"), zone), evidence)
+
+
+def is_no_time(text: str) -> bool:
+    word = text.strip().lower()
+    return word in _NO_TIME or bool(re.match(_ZERO, word))
 
 
 def settle_order(file: RawFile, evidence: Iterable[Evidence]) -> Order:
@@ -188,8 +192,6 @@ def _why_unread() -> tuple[pl.Expr, pl.Expr]:
         .then(shown + " stands for no time")
         .when(word.str.contains(_SPREADSHEET_NUMBER))
         .then(shown + " was rounded by a spreadsheet; export the column as text")
-        .when(word.str.contains(_SPREADSHEET_DAY))
-        .then(shown + " may be a spreadsheet's day number; format the column as a date")
         .otherwise(shown + " is not a full date or time")
     )
     return _reason(is_missing), detail.alias("detail")

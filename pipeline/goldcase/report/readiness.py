@@ -28,7 +28,8 @@ def readiness_report(build: "Build") -> Report:
         for field in fields(Report)
         if field.type == Rows
     }
-    return Report(manifest.build_id, manifest.window, warnings=manifest.warnings, **tables)
+    notes: dict[str, Any] = {"warnings": manifest.warnings, "leak_causes": manifest.leak_causes}
+    return Report(manifest.build_id, manifest.window, **tables, **notes)
 
 
 def report_files(report: Report) -> dict[str, str]:
@@ -41,6 +42,9 @@ def screen(report: Report) -> Iterator[Element]:
     yield Heading("Ledger")
     yield table_of(_by_source(report.ledger), "source", "files", *_COUNTS)
     yield _set_aside_lines(report)
+    # Nightly files leak alike, so the screen has each cause once, from the newest.
+    newest = {(row["source"], row["cause"]): row for row in report.leak_causes}
+    yield from _why_rows_leaked(list(newest.values()))
     if totals := [row for row in report.missingness if row["dimension"] == "all"]:
         yield Heading("Missingness")
         for total in totals:
@@ -89,8 +93,14 @@ def full_page(report: Report) -> Iterator[Element]:
             for row in report.ledger_reasons
         )
         yield table_of(reasons, "file", "disposition", "reason", "records", "meaning")
+    yield from _why_rows_leaked(report.leak_causes)
     for source in dict.fromkeys(row["source"] for row in report.missingness):
         yield from _missingness_of(report, source)
+
+
+def _why_rows_leaked(causes: Rows) -> Iterator[Element]:
+    if causes:
+        yield from (Heading("Why rows leaked"), [f"{at['file']}: {at['detail']}" for at in causes])
 
 
 def _missingness_of(report: Report, source: str) -> Iterator[Element]:

@@ -12,7 +12,7 @@ from goldcase.names import LIKELY_TYPO, listing, nearest, quote
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.paths import locate
-from goldcase.read.reader import ROUNDED_ID, Reader
+from goldcase.read.reader import HEADING, ROUNDED_ID, Reader
 from goldcase.sources.base import Context, check_column
 from goldcase_schemas.fields import FIELDS, is_field
 
@@ -40,9 +40,12 @@ def _read(
             _refuse_repeated_columns(file, header, mapper)
         rows = [mapper.row(record) for record in reader.records()]
         found = {path for plan in mapper.plans.values() for path, at in plan.routes.items() if at}
-        if rows and "case_id" not in found:
+        if rows and "case_id" not in found and not any(row.case_id for row in rows):
             raise _no_ids(reader, id_columns, rows[0])
-    with_instants(rows, file, config.timezone or context.timezone)
+    if len({row.context.get(HEADING) for row in rows if not row.rejection}) == 1:
+        for row in rows:  # the page's title says nothing of any one case
+            row.context.pop(HEADING, None)
+    with_instants(rows, file, config.zone(context.timezone))
     ids = ((row.row, row.case_id.removeprefix(config.id_prefix)) for row in rows)
     reader.warn_of_rounded_ids([row for row, typed in ids if re.match(ROUNDED_ID, typed)])
     context.warnings.extend(

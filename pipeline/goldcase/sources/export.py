@@ -59,10 +59,11 @@ class Export(Source):
         settings = self._settings_by_column()
         columns = TimedColumns(
             task_id=self.columns.get("task_id"),
-            created_at=self.columns.get("created_at", ["created_at"]),
+            created_at=self.columns.get("created_at", self.tool.created_at or ["created_at"]),
             values={column: self.columns.get(column, [column]) for column in settings},
+            preset=self.tool,
         )
-        zone = self.timezone or context.timezone
+        zone = self.zone(context.timezone)
         parsed = [
             parse(
                 file, columns, zone, Path(tempfile.mkdtemp(dir=context.scratch)), context.progress

@@ -39,7 +39,13 @@ class Draft:
         for _ in map_in_order(lambda job: _write(*job), self._numbered(parts)):
             pass
 
-    def seal(self, window: dict[str, str | None], config_sha256: str, warnings: list[str]) -> Build:
+    def seal(
+        self,
+        window: dict[str, str | None],
+        config_sha256: str,
+        warnings: list[str],
+        leak_causes: list[dict[str, str]],
+    ) -> Build:
         """Finish the folder with its manifest."""
         for table in IN_PARTS:
             if not self._parts[table]:
@@ -50,9 +56,13 @@ class Draft:
             FORMAT_VERSION, __version__, window, config_sha256, bundles_sha256(bundles), raw
         )
         compiled = hash_files(self.folder)
-        Manifest(**vars(inputs), build_id=inputs.id, compiled=compiled, warnings=warnings).write(
-            self.folder
-        )
+        Manifest(
+            **vars(inputs),
+            build_id=inputs.id,
+            compiled=compiled,
+            warnings=warnings,
+            leak_causes=leak_causes,
+        ).write(self.folder)
         return Build(self.folder)
 
     def _numbered(

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -43,6 +43,7 @@ class Manifest(Inputs):
     build_id: str
     compiled: dict[str, str]
     warnings: list[str]
+    leak_causes: list[dict[str, str]] = field(default_factory=list)  # not in every format 1 build
 
     def write(self, folder: Path) -> None:
         content = {"build_id": self.build_id} | asdict(self)

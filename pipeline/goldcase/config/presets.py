@@ -1,0 +1,34 @@
+"""What a preset can say about a tool's exports. The presets themselves are in presets.toml."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str = ""
+    # What a source's own settings replace.
+    task_id: list[str] = field(default_factory=list)  # used in the files that have it
+    created_at: list[str] = field(default_factory=list)
+    timezone: str | None = None
+    records: list[list[str]] = field(default_factory=list)  # for each step, the keys it may have
+    # How the cells of a CSV file or a sheet are spelt.
+    json_cells: bool = False  # text wears the quotes of JSON
+    formula_guard: bool = False  # a ' stands before what a spreadsheet would run
+    empty: list[str] = field(default_factory=list)
+    repeats_index: bool = False  # the first column may come again, as pandas writes an index
+    patch_when: dict[str, str] = field(default_factory=dict)  # a row that completes another
+    # Any one of these tells `add` that a file is this tool's. Compile never looks at them.
+    sign_columns: list[list[str]] = field(default_factory=list)
+    sign_name: str | None = None
+    sign_cell: str | None = None
+
+
+NO_PRESET = Preset()
+PRESETS = {
+    name: Preset(**table)
+    for name, table in tomllib.loads(
+        Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
+    ).items()
+}

@@ -1,0 +1,99 @@
+"""Say why a file's rows leaked, where the data shows it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from math import ceil
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from goldcase.names import quote
+from goldcase.population.window import Span, Window
+from goldcase.read.other_times import columns_within
+from goldcase.read.timed import Parsed
+from goldcase_schemas.vocabulary import LEAKS
+
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+_MOST_EAST, _MOST_WEST = 14 * _HOUR, 12 * _HOUR
+
+
+@dataclass
+class Leaks:
+    """One file's."""
+
+    rows: int = 0
+    extremes: list[datetime] = field(default_factory=list)  # of each side of each part
+
+    def add(self, set_aside: pl.DataFrame) -> None:
+        for reason in LEAKS:
+            times = set_aside["created_at"].filter(set_aside["reason"] == reason)
+            self.rows += times.len()
+            ends = times.to_frame().select(first=pl.first().min(), last=pl.first().max()).row(0)
+            self.extremes += filter(None, ends)
+
+
+def causes(parsed: Parsed, leaks: Leaks, claim: Span, window: Window) -> Iterator[tuple[str, str]]:
+    """Each likely cause, by name and as a sentence."""
+    if not leaks.rows:
+        return
+    first, last = min(leaks.extremes), max(leaks.extremes)
+    rows = "the leaked row is" if leaks.rows == 1 else f"all {leaks.rows:,} leaked rows are"
+    found = [
+        *_at_an_edge(parsed, first, last, claim, window, rows),
+        *(
+            (
+                "other_column",
+                f"every row's {quote(name)} is inside what the file claims, so the export seems to "
+                f"be filtered on that column. Filter on {quote(parsed.time_column)}, or "
+                + _lower(parsed.file.setting("columns.created_at", quote(name))),
+            )
+            for name in columns_within(parsed, claim.start, claim.end)
+        ),
+    ]
+    yield from found
+    is_one_sided = last < claim.start or first >= claim.end
+    if not found and is_one_sided and leaks.rows == sum(part.timed for part in parsed.parts):
+        days = " to ".join(dict.fromkeys(window.local(time)[:10] for time in (first, last)))
+        yield (
+            "other_period",
+            f"no row is inside what the file claims: its times are from {days}. If that period is "
+            "meant, change window.end and window.days, or the source's exported_on",
+        )
+
+
+def _at_an_edge(
+    parsed: Parsed, first: datetime, last: datetime, claim: Span, window: Window, rows: str
+) -> Iterator[tuple[str, str]]:
+    is_late = first >= claim.end
+    if not is_late and last >= claim.start:
+        return
+    edge, reach = (claim.end, last - claim.end) if is_late else (claim.start, claim.start - first)
+    own, files = (_offset(edge, zone) for zone in (window.zone, ZoneInfo(parsed.zone)))
+    known = max(abs(own), abs(own - files))
+    hours = known if reach <= known else ceil(reach / _HOUR) * _HOUR
+    near = f"within {hours / _HOUR:g} {'hour' if hours == _HOUR else 'hours'} "
+    near += "after the end" if is_late else "before the start"
+    zones = (
+        f"the export may have been cut by days of another time zone than {window.zone.key}, or its "
+        f"times may not be in {parsed.zone}. Check window.timezone and "
+        f"sources.{parsed.file.source}.timezone"
+    )
+    if is_late and reach < _DAY and not timedelta(0) < reach <= known:
+        where = "on the day after the last" if reach else "exactly at the end"
+        yield (
+            "inclusive_end",
+            f"{rows} {where}, {window.local(edge)[:10]}, as when an export's last day is "
+            "inclusive. The window's end is exclusive: export a day less, or end the window a "
+            "day later",
+        )
+    if timedelta(0) < reach <= max(known, _MOST_WEST if is_late else _MOST_EAST):
+        yield "zone_offset", f"{rows} {near}, which is one zone offset: {zones}"
+
+
+def _offset(instant: datetime, zone: ZoneInfo) -> timedelta:
+    return instant.astimezone(zone).utcoffset() or timedelta(0)
+
+
+def _lower(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]

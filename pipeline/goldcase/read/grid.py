@@ -1,0 +1,78 @@
+"""What CSV files and sheets share: one header over rows of text, as a preset's tool spells it."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+import polars as pl
+
+from goldcase.config.presets import Preset
+from goldcase.read.header_choice import Header
+from goldcase.read.paths import distinct_names
+from goldcase.read.reader import ROWS, Block, Reader, Record
+from goldcase.read.tabular import Selection
+
+
+class GridReader(Reader):
+    @abstractmethod
+    def tables(self, indexes: Sequence[int], *, sampling: bool = False) -> Iterator[pl.DataFrame]:
+        """`row`, `fault` and the chosen columns, each named by its index."""
+
+    def take_header(self, header: Header, above: Iterable[Header]) -> None:
+        preset = self.file.config.tool
+        names = [name or "" for name in _unescaped(pl.Series(header.names), preset)]
+        if preset.repeats_index and names[0] in names[1:]:
+            names[0] = ""
+        self.headers = [names]
+        rows = [title.row for title in above if title.filled >= max(header.filled, 2)]
+        if rows and not self.file.config.header_row:
+            self.warn(
+                f"{self.file.name}:{rows[0]} looks like data, but was taken for a title above the "
+                f"header on line {header.row}. " + self.file.setting("header_row", "LINE")
+            )
+
+    def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
+        selection = Selection(self.file, self.headers[0], wanted)
+        for table in self.tables(selection.indexes or [0]):
+            cells = {index: self._plain(table[str(index)]) for index in selection.indexes}
+            yield selection.block(table.select(*ROWS), cells.__getitem__)
+
+    def records(self) -> Iterator[Record]:
+        names = distinct_names(self.headers[0])
+        for table in self.tables(range(len(names)), sampling=True):
+            table = table.with_columns(map(self._plain, table.drop(*ROWS)))
+            for row, fault, *cells in table.iter_rows():
+                values = {name: cell or "" for name, cell in zip(names, cells, strict=True)}
+                yield Record(row, fault=fault) if fault else Record(row, values)
+
+    def _plain(self, cells: pl.Series) -> pl.Series:
+        preset = self.file.config.tool
+        if preset.formula_guard:  # Kibana guards its dash for an empty cell, too
+            cells = _unguarded(cells)
+        if preset.empty:
+            cells = cells.set(cells.is_in(preset.empty), None)
+        return _unquoted(cells) if preset.json_cells else cells
+
+
+def _unescaped(names: pl.Series, preset: Preset) -> pl.Series:
+    names = _unguarded(names) if preset.formula_guard else names
+    return _unquoted(names) if preset.json_cells else names
+
+
+def _unguarded(cells: pl.Series) -> pl.Series:
+    """Superset also escapes the bars in a cell that it guards."""
+    is_guarded = cells.str.contains(r"""^'(?:""|\s*)(?:[-@+=%]|\\\|)""").fill_null(False)
+    return cells.str.slice(1).str.replace_all(r"\|", "|", literal=True).zip_with(is_guarded, cells)
+
+
+def _unquoted(cells: pl.Series) -> pl.Series:
+    places = cells.str.contains(r'^"(?s:.*)"$').arg_true()
+    texts = pl.Series([_json_text(cell) or None for cell in cells.gather(places)], dtype=pl.String)
+    return cells.clone().scatter(places, texts) if places.len() else cells
+
+
+def _json_text(cell: str) -> str:
+    with suppress(ValueError):
+        return str(json.loads(cell)).encode(errors="backslashreplace").decode()
+    return cell

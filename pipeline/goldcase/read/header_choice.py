@@ -1,0 +1,43 @@
+"""Choose which of a table's first rows is its header, below any titles."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from goldcase.errors import InputError
+from goldcase.read.files import RawFile
+
+TITLE_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    row: int
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(name.strip()) for name in self.names)
+
+
+AnyHeader = TypeVar("AnyHeader", bound=Header)
+
+
+def choose_header(
+    file: RawFile, readings: Sequence[AnyHeader], count_keys: Callable[[list[str]], int]
+) -> AnyHeader:
+    """The first row with the most key columns; failing that, the first as full as a record."""
+    widths = Counter(reading.filled for reading in readings if reading.filled > 1)
+    usual = max(widths, key=widths.__getitem__, default=0)
+
+    def merit(header: Header) -> tuple[int, bool, bool, int, int]:
+        is_full = 2 * header.filled > usual
+        return count_keys(header.names), is_full, header.filled > 1, -header.row, len(header.names)
+
+    if readings:
+        return max(readings, key=merit)
+    if file.config.header_row:
+        cause = f"{file.name} has no header on line {file.config.header_row}"
+        raise InputError(cause, f"Correct sources.{file.source}.header_row.")
+    raise InputError(f"{file.name} is empty: it has no header", "Export it again, or remove it.")

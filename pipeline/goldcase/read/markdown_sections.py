@@ -1,0 +1,180 @@
+"""Group a Markdown document's fields by the heading or the list item that they come under."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from goldcase.names import fold
+from goldcase.read import markdown_fields as parts
+from goldcase.read.json_document import JsonTree
+from goldcase.read.markdown_fields import LISTS, NO_VALUE, BlockError, Field
+
+# As in "C1: a common name", "Case 12 - two answers" or "用例3、同名".
+LABEL = re.compile(
+    r"(?P<id>(?:[^\W\d]{1,12}[-_ #]{0,2}){0,3}[0-9](?:[-.]?[0-9A-Za-z_])*)"
+    r"(?:(?:\s*[:：.、)）|·]|\s+[-–—]+|\s*[–—]+|\s)\s*(?P<title>.*))?",
+    re.DOTALL,
+)
+_JSON = JsonTree()
+_ITEM_LEVEL = 7
+
+
+@dataclass
+class Section:
+    row: int
+    level: int
+    heading: str
+    parent: "Section | None" = field(default=None, repr=False)
+    fields: list[Field] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+    fault: str | None = None
+    is_titled: bool = True  # False for one of several records under one heading
+
+    @property
+    def keys(self) -> set[str]:
+        return {fold(field.key) for field in self.fields}
+
+    @property
+    def is_item(self) -> bool:
+        return self.level == _ITEM_LEVEL
+
+
+class Outline:
+    def __init__(self, tokens: Sequence[Token], is_key: Callable[[str], bool]) -> None:
+        self._is_key = is_key
+        self.headed = [Section(1, 0, "", is_titled=False)]
+        self._items: list[Section] = []
+        for node in Node(list(_without_tables(tokens))).children:
+            if node.type == "heading":
+                self._begin(node)
+            else:
+                self._add(self.headed[-1], node)
+
+    def sections(self) -> list[Section]:
+        """Those that could be records."""
+        whole = [
+            part for section in self._with_subheadings_folded() for part in self._split(section)
+        ]
+        found = [section for section in whole if section.fields or section.fault]
+        return sorted(found + self._items, key=lambda section: section.row)
+
+    def _begin(self, node: Node) -> None:
+        level, parent = int(node.tag[1]), self.headed[-1]
+        while parent.parent and parent.level >= level:
+            parent = parent.parent
+        self.headed.append(Section(parts.first_line(node), level, parts.text_of(node), parent))
+
+    def _add(self, section: Section, block: Node) -> None:
+        try:
+            self._read(section, block)
+        except BlockError as error:
+            section.fault = section.fault or str(error)
+
+    def _read(self, section: Section, block: Node) -> None:
+        last = section.fields[-1] if section.fields else None
+        # A line such as "Candidates:" announces the block after it.
+        is_announced = last and last.value == NO_VALUE and self._announces(last, block)
+        if block.type in ("hr", "html_block") or parts.source_of(block).startswith("|"):
+            return
+        if block.type == "paragraph" and (fields := parts.fields_in(block, is_crowded=True)):
+            section.fields += fields
+        elif is_announced:
+            section.fields = parts.continued(section.fields, block)
+        elif block.type in LISTS:
+            self._read_list(section, block)
+        elif not self._read_fence(section, block):
+            section.prose.append(parts.text_of(block))
+
+    def _announces(self, last: Field, block: Node) -> bool:
+        is_next = parts.first_line(block) - last.row <= 2
+        is_record = block.type in LISTS and any(
+            self._is_key(field.key) or self._labelled(item)
+            for item, fields in zip(block.children, self._by_item(block), strict=True)
+            for field in fields[:1]
+        )
+        return is_next and not is_record
+
+    def _by_item(self, bullets: Node) -> list[list[Field]]:
+        return parts.fields_by_item(bullets, self._is_key)
+
+    def _read_list(self, section: Section, bullets: Node) -> None:
+        items = bullets.children
+        are_labels = len(items) > 1 and all(map(self._labelled, items))
+        for item, fields in zip(items, self._by_item(bullets), strict=True):
+            blocks = item.children
+            has_fields = any(block.type in LISTS and all(self._by_item(block)) for block in blocks)
+            is_named = are_labels and not section.fields
+            if is_named or (has_fields and (not fields or self._labelled(item))):
+                inner = Section(
+                    parts.first_line(item), _ITEM_LEVEL, parts.text_of(blocks[0]), section
+                )
+                self._items.append(inner)
+                for block in blocks[1:]:
+                    self._add(inner, block)
+            elif fields:
+                section.fields += fields
+            else:
+                section.prose.append(parts.text_of(item))
+
+    def _labelled(self, item: Node) -> bool:
+        label = LABEL.fullmatch(parts.text_of(item.children[0])) if item.children else None
+        return bool(label and " " not in label["id"] and not label["id"].isdigit())
+
+    def _read_fence(self, section: Section, fence: Node) -> bool:
+        """An object is the section's fields, and objects with ids in a list are records."""
+        values = parts.fenced_values(fence) or []
+        objects = _JSON.flattened([value for _, value in values])
+        if not objects or not all(item.startswith("{") for item in objects):
+            return False
+        if len(values) == 1 and not _JSON.is_list(values[0][1]):
+            section.fields += (Field(values[0][0], *pair) for pair in _JSON.pairs(objects[0]))
+            return True
+        if not any(self._is_key(key) for key in _JSON.members(objects[0])):
+            return False
+        for row, item in zip(parts.item_lines(fence, len(objects)), objects, strict=True):
+            fields = [Field(row, *pair) for pair in _JSON.pairs(item)]
+            self._items.append(replace(section, row=row, fields=fields, prose=[], is_titled=False))
+        return True
+
+    def _with_subheadings_folded(self) -> Iterator[Section]:
+        """A subheading that recurs, such as "Input" under each case, is part of its case."""
+        places = {(fold(at.heading), at.parent.row) for at in self.headed if at.parent}
+        parents = Counter(heading for heading, _ in places)
+        for section in reversed(self.headed):
+            parent, recurs = section.parent, parents[fold(section.heading)] > 1
+            has_id = LABEL.fullmatch(section.heading) or any(map(self._is_key, section.keys))
+            if not parent or not recurs or has_id:
+                yield section
+                continue
+            text = parts.quoted("\n".join(section.prose))
+            parent.fields += section.fields
+            parent.fields += [Field(section.row, section.heading, text)] if section.prose else []
+            parent.fault = parent.fault or section.fault
+
+    def _split(self, section: Section) -> Iterator[Section]:
+        """Each time that the id comes again, another record begins."""
+        fields = sorted(section.fields, key=lambda field: field.row)
+        keys = [fold(field.key) for field in fields]
+        repeated = [key for key, count in Counter(keys).items() if count > 1]
+        if not any(map(self._is_key, repeated)):
+            yield replace(section, fields=fields)
+            return
+        starts = [at for at, key in enumerate(keys) if key == repeated[0]]
+        for start, end in zip(starts, [*starts[1:], len(fields)], strict=True):
+            row = fields[start].row
+            yield replace(section, row=row, fields=fields[start:end], prose=[], is_titled=False)
+        if starts[0] or section.fault:
+            yield replace(section, fields=fields[: starts[0]], is_titled=False)
+
+
+def _without_tables(tokens: Sequence[Token]) -> Iterator[Token]:
+    inside = False
+    for token in tokens:
+        inside |= token.type == "table_open"
+        if not inside:
+            yield token
+        inside &= token.type != "table_close"

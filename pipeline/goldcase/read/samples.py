@@ -1,0 +1,92 @@
+"""A file's first records as columns of text, and which of those hold times."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from goldcase.read.json_values import decode
+from goldcase.read.reader import Record
+from goldcase.read.time_formats import fitting_formats
+from goldcase.read.times import is_no_time, read_times
+
+Samples = dict[str, list[str]]  # by dotted name, the values that are not blank
+
+_FIELDS = 400
+_DEPTH = 4
+_VALUE_LENGTH = 100
+_TIME_VALUES = 50
+_TIME_NAME = re.compile(
+    r"(?i)time|date|stamp|epoch|created|updated|when|时间|日期|时刻"
+    r"|(?:^|[_. ])(?:at|on|ts|dt|ds|day)$|(?-i:[a-z]At$)"
+)
+_SPAN_NAME = re.compile(
+    r"(?i)[_ (]ms\)?$|(?-i:[a-z]Ms$)|latency|duration|elapsed|timeout|耗时|时长"
+)
+_ID_NAME = re.compile(
+    r"(?i)(?:^|[_. ])(?:id|no|number|phone)$|(?-i:[a-z]I[dD]$)|号$|[^\x00-\x7f]id$"
+)
+_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
+_LONG_NUMBER = re.compile(r"[12][0-9]{9,18}(?:\.[0-9]+)?")
+_HAS_DATE = re.compile(r"\d[-/.年－／] ?\w{1,9}[-/.月－／] ?\d|[^\W\d]{3}.{0,9}\d{4}|\d{8}T")
+
+
+def columns_of(records: Iterable[Record]) -> Samples:
+    samples: Samples = defaultdict(list)
+    for record in records:
+        for name, value in _leaves(record.context | record.values, "", 0):
+            if name in samples or len(samples) < _FIELDS:
+                samples[name].append(value)
+    return dict(samples)
+
+
+def possible_times(samples: Samples) -> list[str]:
+    """A quick sieve that needs no parsing. A bare number counts only with more to go by."""
+    return [name for name, values in samples.items() if _may_be_times(name, values[:_TIME_VALUES])]
+
+
+def time_columns(samples: Samples, zone: str, time_format: str | None = None) -> list[str]:
+    return [name for name in possible_times(samples) if are_times(samples[name], zone, time_format)]
+
+
+def is_named_as_time(name: str) -> bool:
+    return bool(_TIME_NAME.search(name))
+
+
+def are_times(values: list[str], zone: str, time_format: str | None = None) -> bool:
+    values = [value for value in values if not is_no_time(value)][:_TIME_VALUES]
+    sample = pl.DataFrame({"text": values}, {"text": pl.String}).with_row_index("row")
+    return any(
+        read_times(sample, zone, order, time_format).frame["instant"].count() >= len(values) / 2 > 0
+        for order in ("day_first", "month_first")
+    ) or bool(fitting_formats(values))
+
+
+def _may_be_times(name: str, values: list[str]) -> bool:
+    for value in (value.strip() for value in values if len(value) < 80):
+        if not _NUMBER.fullmatch(value):
+            if _HAS_DATE.search(value):
+                return True
+        elif _LONG_NUMBER.fullmatch(value):
+            if not _ID_NAME.search(name):
+                return True
+        elif len(value) > 4 and is_named_as_time(name) and not _SPAN_NAME.search(name):
+            return True
+    return False
+
+
+def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str) and depth == 1 and value.startswith("{") and len(value) < 10_000:
+        with suppress(ValueError):
+            value = decode(value)
+    if isinstance(value, dict) and depth < _DEPTH:
+        for key, inner in value.items():
+            yield from _leaves(inner, f"{path}.{key}" if path else key, depth + 1)
+    elif isinstance(value, str) and value.strip():
+        yield path, value[:_VALUE_LENGTH].encode(errors="replace").decode()
+    elif isinstance(value, int | float):
+        yield path, json.dumps(value)

@@ -1,0 +1,25 @@
+"""Tell a totals row, which is no record, from a record that begins with the same word."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from goldcase.names import fold
+
+# For polars as well as for `re`, to find the few rows that are worth a closer look.
+LABEL = r"(?:(?:grand |sub-?)?totals?|sum|合计|总计|小计|汇总|共计|总数|共)"
+
+_COUNT = r"\(?[0-9][0-9,]* ?(?:rows?|records?|cases?|items?|[条行个项例](?:记录|用例)?)?\)?"
+_LABELLED = re.compile(rf"{LABEL} ?:? ?(?:{_COUNT})?")
+_FIGURE = re.compile(rf"[-+]?[$€£¥]?[0-9][0-9,. ]*(?:e[-+]?[0-9]+)?%?|{_COUNT}")
+_NOTHING = ("", "-", "—", "–", "/")
+
+
+def is_totals(cells: Sequence[str | None], key_indexes: Collection[int]) -> bool:
+    """A label, then only figures, and nothing else where an id or a time would be."""
+    filled = [(at, text) for at, cell in enumerate(cells) if (text := fold(cell or ""))]
+    if not filled or not _LABELLED.fullmatch(filled[0][1]):
+        return False
+    return all(
+        text in _NOTHING or (at not in key_indexes and _FIGURE.fullmatch(text))
+        for at, text in filled[1:]
+    )

@@ -1,0 +1,70 @@
+"""A sheet's cells as text, with nothing rounded and no date invented."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, partial
+
+import fastexcel
+import polars as pl
+
+_SHORT_NUMBER = r"^-?[0-9]+(?:\.[0-9]{1,9})?$"
+_LONG_NUMBER = r"^-?[0-9]{16,}$"
+# A sheet counts days from here, so a bare time of day comes with this date.
+_DAY_ZERO = r"^(?:1899-12-3[01]|1904-01-01) "
+_DATE_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-9]{2}"
+_MIDNIGHT = " 00:00:00"
+_ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?"}
+
+
+@dataclass(frozen=True)
+class Cells:
+    columns: list[pl.Series]  # from column A and row 1
+    long_numbers: dict[int, list[int]]  # by column, the rows whose number has over 15 digits
+
+
+def load_cells(book: fastexcel.ExcelReader, name: str) -> Cells:
+    def load(dtype: fastexcel.DType) -> fastexcel.ExcelSheet:
+        return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+    @cache
+    def table(dtype: fastexcel.DType) -> pl.DataFrame:
+        return load(dtype).to_polars()
+
+    def typed(dtype: fastexcel.DType, at: int) -> pl.Series:
+        return table(dtype).to_series(at)
+
+    sheet = load("string")
+    if not sheet.width:
+        return Cells([], {})
+    batch, errors = sheet.to_arrow_with_errors()
+    columns = pl.DataFrame(batch).get_columns()
+    for error in errors.errors if errors else ():
+        kind = error.detail.rpartition("(")[2].rstrip(")'")
+        columns[error.position[1]].scatter(
+            error.position[0], _ERRORS.get(kind, f"#{kind.upper()}!")
+        )
+    left, long_numbers = sheet.selected_columns[0].absolute_index, {}
+    for at, text in enumerate(columns):
+        if text.str.contains(_SHORT_NUMBER).any():
+            # Text is given nine decimals at most. Of all cells, only numbers load as flags.
+            numbers = typed("float", at)
+            inexact = numbers != text.cast(pl.Float64, strict=False)
+            if (is_long := text.str.contains(_LONG_NUMBER)).any():
+                is_long &= typed("boolean", at).is_not_null()
+                long_numbers[left + at] = (is_long.arg_true() + 1).to_list()
+            places = (inexact | is_long).arg_true()
+            exact = [format(Decimal(repr(n)).normalize(), "f") for n in numbers.gather(places)]
+            text = text.scatter(places, pl.Series(exact, dtype=pl.String))
+        columns[at] = _as_shown(text, partial(typed, "datetime", at)).replace("", None)
+    empty = pl.repeat(None, sheet.height, dtype=pl.String, eager=True)
+    return Cells([empty] * left + columns, long_numbers)
+
+
+def _as_shown(text: pl.Series, as_dates: Callable[[], pl.Series]) -> pl.Series:
+    """A date cell is always given a day and a clock, though it may hold only one of them."""
+    times = text.filter(text.str.contains(_DATE_TIME))
+    shown = text.str.replace(_DAY_ZERO, "")
+    if times.str.ends_with(_MIDNIGHT).all():
+        shown = shown.str.strip_suffix(_MIDNIGHT)
+    return text if shown.equals(text) else shown.zip_with(as_dates().is_not_null(), text)
