@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from goldcase.errors import ConfigError
 from goldcase.names import quote, suggest
 from goldcase.progress import silent
-from goldcase.results import Comparison, Nightly, Plan, Report, Score, Verification
+from goldcase.results import Added, Comparison, Nightly, Plan, Report, Score, Verification
 from goldcase_schemas.vocabulary import SPLITS, STATUSES
 
 if TYPE_CHECKING:
@@ -42,12 +42,40 @@ class Workspace:
         return f"Workspace({str(self.path)!r})"
 
     @classmethod
-    def init(cls, path: str | os.PathLike[str] = ".", *, example: bool = False) -> Workspace:
+    def init(
+        cls,
+        path: str | os.PathLike[str] = ".",
+        *,
+        example: bool = False,
+        timezone: str | None = None,
+        days: int | None = None,
+        end: date | str | None = None,
+    ) -> Workspace:
         """Start a workspace; with `example`, one that is full of invented data."""
         from goldcase.scaffold.create import create_workspace
 
-        create_workspace(Path(path).expanduser(), example=example)
+        given = {"timezone": timezone, "days": days, "end": end}
+        window = {key: value for key, value in given.items() if value is not None}
+        create_workspace(Path(path).expanduser(), window, example=example)
         return cls(path)
+
+    def add(
+        self,
+        *files: str | os.PathLike[str],
+        kind: str | None = None,
+        name: str | None = None,
+        id_column: str | None = None,
+        time_column: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+        ask: Callable[[str, Sequence[str]], int] | None = None,
+        progress: Callable[[str], None] = silent,
+    ) -> Added:
+        """Copy files into raw/ and describe them in goldcase.toml: all of them, or none."""
+        from goldcase.adding.job import add_files
+        from goldcase.adding.request import Request
+
+        request = Request(kind, name, id_column, time_column, settings or {}, ask)
+        return add_files(self.path, [Path(file).expanduser() for file in files], request, progress)
 
     def compile(
         self, as_of: date | str | None = None, *, progress: Callable[[str], None] = silent

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import struct
+import tomllib
 from collections import Counter
 
 import pytest
@@ -13,7 +14,7 @@ from goldcase import InputError, Workspace
 from goldcase.cases.canonical import canonical
 from goldcase.read.json_values import decode
 from tests.read.support import reader
-from tests.support import SHARED, fates, needs_shared, rows
+from tests.support import AUGUST, SHARED, fates, needs_shared, rows
 
 pytestmark = needs_shared
 
@@ -36,36 +37,54 @@ def test_wiki_fair_people(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "grafana_excel_sep.csv",
-        "grafana_legacy_series.csv",
-        "langfuse_events_ui.csv",
-        "langsmith_runs.jsonl",
-    ],
-)
-def test_real_exports(bench, name):
+EXPORTS = {
+    "grafana_excel_sep.csv": "grafana",
+    "grafana_legacy_series.csv": "grafana",
+    "langfuse_events_ui.csv": "langfuse",
+    "langsmith_runs.jsonl": "langsmith",
+    "otlp_rag_agent.json": "otlp",
+    "otlp_snake_case_ndjson.json": "otlp",
+    "otlp_tempo_batches.json": "otlp",
+}
+
+
+@pytest.mark.parametrize("way", ["columns", "preset", "add"])
+@pytest.mark.parametrize("name", EXPORTS)
+def test_real_exports(bench, name, way):
     lines = (SHARED / "real/exports/EXPECTED.tsv").read_text().splitlines()
-    stated = next(row for row in csv.DictReader(lines, delimiter="\t") if row["file"] == name)
-    columns = f'created_at = "{stated["time_column"]}"'
-    if stated["id_column"] != "-":
-        columns += f', task_id = "{stated["id_column"]}"'
-    window = f'timezone = "UTC"\nstart = {stated["window_start"]}\nend = {stated["window_end"]}'
-    workspace = bench.export(
-        {name: (SHARED / "real/exports" / name).read_bytes()}, "", window, columns
-    )
+    by_name = {row["file"]: row for row in csv.DictReader(lines, delimiter="\t")}
+    assert by_name.keys() == EXPORTS.keys()
+    stated, path = by_name[name], SHARED / "real/exports" / name
+    columns = {"task_id": stated["id_column"], "created_at": stated["time_column"]}
+    columns = {field: column for field, column in columns.items() if column != "-"}
+    # A preset must bring its tool's zone. Grafana writes the viewer's, which only the user knows.
+    zone = "UTC" if way == "columns" or EXPORTS[name] == "grafana" else "Asia/Shanghai"
+    window = f'timezone = "{zone}"\nstart = {stated["window_start"]}\nend = {stated["window_end"]}'
+    if way == "add":
+        workspace = bench.configure(f"[window]\n{window}\n")
+        settings = workspace.add(path).sources[0]["settings"]
+        assert (settings["preset"], settings["columns"]) == (EXPORTS[name], columns)
+    elif way == "preset":
+        workspace = bench.export(
+            {name: path.read_bytes()}, f'preset = "{EXPORTS[name]}"', window, ""
+        )
+    else:
+        records = stated["row_path"].removeprefix("(each line) ")
+        settings = "" if records == "-" else f'records = "{records}"'
+        mapping = ", ".join(f'{field} = "{column}"' for field, column in columns.items())
+        workspace = bench.export({name: path.read_bytes()}, settings, window, mapping)
     found = Counter(fates(workspace).values())
     names = {
         "accepted": "in_window",
         "before_window": "before",
         "after_window": "after",
-        "missing_timestamp": "missing_time",
+        "missing_timestamp" if way == "columns" else "superseded": "missing_time",
     }
     assert found == Counter({fate: int(stated[column]) for fate, column in names.items()})
     assert found.total() == int(stated["total"])
 
 
+@pytest.mark.parametrize("through_add", [False, True])
 @pytest.mark.parametrize(
     ("name", "settings", "expected"),
     [
@@ -85,15 +104,23 @@ def test_real_exports(bench, name):
         ("utf16_tab.csv", "", {"accepted": 1}),
     ],
 )
-def test_awkward_files(bench, name, settings, expected):
-    files = {name: (SHARED / "awkward" / name).read_bytes()}
-    columns = 'task_id = ["id", "任务"], created_at = ["ts", "Time"]'
-    assert Counter(fates(bench.export(files, settings, columns=columns)).values()) == expected
+def test_awkward_files(bench, name, settings, expected, through_add):
+    path = SHARED / "awkward" / name
+    if through_add:
+        workspace = bench.configure(f"[window]\n{AUGUST}")
+        workspace.add(path, settings=tomllib.loads(settings))
+    else:
+        columns = 'task_id = ["id", "任务"], created_at = ["ts", "Time"]'
+        workspace = bench.export({name: path.read_bytes()}, settings, columns=columns)
+    assert Counter(fates(workspace).values()) == expected
 
 
 def test_a_repeated_header(bench):
+    path = SHARED / "awkward/dup_header.csv"
     with pytest.raises(InputError, match="columns 2 and 3"):
-        bench.export((SHARED / "awkward/dup_header.csv").read_bytes()).compile()
+        bench.configure(f"[window]\n{AUGUST}").add(path)
+    with pytest.raises(InputError, match="columns 2 and 3"):
+        bench.export(path.read_bytes()).compile()
 
 
 def test_rfc_8785_vectors():
@@ -120,3 +147,21 @@ def test_csv_spectrum(bench):
         expected = json.loads((path.parents[1] / "json" / f"{path.stem}.json").read_bytes())
         found = [record.values for record in reader(bench, path.name, path.read_bytes()).records()]
         assert found == expected, path.name
+
+
+@pytest.mark.parametrize("number", range(198, 206))
+def test_the_gfm_table_examples(bench, number):
+    examples = json.loads((SHARED / "reference/gfm/table_examples.json").read_bytes())
+    (example,) = (example for example in examples if example["example"] == number)
+    shown = [
+        [re.sub("<.*?>", "", cell) for cell in re.findall("<t[hd](?: .*?)?>(.*)</t[hd]>", row)]
+        for row in re.findall("<tr>(.*?)</tr>", example["html"], re.S)
+    ]
+    if not shown:
+        with pytest.raises(InputError, match="has no Markdown table"):
+            reader(bench, "a.md", example["markdown"])
+        return
+    if number == 204:  # GitHub drops the surplus cell, and goldcase rejects its row instead
+        shown[-1] = []
+    opened = reader(bench, "a.md", example["markdown"])
+    assert [*opened.headers, *(list(at.values.values()) for at in opened.records())] == shown

@@ -1,14 +1,13 @@
 """The program, and the commands that build and ask."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goldcase import QueryError, Report, Workspace, __version__
-from goldcase.cli import scoring
+from goldcase import QueryError, Report, __version__
+from goldcase.cli import scoring, setup
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
 from goldcase.cli.shared import FormatOption, workspace_of
 from goldcase.handwritten import decode_handwritten
@@ -23,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(setup.commands)
 app.add_typer(scoring.commands)
 
 AsOf = Annotated[
@@ -65,22 +65,6 @@ def _show_report(report: Report, form: Format) -> None:
     warn(report.warnings)
     page = full_page(report) if form is Format.MD else screen(report)
     show(report, page, (list(report.lane_readiness[0]), report.lane_readiness), form)
-
-
-@app.command()
-def init(
-    context: typer.Context,
-    folder: Annotated[Path, typer.Argument(help="Where to start it.")] = Path(),
-    example: Annotated[bool, typer.Option("--example", help="Fill it with invented data.")] = False,
-) -> None:
-    """Start a workspace.
-
-    Example:  goldcase init demo --example
-    """
-    root = Workspace.init((context.obj["folder"] or Path()) / folder, example=example).path
-    where = "" if root == Path.cwd() else f" -C {shlex.quote(str(root))}"
-    first = "" if example else "put your files in raw/, describe them in goldcase.toml, and "
-    print(f"Wrote goldcase.toml and raw/ in {root}\nNext, {first}run:  goldcase{where} compile")
 
 
 @app.command("compile")

@@ -12,11 +12,11 @@ from typing import Any
 from goldcase.progress import Progress
 from goldcase.report.data_formats import as_csv, as_json, cell_text
 from goldcase.report.layout import Element, Table, as_markdown, as_text, printable
-from goldcase.results import Comparison, Nightly, Plan, Report, Rows, Score, Verification
+from goldcase.results import Added, Comparison, Nightly, Plan, Report, Rows, Score, Verification
 
 _QUIET_SECONDS = 1.5
 _SECONDS_BETWEEN_LOG_LINES = 3.0
-_SECONDS_BETWEEN_REDRAWS = 0.2
+SECONDS_BETWEEN_REDRAWS = 0.2
 
 
 class Format(StrEnum):
@@ -27,7 +27,7 @@ class Format(StrEnum):
 
 
 def show(
-    result: Report | Verification | Nightly | Score | Comparison | Plan,
+    result: Added | Report | Verification | Nightly | Score | Comparison | Plan,
     page: Iterable[Element],
     main_table: tuple[Sequence[str], Rows],
     form: Format,
@@ -70,7 +70,7 @@ def progress_display() -> Iterator[Progress]:
     def display() -> None:
         shown, pause = "", _QUIET_SECONDS if on_terminal else _SECONDS_BETWEEN_LOG_LINES
         while not done.wait(pause):
-            pause = _SECONDS_BETWEEN_REDRAWS if on_terminal else _SECONDS_BETWEEN_LOG_LINES
+            pause = SECONDS_BETWEEN_REDRAWS if on_terminal else _SECONDS_BETWEEN_LOG_LINES
             if shown != (shown := printable(latest[0])):
                 width = shutil.get_terminal_size().columns - 1
                 sys.stderr.write(f"\r\x1b[K{shown[:width]}" if on_terminal else f"{shown}\n")

@@ -1,0 +1,185 @@
+"""Guess which of a catalog's columns and words are which case fields and values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldcase.adding.request import Request
+from goldcase.adding.survey import Survey
+from goldcase.adding.words import WORDS, choice_meant, named
+from goldcase.cases.cells import from_cell, missing_kind
+from goldcase.cases.mapping import canonical_name
+from goldcase.errors import InputError
+from goldcase.names import fold, listing
+from goldcase.read.paths import routes
+from goldcase.read.reader import HEADING
+from goldcase.read.samples import are_times
+from goldcase_schemas.fields import FIELDS
+
+_CLUES = ("input_clues.name", "input_clues.company")
+_IDENTITY = (*_CLUES, "candidate_snapshot", "gold_target")
+_LANE_SIGNS: dict[tuple[str, ...], dict[str, Any]] = {
+    ("expected.current_role",): {"claim_scope": "current_role"},
+    ("input_clues.name", "candidate_snapshot", "gold_target"): {"claim_scope": "identity"},
+    ("expected_action",): {"claim_scope": "routing"},
+    ("expected.labels", "expected.class"): {"lanes": ["labels"]},
+}
+
+
+class CatalogGuess:
+    def __init__(self, survey: Survey, request: Request) -> None:
+        self._survey, self._request = survey, request
+        self._shapes = {(*record.values, *record.context) for record in survey.records}
+        self._shapes = self._shapes or set(map(tuple, survey.reader.headers))
+        given = {"case_id": request.id_column, "observed_at": request.time_column}
+        self.columns: dict[str, list[str]] = {
+            field: [name] if isinstance(name, str) else list(name)
+            for field, name in (given | dict(request.columns)).items()
+            if isinstance(name, str | list) and name
+        }
+        for name in survey.own_columns:
+            field = canonical_name(name)
+            if field and name not in self._taken and self._suits(field, name, is_named_so=True):
+                self.columns.setdefault(field, [name])
+        self._take(WORDS.fields, only=("case_id", "input_text", *_IDENTITY))
+        if self._has(*_IDENTITY) or not self._has("input_text", "input_clues"):
+            self._take(WORDS.identity_fields)
+        self._take(WORDS.fields)
+        if not self._has("input_text", *_CLUES):
+            self._take({"input_clues": WORDS.fields["input_text"]})
+            self._take({"input_text": [f"{HEADING}.title"]})
+
+    def settings(self, kind: str) -> dict[str, Any]:
+        self._settle_id()
+        times = [name for name in self._survey.times if self._is_free(name)]
+        if times and not self._has("observed_at"):
+            self.columns["observed_at"] = [self._request.one_time(self._survey, times)]
+        columns = {
+            field: names if len(names) > 1 else names[0]
+            for field, names in sorted(self.columns.items(), key=lambda item: item[0] != "case_id")
+            if [canonical_name(name) for name in names] != [field] or names[0] in self._shared
+        }
+        values = {field: words for field in self.columns if (words := dict(self._words(field)))}
+        defaults = (
+            self._defaults()
+            if kind == "catalog" and "defaults" not in self._request.settings
+            else {}
+        )
+        found = {"columns": columns, "values": values, "defaults": defaults}
+        return {key: table for key, table in found.items() if table}
+
+    @property
+    def has_input(self) -> bool:
+        return self._has("input_text", "input_clues", *_CLUES)
+
+    @property
+    def _taken(self) -> list[str]:
+        return [name for names in self.columns.values() for name in names]
+
+    @property
+    def _shared(self) -> set[str]:
+        """A column that is mapped to one field no longer fills the field of its own name."""
+        return {name for name in self._taken if self._taken.count(name) > 1}
+
+    def _has(self, *fields: str) -> bool:
+        """Whether a column holds one of these, or the object that it is in."""
+        return any(
+            field in self.columns
+            or any(
+                self._survey.has(name + field.removeprefix(parent))
+                for parent in [field.partition(".")[0]]
+                for name in self.columns.get(parent, [])
+            )
+            for field in fields
+        )
+
+    def _is_free(self, name: str) -> bool:
+        is_part = name not in self._survey.own_columns and not name.startswith(HEADING)
+        return name not in self._taken and not (is_part and routes(name, self._taken))
+
+    def _take(self, words: dict[str, list[str]], only: tuple[str, ...] = ()) -> None:
+        survey = self._survey
+        for field in (field for field in words if field in (only or words)):
+            pool = survey.own_columns if field == "case_id" else survey.columns
+            names = [
+                name
+                for name in named(pool, [field, *words[field]])
+                if self._is_free(name) and self._suits(field, name)
+            ]
+            if field in self.columns or not self._has(field):
+                # Tables under different headings may each have their own word for a field.
+                for name in names:
+                    if not any(self._meet(name, other) for other in self.columns.get(field, [])):
+                        self.columns.setdefault(field, []).append(name)
+
+    def _meet(self, name: str, other: str) -> bool:
+        is_given = other in (self._request.id_column, *self._request.columns.values())
+        return is_given or any(routes(name, keys) and routes(other, keys) for keys in self._shapes)
+
+    def _suits(self, field: str, name: str, *, is_named_so: bool = False) -> bool:
+        """Whether the column's values are of the field's shape."""
+        shape = FIELDS[field].shape if field in FIELDS else "any"
+        texts = self._texts(field, name)
+        whole = [record.values[name] for record in self._survey.records if name in record.values]
+        whole = [from_cell(field, value) for value in whole if not missing_kind(field, value)]
+        if is_named_so and shape != "object":
+            return True
+        if shape in ("object", "objects"):
+            wanted = dict if shape == "object" else list
+            return any(isinstance(value, wanted) for value in whole) or (is_named_so and not whole)
+        if shape == "choice":
+            return 2 * sum(bool(choice_meant(field, text)) for text in texts) >= len(texts) > 0
+        if shape == "flag":
+            return all(isinstance(value, bool) for value in whole)
+        if shape == "instant":
+            return are_times(texts, self._survey.zone)
+        return shape in ("texts", "any") or bool(texts) or not whole
+
+    def _texts(self, field: str, name: str) -> list[str]:
+        return [text for text in self._survey.values(name) if not missing_kind(field, text)]
+
+    def _words(self, field: str) -> Iterator[tuple[str, str]]:
+        if field in FIELDS and FIELDS[field].choices:
+            texts = (
+                text.strip() for name in self.columns[field] for text in self._texts(field, name)
+            )
+            for text in {fold(text): text for text in texts}.values():
+                if (choice := choice_meant(field, text)) and fold(text) != choice:
+                    yield text, choice
+
+    def _settle_id(self) -> None:
+        survey = self._survey
+        if any(record.title for record in survey.records) and "case_id" not in self.columns:
+            labels = survey.values(f"{HEADING}.id")
+            is_labelled = len(set(labels)) == len(survey.records)
+            self.columns["case_id"] = [f"{HEADING}.id" if is_labelled else HEADING]
+        elif "case_id" not in self.columns:
+            ids = [name for name in survey.own_columns if fold(name).endswith(("id", "编号"))]
+            inputs = [*self.columns.get("input_text", []), *self.columns.get(_CLUES[0], [])]
+            names = named(survey.own_columns, ["name", "title"])
+            unique = next(filter(self._is_unique, [*ids, *names, *inputs]), None)
+            if not unique:
+                raise InputError(
+                    f"{survey.file.name} has no column that tells its cases apart; "
+                    f"it has {listing(survey.own_columns) or 'no readable record'}",
+                    "Give each case an id, or name the column that has it with  --id COLUMN",
+                )
+            self.columns["case_id"] = [unique]
+
+    def _is_unique(self, name: str) -> bool:
+        records = self._survey.records
+        texts = {str(record.values.get(name) or "").strip() for record in records} - {""}
+        return len(texts) == len(records)
+
+    def _defaults(self) -> dict[str, Any]:
+        """The lane that the columns point to, for the records with no column that names one.
+
+        Nothing that earns a case trust is ever filled in.
+        """
+        naming = [*self.columns.get("claim_scope", []), *self.columns.get("lanes", [])]
+        shapes = [keys for keys in self._shapes if not any(routes(name, keys) for name in naming)]
+        for fields, defaults in _LANE_SIGNS.items():
+            for field in (field for field in fields if self._has(field)):
+                names = self.columns.get(field) or self.columns[field.partition(".")[0]]
+                if any(routes(name, keys) for name in names for keys in shapes):
+                    return defaults
+        return {}

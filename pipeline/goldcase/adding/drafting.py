@@ -1,0 +1,89 @@
+"""Draft a new source's table, and mend it by what reading the whole file shows."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from goldcase.adding.catalog_guess import CatalogGuess
+from goldcase.adding.export_guess import export_settings
+from goldcase.adding.request import Request, blaming_the_options
+from goldcase.adding.survey import Survey
+from goldcase.adding.trial import Trial, try_source
+from goldcase.cases.rows import merged
+from goldcase.config.load import parse_source
+from goldcase.config.tables import WindowConfig
+from goldcase.errors import InputError
+from goldcase.names import counted, quote
+from goldcase.progress import Progress
+from goldcase.read.time_formats import fitting_formats
+from goldcase.sources.kinds import KINDS
+
+_PARTS = {"d": "day", "m": "month", "b": "month", "y": "year", "Y": "year"}
+
+
+@dataclass
+class Draft:
+    survey: Survey
+    request: Request
+    name: str
+    table: dict[str, Any]
+
+    @classmethod
+    def of(cls, survey: Survey, request: Request, name: str, kind: str, place: str) -> "Draft":
+        if kind == "export":
+            guessed = export_settings(survey, request)
+        else:
+            guessed = CatalogGuess(survey, request).settings(kind)
+        table = {"kind": kind, "path": place} | survey.settings | guessed
+        return cls(survey, request, name, merged(table, dict(request.settings)))
+
+    def settle(
+        self, window: WindowConfig, known_ids: Callable[[], set[str]], progress: Progress
+    ) -> Trial:
+        def attempt() -> Trial:
+            with blaming_the_options():
+                source = parse_source(self.name, self.table, KINDS)
+            return try_source(self.survey.file, self.name, source, window, progress)
+
+        notes = []
+        if (guess := self.survey.reader.text.final_guess()) and "encoding" not in self.table:
+            self.table["encoding"] = guess.encoding
+            notes.append(
+                f"It is not UTF-8. As {guess.encoding} it has {quote(guess.example, 30)}; "
+                "if that is garbled, correct the source's encoding"
+            )
+        try:
+            trial = attempt()
+        except InputError as error:
+            if "time_format" in self.table or "time_format=" not in str(error):
+                raise
+            self.table["time_format"] = self._time_format(error)
+            notes.append(f"Its dates are read as {_in_words(self.table['time_format'])}")
+            trial = attempt()
+        is_open = self.table["kind"] == "catalog" and "id_prefix" not in self.table
+        if is_open and (clash := trial.case_ids & known_ids()):
+            self.table["id_prefix"] = prefix = f"{self.name}-"
+            notes.append(
+                f"Other catalogs have {counted(len(clash), 'id')} that this one has, such as "
+                f"{quote(min(clash))}, so its ids now begin with {quote(prefix)}"
+            )
+            trial = attempt()
+        trial.notes += notes
+        return trial
+
+    def _time_format(self, error: InputError) -> str:
+        columns = self.table.get("columns", {})
+        column = columns.get("created_at") or columns.get("observed_at") or "observed_at"
+        values = self.survey.values(column) if isinstance(column, str) else []
+        formats = fitting_formats(values)
+        if len(formats) == 1:
+            return formats[0]
+        if not (formats and self.request.ask):
+            raise error
+        question = f"How is {quote(values[0])} in {self.survey.file.name} to be read?"
+        return formats[self.request.ask(question, list(map(_in_words, formats)))]
+
+
+def _in_words(time_format: str) -> str:
+    return ", ".join(_PARTS[code] for code in re.findall("%([dmbyY])", time_format))

@@ -1,0 +1,95 @@
+"""Guess an export's id, time and date."""
+
+import re
+from contextlib import suppress
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from goldcase.adding.request import Request
+from goldcase.adding.survey import Survey
+from goldcase.adding.words import WORDS, named
+from goldcase.errors import InputError
+from goldcase.names import listing
+from goldcase.population.file_dates import date_in_name
+from goldcase.read.samples import are_times, is_named_as_time
+
+_ENDS_IN_ID = re.compile(r"(?:[_ -][iI][dD]|[^A-Z]I[dD]|[^\x00-\x7f]id)$")
+_CLOCK = re.compile(r"\W*\w{0,2} ?[0-9]{1,2}[:：][0-9]{2}[0-9:：.]*(?: ?[APap][Mm])?\s*")
+
+
+def export_settings(survey: Survey, request: Request) -> dict[str, Any]:
+    columns = {
+        "task_id": request.id_column or request.columns.get("task_id") or _id(survey),
+        "created_at": request.time_column
+        or request.columns.get("created_at")
+        or _time(survey, request),
+    }
+    settings: dict[str, Any] = {}
+    with suppress(InputError):
+        date_in_name(survey.file, ZoneInfo(survey.zone))
+        settings["exported_on"] = "filename"
+    return settings | {"columns": {name: column for name, column in columns.items() if column}}
+
+
+def unusable_times(survey: Survey) -> list[str]:
+    """Columns named as times whose values are not. Reading one will say what is wrong with it."""
+    names = named(survey.own_columns, WORDS.times)
+    return [name for name in names if name in survey.samples or not survey.records]
+
+
+def _id(survey: Survey) -> str | None:
+    if known := [name for name in survey.file.config.tool.task_id if survey.has(name)]:
+        return known[0]
+    if sure := named(survey.own_columns, WORDS.ids):
+        return sure[0]
+    never = named(survey.columns, WORDS.never_ids)
+    likely = [
+        *named(survey.samples, [*WORDS.maybe_ids, *WORDS.ids]),
+        *(name for name in survey.own_columns if _ENDS_IN_ID.search(name)),
+    ]
+    # The id of an inner object, such as user.id, is that object's.
+    likely = [
+        name for name in likely if name not in never and not re.search(r"user\.|model\.", name)
+    ]
+    return next((name for name in likely if _is_unique(survey, name)), None)
+
+
+def _is_unique(survey: Survey, name: str) -> bool:
+    """In the whole file, since an id that repeats would have its rows rejected or skipped."""
+    values = survey.values(name)
+    if 2 * len(values) <= len(survey.records) or len(set(values)) < len(values):
+        return False
+    blocks = (block for block in survey.reader.blocks([name]) if name in block.cells)
+    return bool(
+        pl.concat(block.cells[name].drop_nulls().hash() for block in blocks).is_unique().all()
+    )
+
+
+def _time(survey: Survey, request: Request) -> str:
+    if known := [name for name in survey.file.config.tool.created_at if survey.has(name)]:
+        return known[0]
+    if survey.times:
+        return _with_clock(survey, request.one_time(survey, survey.times))
+    if unusable := unusable_times(survey):
+        return unusable[0]
+    raise InputError(
+        f"{survey.file.name} has no column of times, which an export needs; "
+        f"it has {listing(survey.own_columns) or 'no columns'}",
+        "Name it with  --time COLUMN, or add a file of test cases with  --kind catalog",
+    )
+
+
+def _with_clock(survey: Survey, day: str) -> str:
+    """A spreadsheet often has the day in one column and the time of day in the next."""
+    clocks = [
+        name
+        for name, values in survey.samples.items()
+        if is_named_as_time(name) and all(map(_CLOCK.fullmatch, values))
+    ]
+    if len(clocks) == 1:
+        joined = f"{survey.samples[day][0]} {survey.samples[clocks[0]][0]}"
+        if are_times([joined], survey.zone):
+            return f"{{{day}}} {{{clocks[0]}}}"
+    return day

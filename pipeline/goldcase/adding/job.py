@@ -1,0 +1,165 @@
+"""Add files to a workspace: understand them all, then copy them and write the config."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from goldcase.adding import naming
+from goldcase.adding.drafting import Draft
+from goldcase.adding.kind_guess import guess_kind
+from goldcase.adding.request import Request
+from goldcase.adding.shelf import Shelf
+from goldcase.adding.survey import Survey, survey_file
+from goldcase.adding.trial import Trial, shown_columns, try_source, zone_note
+from goldcase.config.edit import ConfigText, editing
+from goldcase.config.load import parse_config
+from goldcase.errors import ConfigError, GoldcaseError, InputError
+from goldcase.progress import Progress
+from goldcase.read.files import RawFile, find_files, portable
+from goldcase.results import Added, Row
+from goldcase.sources.kinds import KINDS
+
+
+def add_files(root: Path, paths: Sequence[Path], request: Request, progress: Progress) -> Added:
+    if not paths:
+        raise ConfigError("there is no file to add", "Name one:  goldcase add FILE")
+    with editing(root) as text:
+        job = _Job(root, text, request, progress)
+        for path in paths:
+            job.add(root / path if (root / path).exists() and not path.exists() else path)
+        job.shelf.copy_all()
+    return job.result
+
+
+class _Job:
+    def __init__(self, root: Path, text: ConfigText, request: Request, progress: Progress) -> None:
+        self._root, self._text, self._request, self._progress = root, text, request, progress
+        config = parse_config(text.text, KINDS)
+        self._window, self._sources = config.window, config.sources
+        self._unread = {name: at for name, at in config.sources.items() if at.kind == "catalog"}
+        self._case_ids: set[str] = set()
+        self.shelf = Shelf(root, self._sources)
+        self.result = Added([], [])
+
+    def add(self, path: Path) -> None:
+        if path.name.startswith("~$"):
+            self.result.warnings.append(f"{path} is Excel's lock on an open workbook, not data")
+            return
+        file = self._request.file_at(path)
+        if self._is_known(file):
+            return
+        self._progress(f"looking at {file.name}")
+        surveys, notes = survey_file(file, self._request.settings, self._window.timezone)
+        place = None
+        for survey in surveys:
+            kind = guess_kind(survey, self._request, self._known_ids)
+            if len(surveys) > 1 or not self._join(survey, kind):
+                name = self._new_name(survey, kind, is_one_of_several=len(surveys) > 1)
+                place = place or self.shelf.own_place(path, kind, name)
+                self._append(Draft.of(survey, self._request, name, kind, place))
+        self.result.sources[-1]["notes"] += notes
+
+    def _is_known(self, file: RawFile) -> bool:
+        """Whether a source reads these very bytes already, and no other reading is asked for."""
+        request = self._request
+        for place in [] if request.names_a_part else self.shelf.copies_of(file.path):
+            for name in self.shelf.readers_of(place):
+                kind = self._sources[name].kind
+                if request.name not in (None, name):
+                    continue
+                if request.describes_the_file or request.kind not in (None, kind):
+                    raise ConfigError(
+                        f"sources.{name} reads {place} already",
+                        "Edit that source in goldcase.toml, or delete it and add the file again.",
+                    )
+                self.result.sources.append(self._row("unchanged", name, place))
+                return True
+        return False
+
+    def _join(self, survey: Survey, kind: str) -> bool:
+        """Give the file to a source whose glob would find it, or that has its earlier downloads."""
+        request, file = self._request, survey.file
+        if kind != "export" and not request.name and (old := self.shelf.namesake(file.path, kind)):
+            raise InputError(
+                f"{old} exists, with other content than {file.name}",
+                "For a new version, copy it over that file. For another catalog, give it a --name.",
+            )
+        place = self.shelf.usual_place(file.path, kind)
+        readers = self.shelf.readers_of(place)
+        kin = [self._base_name(survey, kind)] if kind == "export" else []
+        for name in [request.name] if request.name else [*readers, *kin]:
+            source, guess = self._sources.get(name), survey.reader.text.guess
+            if request.describes_the_file or not source or source.kind != kind:
+                continue
+            if set(readers) - {name} or (guess and source.encoding not in (None, guess.encoding)):
+                continue
+            with suppress(InputError):
+                trial = try_source(file, name, source, self._window, self._progress)
+                if name not in readers:
+                    self._text.extend_path(name, place)
+                self._record("joined", name, place, survey, trial)
+                return True
+        return False
+
+    def _append(self, draft: Draft) -> None:
+        table, place = draft.table, draft.table["path"]
+        trial = draft.settle(self._window, self._known_ids, self._progress)
+        pattern = naming.dated_pattern(place) if table.get("exported_on") == "filename" else None
+        if pattern and self.shelf.is_unclaimed(pattern):
+            table["path"] = pattern
+            trial.notes.append(f"Files of other days are read too, if they match {pattern}")
+        self._text.append_source(draft.name, table)
+        self._record("added", draft.name, place, draft.survey, trial)
+
+    def _record(self, action: str, name: str, place: str, survey: Survey, trial: Trial) -> None:
+        self._sources |= parse_config(self._text.text, KINDS).sources
+        self.shelf.reserve(place, survey.file.path)
+        if self._sources[name].kind == "catalog":
+            self._case_ids |= trial.case_ids
+        columns, unused = shown_columns(survey, self._sources[name])
+        trial.notes += zone_note(columns, self._sources[name].zone(self._window.timezone))
+        self.result.warnings.extend(trial.warnings)
+        self.result.sources.append(
+            self._row(action, name, place)
+            | {"format": survey.reader.FORMAT, "records": trial.records, "notes": trial.notes}
+            | {"columns": columns, "unused": unused}
+        )
+
+    def _row(self, action: str, name: str, place: str) -> Row:
+        return {
+            "action": action,
+            "source": name,
+            "kind": self._sources[name].kind,
+            "file": place,
+            "settings": self._text.settings_of(name),
+            "format": None,
+            "records": None,
+            "columns": [],
+            "unused": [],
+            "notes": [],
+        }
+
+    def _base_name(self, survey: Survey, kind: str) -> str:
+        own = naming.source_name(portable(survey.file.path.name))
+        return self._request.name or own or survey.settings.get("preset") or f"{kind}s"
+
+    def _new_name(self, survey: Survey, kind: str, *, is_one_of_several: bool) -> str:
+        name = self._base_name(survey, kind)
+        if is_one_of_several:
+            part = survey.settings.get("sheet") or survey.settings.get("records", "")
+            name = f"{name}_{naming.slug(part)}"
+        elif self._request.name in self._sources:
+            raise ConfigError(
+                f"sources.{name} exists, and its settings are not those of {survey.file.name}",
+                "Give --name another name, or leave it out.",
+            )
+        return naming.unused(name, self._sources)
+
+    def _known_ids(self) -> set[str]:
+        while self._unread:
+            name, source = self._unread.popitem()
+            with suppress(GoldcaseError):  # which is for compile to report
+                for file in find_files(self._root, name, source):
+                    trial = try_source(file, name, source, self._window, self._progress)
+                    self._case_ids |= trial.case_ids
+        return self._case_ids

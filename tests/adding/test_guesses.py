@@ -1,0 +1,177 @@
+import json
+from datetime import datetime
+
+import pytest
+
+from goldcase import InputError
+from tests.support import INSIDE, gold_case, jsonl, workbook
+
+EPOCH = 1786320000  # of INSIDE
+
+
+@pytest.mark.parametrize(
+    ("content", "task_id", "created_at"),
+    [
+        (f"Task ID,Created,cost\na,{INSIDE},46244\n", "Task ID", "Created"),
+        ("任务编号;创建时间;内容\na;2026年8月10日 上午12:00;你好\n", "任务编号", "创建时间"),
+        (f"user_id,requestId,at\n{EPOCH},a,{EPOCH}000\n", "requestId", "at"),
+        (f"id,order,sent\na,{EPOCH + 9},{INSIDE}\n", "id", "sent"),
+        ("id,date,latency_ms\na,46244,46000\n", "id", "date"),
+        ("编号,日期,时间\na,2026/8/10,0:00\n", "编号", "{日期} {时间}"),
+        (f'id,event\na,"{{""ts"": ""{INSIDE}""}}"\n', "id", "event.ts"),
+        (f"Weekly report\nPrinted,2026-08-31\n\nid,question,when\na,Who?,{INSIDE}\n", "id", "when"),
+    ],
+)
+def test_an_exports_id_and_time(desk, content, task_id, created_at):
+    found = desk.add("a.csv", content)
+    assert (found["kind"], found["settings"]["columns"]) == (
+        "export",
+        {"task_id": task_id, "created_at": created_at},
+    )
+    assert desk.query("SELECT task_id, epoch(created_at) FROM population") == [("a", EPOCH)]
+
+
+def test_a_column_that_repeats_anywhere_in_the_file_is_no_id(desk):
+    lines = [f"s{n},u{n},{INSIDE}\n" for n in [*range(1_200), 0]]
+    found = desk.add("a.csv", "session_id,user_id,ts\n" + "".join(lines))
+    assert found["settings"]["columns"] == {"created_at": "ts"}
+    assert desk.query("SELECT count(*) FROM population") == [(1_201,)]
+
+
+TWO_TIMES = f"id,updated at,created\na,2026-09-09,{INSIDE}\n"
+
+
+def test_two_times_are_a_question(desk):
+    with pytest.raises(InputError, match=r'could be the time: "updated at", "created"\n.*--time'):
+        desk.add("a.csv", TWO_TIMES)
+    asked = []
+    found = desk.add("a.csv", TWO_TIMES, ask=lambda *question: asked.append(question) or 1)
+    assert asked[0][1] == ['updated at, such as "2026-09-09"', f'created, such as "{INSIDE}"']
+    assert found["settings"]["columns"]["created_at"] == "created"
+
+
+def test_an_unproved_date_order_is_a_question_and_a_proved_one_is_written_down(desk):
+    with pytest.raises(InputError, match=r"Pass  --set time_format='%d/%m/%Y %H:%M'  or  '%m/"):
+        desk.add("a.csv", "id,ts\na,08/10/2026 0:00\n")
+    desk.add("a.csv", "id,ts\na,08/10/2026 0:00\n", ask=lambda _, at: at.index("month, day, year"))
+    found = desk.add("b.csv", "id,ts\nb,8/10/26 0:00\nc,7/13/26 0:00\n")
+    assert found["settings"]["time_format"] == "%m/%d/%y %H:%M"
+    assert desk.query("SELECT epoch(created_at) FROM population") == [(EPOCH,)] * 2
+
+
+def test_times_that_a_spreadsheet_ruined_are_explained(desk):
+    with pytest.raises(InputError, match="rounded by a spreadsheet"):
+        desk.add("a.csv", "编号,时间,问题\n1,2.01812E+11,谁\n".encode("gbk"))
+
+
+def test_the_encoding_is_written_down(desk):
+    found = desk.add("a.csv", "编号,问题,预期动作\nC1,她是谁,追问\n".encode("gb18030"))
+    assert found["settings"]["encoding"] == "gb18030"
+    assert desk.workspace.compile().warnings == []
+
+
+ROUTING = [("C1", "Who?", "ask", "routing"), ("C2", "Save it", "no_search", "routing")]
+WHEN = datetime.fromisoformat("2026-08-10")
+CATALOGS = {
+    "words.csv": "Test ID,User Input,Expected\nC1,Who?,Ask.\nC2,Save it,No Search\n",
+    "chinese.xlsx": workbook(
+        [
+            ["用例清单"],
+            [],
+            ["用例编号", "问题（Question）", "预期动作 ", "日期"],
+            ["C1", "Who?", "追问", WHEN],
+            ["C2", "Save it", "不搜索。", WHEN],
+            ["合计", 2],
+        ]
+    ),
+    "tables.md": (
+        "# Cases\n## Routing\n|id|question|action|\n|-|-|-|\n|C1|Who?|**ask**|\n\n"
+        "## 路由\n|编号|问题|预期|\n|-|-|-|\n|C2|Save it|不搜索|\n"
+    ),
+    "headings.md": (
+        "# Cases\n## C1: a bare question\n- **Input:** Who?\n- **Expected:** ask\n"
+        "## C2: a note\n- 输入：Save it\n- 预期：no_search\n"
+    ),
+    "list.md": "- C1: Who?\n  - expected: ask\n- C2: Save it\n  - expected: no_search\n",
+    "nested.yaml": (
+        "id: suite\ndate: 2026-08-01\ngroups:\n- tests:\n"
+        "  - {id: C1, vars: {query: 'Who?'}, action: ask}\n"
+        "- tests:\n  - {id: C2, vars: {query: Save it}, action: no_search}\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CATALOGS)
+def test_a_catalog_as_people_write_it(desk, name):
+    assert desk.add(name, CATALOGS[name])["kind"] == "catalog"
+    query = "SELECT case_id, input_text, expected_action, claim_scope FROM cases ORDER BY 1"
+    assert desk.query(query) == ROUTING
+    assert desk.query("SELECT status FROM readiness") == [("shadow",)] * 2
+
+
+def test_a_canonical_catalog_needs_no_mapping_and_gains_no_trust(desk):
+    cases = [gold_case("a"), gold_case("b", without=["adjudication"])]
+    assert desk.add("a.jsonl", jsonl(*cases))["settings"].keys() == {"kind", "path"}
+    query = "SELECT DISTINCT case_id, status FROM readiness ORDER BY 1"
+    assert desk.query(query) == [("a", "gate"), ("b", "shadow")]
+
+
+def test_json_in_a_cell_and_dotted_headers_fill_nested_fields(desk):
+    snapshot = json.dumps([{"candidate_ref": "x", "retrieved_at": INSIDE}]).replace('"', '""')
+    desk.add("a.csv", f'id,input_clues.name,公司,candidates,target\na,NA,Acme,"{snapshot}",x\n')
+    assert desk.query("SELECT input_clues, gold_target, claim_scope FROM cases") == [
+        ('{"company":"Acme","name":"NA"}', "x", "identity")
+    ]
+    assert desk.query("SELECT candidate_ref FROM candidates") == [("x",)]
+
+
+def test_free_text_gold_is_kept_as_an_answer_and_a_tests_name_is_no_person(desk):
+    found = desk.add("a.csv", "name,question,expected,status\ncapital,Where?,Paris,open\n")
+    assert desk.query("SELECT case_id, input_clues, expected, extra FROM cases") == [
+        ("capital", None, '{"answer":"Paris"}', '{"status":"open"}')
+    ]
+    assert any("unassigned" in note for note in found["notes"])
+
+
+def test_a_word_that_it_does_not_know_is_named(desk):
+    path = desk.file("a.csv", "id,question,action\n1,a,ask\n2,b,转人工\n")
+    (warning,) = desk.workspace.add(path).warnings
+    assert '"转人工" for expected_action' in warning
+
+
+def test_ids_that_another_catalog_has_get_a_prefix_unless_the_file_is_an_overlay(desk):
+    desk.add("a.csv", "id,question\n1,Who?\n")
+    desk.add("b.csv", "id,question\n1,Why?\n")
+    assert desk.add("c.csv", "id,owner\n1,team\n")["kind"] == "overlay"
+    query = "SELECT case_id, input_text, adjudication.owner FROM cases ORDER BY 1"
+    assert desk.query(query) == [("1", "Who?", "team"), ("b-1", "Why?", None)]
+
+
+def test_each_sheet_with_records_becomes_a_source(desk):
+    content = workbook(
+        Notes=[["Read me"], ["Invented"]],
+        Logs=[["id", "time"], ["a", WHEN]],
+        Cases=[["id", "question"], ["c", "Who?"]],
+    )
+    found = desk.workspace.add(desk.file("book.xlsx", content)).sources
+    assert [(at["source"], at["kind"]) for at in found] == [
+        ("book_logs", "export"),
+        ("book_cases", "catalog"),
+    ]
+    assert 'Sheets left out: "Notes"' in found[-1]["notes"][-1]
+    assert (desk.query("SELECT accepted FROM ledger"), len(desk.raw())) == ([(1,), (1,)], 1)
+
+
+def test_nested_json_records_are_found(desk):
+    pages = [{"day": "2026-08-10", "rows": [{"id": name, "ts": INSIDE}]} for name in "ab"]
+    found = desk.add("a.json", json.dumps({"meta": {"tags": [{"k": 1}]}, "data": pages}))
+    assert found["settings"]["records"] == "data[].rows[]"
+    assert desk.query("SELECT task_id FROM population ORDER BY 1") == [("a",), ("b",)]
+
+
+def test_the_options_override_the_guesses(desk):
+    content = f"id,key,question,ts\n1,k,Who?,{INSIDE}\n"
+    options = {"kind": "catalog", "name": "my cases", "id_column": "key"}
+    desk.add("a.csv", content, settings={"defaults": {"claim_scope": "routing"}}, **options)
+    query = "SELECT source, case_id, epoch(observed_at), claim_scope FROM cases"
+    assert desk.query(query) == [("my cases", "k", EPOCH, "routing")]
