@@ -11,6 +11,7 @@ from typer.main import get_command
 import goldcase
 from goldcase.cli.commands import app
 from goldcase.config.load import load_config
+from goldcase.report.added import added_page
 from goldcase.report.comparison import comparison_page
 from goldcase.report.layout import as_text
 from goldcase.report.readiness import screen
@@ -19,6 +20,7 @@ from tests.generated import case_schema, config_schema, generated_files, predict
 from tests.support import CHECKOUT, gold_case
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+CASES = "id|question|action\n-|-|-\nR1|Who?|ask\nR2|Why?|ask\n"
 
 
 def read(name):
@@ -75,14 +77,31 @@ def test_the_docs_configs_load(bench):
 
 def test_the_readmes_workspace_has_a_case_that_gates_and_a_scorer_that_passes(bench):
     workspace = bench.configure("".join(re.findall("```toml\n(.*?)```", read("README.md"), re.S)))
-    bench.write("raw/exports/export-2026-08-16.csv", "id,timestamp\nt1,2026-08-10\n")
-    bench.write("raw/catalogs/cases.md", "id|question|action\n-|-|-\nR1|Who?|ask\nR2|Why?|ask\n")
+    bench.write("raw/catalogs/cases.md", CASES)
     bench.write("raw/reviewed.csv", *blocks("csv"))
     assert workspace.compile().warnings == []
     assert workspace.cases(lane="routing", status="gate")["case_id"].to_list() == ["R1"]
     assert workspace.cases(status=["gate", "shadow"])["case_id"].to_list() == ["R1", "R2"]
     bench.write("scorer.py", re.findall("```python\n(.*?)```", read("README.md"), re.S)[0])
     assert [gate["passed"] for gate in workspace.score("mine").gates] == [True, True]
+
+
+def test_the_readme_shows_what_add_prints_and_writes(bench):
+    workspace = goldcase.Workspace.init(bench.root / "evals")
+    before = (workspace.path / "goldcase.toml").read_text()
+    assert as_text(added_page(workspace.add(bench.write("cases.md", CASES)))) in read("README.md")
+    assert (workspace.path / "goldcase.toml").read_text().removeprefix(before) in read("README.md")
+
+
+def test_the_markdown_pages_cases_are_read(bench):
+    content = re.search("````markdown\n(.*?)````", read("docs/markdown.md"), re.S)[1]
+    workspace = bench.catalog(content, name="cases.md")
+    assert workspace.compile().warnings == []
+    assert workspace.cases()["case_id", "expected_action"].rows() == [
+        ("R1", "ask"),
+        ("R2", "no_search"),
+        ("R3", "ask"),
+    ]
 
 
 def test_links_lead_somewhere():

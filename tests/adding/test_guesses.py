@@ -31,6 +31,19 @@ def test_an_exports_id_and_time(desk, content, task_id, created_at):
     assert desk.query("SELECT task_id, epoch(created_at) FROM population") == [("a", EPOCH)]
 
 
+@pytest.mark.parametrize(
+    ("header", "kind"),
+    [
+        ("id,question,channel,date", "export"),
+        ("id,question,answer,timestamp", "export"),
+        ("id,question,answer,date", "catalog"),
+        ("id,question,expected,timestamp", "catalog"),
+    ],
+)
+def test_what_tells_a_log_from_a_dated_list_of_cases(desk, header, kind):
+    assert desk.add("a.csv", f"{header}\na,Who?,Mina,{INSIDE}\n")["kind"] == kind
+
+
 def test_a_column_that_repeats_anywhere_in_the_file_is_no_id(desk):
     lines = [f"s{n},u{n},{INSIDE}\n" for n in [*range(1_200), 0]]
     found = desk.add("a.csv", "session_id,user_id,ts\n" + "".join(lines))

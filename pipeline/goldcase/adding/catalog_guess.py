@@ -13,7 +13,7 @@ from goldcase.names import fold, listing
 from goldcase.read.paths import routes
 from goldcase.read.reader import HEADING
 from goldcase.read.samples import are_times
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import FIELDS, GOLD_FIELDS
 
 _CLUES = ("input_clues.name", "input_clues.company")
 _IDENTITY = (*_CLUES, "candidate_snapshot", "gold_target")
@@ -70,6 +70,10 @@ class CatalogGuess:
     @property
     def has_input(self) -> bool:
         return self._has("input_text", "input_clues", *_CLUES)
+
+    @property
+    def has_answer(self) -> bool:
+        return any(field.partition(".")[0] in GOLD_FIELDS for field in self.columns)
 
     @property
     def _taken(self) -> list[str]:

@@ -6,19 +6,21 @@ from goldcase.adding.catalog_guess import CatalogGuess
 from goldcase.adding.export_guess import unusable_times
 from goldcase.adding.request import Request
 from goldcase.adding.survey import Survey
+from goldcase.adding.words import WORDS, named
 from goldcase.errors import InputError
 from goldcase.names import listing
 
 
 def guess_kind(survey: Survey, request: Request, known_ids: Callable[[], set[str]]) -> str:
-    """Rows with a time and no gold are an export, unless they look typed by hand."""
+    """Rows with a time and no gold are an export, unless they look like a list of questions."""
     if request.kind:
         return request.kind
     cases = CatalogGuess(survey, request)
     has_time = bool(survey.times or request.time_column or "created_at" in request.columns)
     is_timed = has_time or bool(unusable_times(survey))
-    is_typed = cases.has_input and survey.reader.FORMAT in ("Markdown", "YAML")
-    if is_timed and not (survey.has_gold or is_typed):
+    is_typed = cases.has_answer or survey.reader.FORMAT in ("Markdown", "YAML")
+    is_log = not (cases.has_input and is_typed) or bool(named(survey.times, WORDS.log_times))
+    if is_timed and is_log and not survey.has_gold:
         return "export"
     ids = {
         text.strip() for name in cases.columns.get("case_id", []) for text in survey.values(name)
@@ -27,8 +29,11 @@ def guess_kind(survey: Survey, request: Request, known_ids: Callable[[], set[str
         return "overlay"
     if cases.has_input or survey.has_gold or request.id_column:
         return "catalog"
+    if not survey.own_columns:
+        fix = "Check that the file is whole, and has the suffix of its format."
+        raise InputError(f"{survey.file.name} has no readable record", fix)
     raise InputError(
         f"{survey.file.name} has neither a time, as an export has, nor a case's input; "
-        f"it has {listing(survey.own_columns) or 'no readable record'}",
+        f"it has {listing(survey.own_columns)}",
         "Name its time with  --time COLUMN, or its input with  --set columns.input_text=COLUMN",
     )

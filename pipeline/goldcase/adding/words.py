@@ -15,11 +15,16 @@ class Words:
     ids: list[str]
     maybe_ids: list[str]
     never_ids: list[str]
-    times: list[str]
+    log_times: list[str]
+    other_times: list[str]
     gold_prefixes: list[str]
     fields: dict[str, list[str]]
     identity_fields: dict[str, list[str]]
     values: dict[str, dict[str, list[str]]]
+
+    @property
+    def times(self) -> list[str]:
+        return [*self.log_times, *self.other_times]
 
     def of(self, field: str) -> list[str]:
         return [field, *self.fields.get(field, [])]

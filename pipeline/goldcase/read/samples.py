@@ -21,7 +21,7 @@ _DEPTH = 4
 _VALUE_LENGTH = 100
 _TIME_VALUES = 50
 _TIME_NAME = re.compile(
-    r"(?i)time|date|stamp|epoch|created|updated|when|时间|日期|时刻"
+    r"(?i)time|date|stamp|epoch|created|updated|observed|when|时间|日期|时刻"
     r"|(?:^|[_. ])(?:at|on|ts|dt|ds|day)$|(?-i:[a-z]At$)"
 )
 _SPAN_NAME = re.compile(
