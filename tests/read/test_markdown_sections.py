@@ -14,6 +14,7 @@ STYLES = {
     "bold": "## One\n\n* **id:** `{id}`\n* **q**: {q}\n",
     "full width": "## One\n1. id：{id}\n2. **q：**{q}\n",
     "lines": "## One\n\nid: {id}\nq: {q}\n",
+    "dividers": "id: {id}\nq: {q}\n---\n",
     "json": '## One\n```json\n{{"id": "{id}",\n "q": "{q}",}}\n```\n',
     "yaml": "## One\n```yaml\nid: {id}\nq: {q}\n```\n",
     "bullet and block": "## One\n- id: {id}\n\n```yml\nq: {q}\n```\n",
@@ -98,7 +99,7 @@ def test_a_heading_is_the_id_of_a_case_that_has_no_other(bench):
     )
     workspace = bench.catalog(content, name="a.md")
     (warning,) = workspace.compile().warnings
-    assert warning.startswith("raw/a.md:1 (and 1 more row): the fields here were taken for a note")
+    assert warning.startswith("raw/a.md:11: the fields here were taken for a note")
     assert rows(workspace, "SELECT case_id, row, input_text, extra FROM cases ORDER BY row") == [
         ("R1", 4, "Who?", '{"text":"A common name."}'),
         ("own", 8, "Why?", '{"heading":"R2"}'),

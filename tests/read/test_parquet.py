@@ -57,3 +57,18 @@ def test_a_catalog_keeps_its_nested_values(bench):
 def test_a_cut_off_file_is_refused(bench):
     with pytest.raises(InputError, match=r"a\.parquet is not readable as Parquet"):
         reader(bench, "a.parquet", parquet({"id": ["a"]})[:-20])
+
+
+def test_a_column_that_python_cannot_hold_does_not_stop_an_export(bench):
+    columns = {
+        "id": ["a", "b"],
+        "ts": ["2026-08-10", "2026-06-01"],
+        "wide": pa.array([1, 2], pa.decimal256(50, 2)),
+        "never": pa.array([2**62, 0], pa.timestamp("us")),
+        "odd_zone": pa.array([0, 1], pa.timestamp("us", "+05:17")),
+        "far_day": pa.array([2**30, 0], pa.date32()),
+    }
+    workspace = bench.export({})
+    (bench.root / "raw").mkdir()
+    pq.write_table(pa.table(columns), bench.root / "raw/a.parquet")
+    assert fates(workspace) == {1: "accepted", 2: "before_window"}

@@ -17,12 +17,13 @@ from goldcase.read.formats import open_reader, reader_class
 from goldcase.read.paths import routes
 from goldcase.read.reader import Reader, Record
 from goldcase.read.samples import Samples, columns_of, is_named_as_time, time_columns
+from goldcase.read.text import Text
 
 PART_KEYS = ("sheet", "records")
 
 _RECORDS = 1_000
 _RECORDS_WITH_SIGNS = 50
-_USEFUL = 2
+_BEST = (2, True)  # see _rank
 # A part of a heading, or the name that a reader made up for a blank or repeated one.
 _NO_COLUMN = re.compile(r"^heading\.|\(column [0-9]+\)$")
 
@@ -88,10 +89,6 @@ class Survey:
         key = next((key for key, inner in routes(name, self.samples) if not inner), None)
         return self.samples[key] if key else []
 
-    def with_settings(self, settings: dict[str, Any]) -> "Survey":
-        config = self.file.config.model_copy(update=dict.fromkeys(self.settings) | settings)
-        return _survey(replace(self.file, config=config), settings, self.zone)
-
     def _is_digits(self, name: str) -> bool:
         return self.samples[name][0].strip().isdigit()
 
@@ -100,30 +97,31 @@ def survey_file(
     file: RawFile, given: Mapping[str, Any], zone: str
 ) -> tuple[list[Survey], list[str]]:
     """Each sheet or list that holds records, and a note of the sheets that do not."""
+    if not given.keys() & {"preset", *PART_KEYS} and (survey := _in_a_tools_layout(file, zone)):
+        return [survey], []
     parts = [{}] if given.keys() & PART_KEYS else reader_class(file).parts(file)
     surveys: list[Survey] = []
     errors: list[InputError] = []
     for part in parts:
-        try:
-            surveys.append(
-                _survey(replace(file, config=file.config.model_copy(update=part)), part, zone)
-            )
-        except InputError as error:
-            errors.append(error)
-        if surveys and not part and _rank(surveys[0]) == (_USEFUL, True):
-            break
+        if not any(_rank(outer) == _BEST and _holds(outer, part) for outer in surveys):
+            try:
+                surveys.append(_survey(file, part, zone))
+            except InputError as error:
+                errors.append(error)
     if not surveys:
         raise errors[0]
-    best = _outermost([at for at in surveys if _rank(at) == max(map(_rank, surveys))])
+    best = [survey for survey in surveys if _rank(survey) == max(map(_rank, surveys))]
+    best = [at for at in best if not any(_holds(outer, at.settings) for outer in best)]
     best = best if best[0].merit else best[:1]
-    left = [part["sheet"] for part in parts if "sheet" in part]
-    left = [name for name in left if {"sheet": name} not in [survey.settings for survey in best]]
+    taken = [survey.settings for survey in best]
+    left = [part["sheet"] for part in parts if "sheet" in part and part not in taken]
     notes = [f"Sheets left out: {listing(left)}. --set sheet=NAME adds one"] if left else []
     return [survey if "preset" in given else _with_preset(survey) for survey in best], notes
 
 
 def _survey(file: RawFile, settings: dict[str, Any], zone: str) -> Survey:
-    reader = open_reader(file, TELLING_COLUMNS)
+    config = file.config.model_copy(update=settings)
+    reader = open_reader(replace(file, config=config), TELLING_COLUMNS)
     records = [record for record in islice(reader.records(), _RECORDS) if not record.fault]
     return Survey(settings, reader, records, zone)
 
@@ -133,27 +131,26 @@ def _rank(survey: Survey) -> tuple[int, bool]:
     return survey.merit, len(survey.records) > 1 or "sheet" in survey.settings
 
 
-def _outermost(surveys: list[Survey]) -> list[Survey]:
-    paths = [survey.settings.get("records") for survey in surveys]
-    if not surveys[0].settings:
-        return surveys[:1]
-    return [
-        survey
-        for survey, path in zip(surveys, paths, strict=True)
-        if not any(path and other and path.startswith(f"{other}.") for other in paths)
-    ]
+def _holds(outer: Survey, part: dict[str, Any]) -> bool:
+    """Whether a part is a list somewhere inside the records of another."""
+    path = outer.settings.get("records")
+    return "records" in part and (not path or part["records"].startswith(f"{path}."))
+
+
+def _in_a_tools_layout(file: RawFile, zone: str) -> Survey | None:
+    """With no `records` written down, tomorrow's file may have any of the tool's layouts."""
+    head = Text(file).head() if reader_class(file).FORMAT == "JSON" else ""
+    for name, preset in PRESETS.items():
+        if any(f'"{key}"' in head for keys in preset.records[:1] for key in keys):
+            with suppress(InputError):
+                if _is_from(survey := _survey(file, {"preset": name}, zone), preset):
+                    return survey
+    return None
 
 
 def _with_preset(survey: Survey) -> Survey:
     name = next((name for name, preset in PRESETS.items() if _is_from(survey, preset)), None)
-    if not name:
-        return survey
-    # Left to the preset, tomorrow's file may have any of the tool's layouts.
-    if PRESETS[name].records and "records" in survey.settings:
-        with suppress(InputError):
-            if (whole := survey.with_settings({"preset": name})).records == survey.records:
-                return whole
-    return survey.with_settings({"preset": name} | survey.settings)
+    return _survey(survey.file, {"preset": name} | survey.settings, survey.zone) if name else survey
 
 
 def _is_from(survey: Survey, preset: Preset) -> bool:

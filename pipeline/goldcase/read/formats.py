@@ -6,14 +6,11 @@ from goldcase.errors import InputError
 from goldcase.read.csv_files import CsvReader
 from goldcase.read.files import RawFile
 from goldcase.read.json_files import JsonReader
-from goldcase.read.packed import check_gzip
 from goldcase.read.reader import Reader
 
 
 def open_reader(file: RawFile, key_columns: Sequence[str]) -> Reader:
-    reader = reader_class(file)
-    check_gzip(file)
-    return reader(file, key_columns)
+    return reader_class(file)(file, key_columns)
 
 
 def reader_class(file: RawFile) -> type[Reader]:

@@ -25,7 +25,6 @@ from goldcase.read.tabular import Selection
 from goldcase.read.text import line_too_long
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w \t#-][^\n|]*\n)+?---[ \t]*\n")
 _LIKE_AN_ID = re.compile(r'"?(?:[!-~]+|\S*[0-9]\S*)')
 
 
@@ -61,8 +60,7 @@ class MarkdownReader(Reader):
         self.warn(*(f"{self.file.places(at)}: {doubt}" for doubt, at in doubted.items()))
 
     def _read_lines(self) -> list[str]:
-        text = re.sub(r"\r\r\n|\r\n?", "\n", self.text.whole())
-        lines = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
+        lines = re.split(r"\r\r\n|\r\n?|\n", self.text.whole())
         for number, line in enumerate(lines, 1):
             if len(line) > limits.RECORD_BYTES:
                 raise line_too_long(self.file, number)
@@ -86,12 +84,11 @@ class MarkdownReader(Reader):
         else:
             chosen = _alike(sections, is_needed=not has_tables)
             usual = {key for section in chosen for key in section.keys}
-        read = set(map(id, chosen))
-        # Beside tables, only what has their columns may be a lost record.
+        read, levels = set(map(id, chosen)), {section.level for section in chosen}
         if passed := [
             section.row
             for section in sections
-            if id(section) not in read and (section.keys & usual if self._tables else chosen)
+            if id(section) not in read and (section.keys & usual or section.level in levels)
         ]:
             self.warn(
                 f"{self.file.places(passed)}: the fields here were taken for a note, not a record. "

@@ -49,7 +49,10 @@ class Outline:
         self.headed = [Section(1, 0, "", is_titled=False)]
         self._items: list[Section] = []
         for node in Node(list(_without_tables(tokens))).children:
-            if node.type == "heading":
+            # A --- right under some fields makes them a heading, though it is meant as a divider.
+            if node.markup == "-" and node.type == "heading" and _are_fields(node):
+                self.headed[-1].fields += parts.fields_in(node, is_crowded=True)
+            elif node.type == "heading":
                 self._begin(node)
             else:
                 self._add(self.headed[-1], node)
@@ -169,6 +172,10 @@ class Outline:
             yield replace(section, row=row, fields=fields[start:end], prose=[], is_titled=False)
         if starts[0] or section.fault:
             yield replace(section, fields=fields[: starts[0]], is_titled=False)
+
+
+def _are_fields(heading: Node) -> bool:
+    return len(parts.fields_in(heading, is_crowded=True)) > 1
 
 
 def _without_tables(tokens: Sequence[Token]) -> Iterator[Token]:

@@ -66,8 +66,14 @@ def _as_text(column: Any) -> pl.Series:
 
 
 def _as_json_values(column: Any) -> list[Any]:
-    # Through polars, because pyarrow needs pandas to hand out nanosecond times.
-    return [_as_json(value) for value in pl.Series(column).to_list()]
+    if pa.types.is_date(column.type):
+        column = column.cast(pa.string())  # its year may be past 9999
+    try:
+        # Through polars where it knows the type, as pyarrow needs pandas for nanosecond times.
+        is_known = "decimal256" not in str(column.type)
+        return list(map(_as_json, pl.Series(column).to_list() if is_known else column.to_pylist()))
+    except (ValueError, OverflowError, pl.exceptions.PolarsError):  # a time that Python lacks
+        return _as_text(column).to_list()
 
 
 def _as_json(value: Any) -> Any:

@@ -13,7 +13,7 @@ from goldcase.errors import InputError
 from goldcase.read import encodings
 from goldcase.read.encodings import DAMAGE, MARK_DAMAGE
 from goldcase.read.files import RawFile
-from goldcase.read.packed import open_bytes
+from goldcase.read.packed import check_gzip, open_bytes
 
 # Under 8 MiB, from which size polars' allocator maps fresh memory for every buffer.
 CHUNK_BYTES = 6 * limits.MIB
@@ -36,6 +36,7 @@ class Guess:
 
 class Text:
     def __init__(self, file: RawFile) -> None:
+        check_gzip(file)
         self._file = file
         self.guess: Guess | None = None  # set once reading meets what is not UTF-8
         self._was_read = False
@@ -134,7 +135,8 @@ class Text:
             return "utf-8"
         if not (encoding := encodings.spreadsheet_encoding(piece)):
             return "utf-8"  # for `_checked` to refuse, with the line
-        word = _FIRST_FOREIGN_WORD.search(piece.decode(encoding, "ignore"))
+        line = next(line for line in piece.splitlines() if not line.isascii())
+        word = _FIRST_FOREIGN_WORD.search(line.decode(encoding, "ignore"))
         self.guess = Guess(encoding, word[0] if word else "")
         return encoding
 

@@ -153,6 +153,7 @@ def _other_times(reader: Reader, own: list[str]) -> list[str]:
     samples = columns_of(islice(reader.records(), _SAMPLE_RECORDS))
     taken = {key for name in own for key, _ in routes(name, samples)}
     header = [fold(name) for names in reader.headers[:1] for name in names]
+    # A name that the header repeats cannot be read.
     others = [name for name in possible_times(samples) if header.count(fold(name)) < 2]
     return [name for name in others if name not in taken][:_OTHER_TIMES]
 

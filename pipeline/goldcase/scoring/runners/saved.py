@@ -52,9 +52,12 @@ class SavedRunner(Runner):
             raise RunError(f"there is no file {quote(file.name, 200)}", fix)
         try:
             with reading(file) as sha256:
-                records = list(JsonReader(file, ["case_id"]).records())
+                reader = JsonReader(file, ["case_id"])
+                records = list(reader.records())
         except InputError as error:
             raise RunError(error.args[0], _FIX) from None  # its own fix is a key of a source
+        if reader.text.guess:  # no key could confirm it, and a garbled answer would count as wrong
+            raise RunError(f"{file.name} is not UTF-8", _FIX)
         self.sources.hashes[file.name] = sha256.result()
         return records
 
