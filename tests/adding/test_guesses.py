@@ -19,6 +19,7 @@ EPOCH = 1786320000  # of INSIDE
         ("id,date,latency_ms\na,46244,46000\n", "id", "date"),
         ("编号,日期,时间\na,2026/8/10,0:00\n", "编号", "{日期} {时间}"),
         (f'id,event\na,"{{""ts"": ""{INSIDE}""}}"\n', "id", "event.ts"),
+        (f'ts,line\n{INSIDE},"{{""trace_id"": ""a""}}"\n', "line.trace_id", "ts"),
         (f"Weekly report\nPrinted,2026-08-31\n\nid,question,when\na,Who?,{INSIDE}\n", "id", "when"),
     ],
 )
@@ -106,6 +107,13 @@ CATALOGS = {
         "## C2: a note\n- 输入：Save it\n- 预期：no_search\n"
     ),
     "list.md": "- C1: Who?\n  - expected: ask\n- C2: Save it\n  - expected: no_search\n",
+    "changelog.md": (
+        "|id|question|action|\n|-|-|-|\n|C1|Who?|ask|\n|C2|Save it|no_search|\n\n"
+        "|Date|Change|\n|-|-|\n|2026-08-01|first|\n"
+    ),
+    "arrows.md": "- C1: Who? -> ask\n- C2: Save it -> no search\n",
+    "keyed.yaml": "cases:\n  C1: {q: 'Who?', gold: ask}\n  C2: {q: Save it, gold: no_search}\n",
+    "keyed.json": '{"C1":{"q":"Who?","gold":"ask"},"C2":{"q":"Save it","gold":"no_search"}}',
     "nested.yaml": (
         "id: suite\ndate: 2026-08-01\ngroups:\n- tests:\n"
         "  - {id: C1, vars: {query: 'Who?'}, action: ask}\n"
@@ -171,7 +179,7 @@ def test_each_sheet_with_records_becomes_a_source(desk):
         ("book_logs", "export"),
         ("book_cases", "catalog"),
     ]
-    assert 'Sheets left out: "Notes"' in found[-1]["notes"][-1]
+    assert 'Left out: "Notes"' in found[-1]["notes"][-1]
     assert (desk.query("SELECT accepted FROM ledger"), len(desk.raw())) == ([(1,), (1,)], 1)
 
 
@@ -180,6 +188,69 @@ def test_nested_json_records_are_found(desk):
     found = desk.add("a.json", json.dumps({"meta": {"tags": [{"k": 1}]}, "data": pages}))
     assert found["settings"]["records"] == "data[].rows[]"
     assert desk.query("SELECT task_id FROM population ORDER BY 1") == [("a",), ("b",)]
+
+
+def test_each_list_of_cases_becomes_a_source_and_other_lists_are_named(desk):
+    case = {"id": "a", "input": "Who?"}
+    content = {
+        "train": [case, case | {"id": "b"}],
+        "test": [case | {"id": "c"}],
+        "tools": [{"k": 1}],
+    }
+    found = desk.workspace.add(desk.file("a.json", json.dumps(content))).sources
+    assert desk.query("SELECT source, case_id FROM cases ORDER BY 2") == [
+        ("a_train", "a"),
+        ("a_train", "b"),
+        ("a_test", "c"),
+    ]
+    assert 'Left out: "tools[]"' in found[-1]["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "ids"),
+    [
+        (
+            "a.jsonl",
+            jsonl(*({"inputs": {"question": q}, "outputs": {"answer": "x"}} for q in "ab")),
+            "ab",
+        ),
+        (
+            "a.yaml",
+            "description: bot\ntests:\n- {description: a, input: x}\n- {description: b, input: x}",
+            "ab",
+        ),
+        ("a.md", "|#|question|\n|-|-|\n|1|a|\n\n|#|question|\n|-|-|\n|1|b|\n", "ab"),
+        ("a.md", "Q: a\nA: x\n\nQ: b\nA: y\n", "ab"),
+        ("a.csv", "question,expected\nsame,x\nsame,y\n", "23"),
+    ],
+    ids=range(5),
+)
+def test_cases_without_ids_get_what_tells_them_apart(desk, name, content, ids):
+    warnings = desk.workspace.add(desk.file(name, content)).warnings
+    assert desk.query("SELECT case_id FROM cases WHERE input_text NOTNULL ORDER BY 1") == list(
+        zip(ids)
+    )
+    assert ["known by its row" in warning for warning in warnings] == [True] * (ids == "23")
+
+
+def test_an_id_inside_json_text_inside_json(desk):
+    desk.add("a.json", json.dumps([{"line": '{"trace_id": "t"}', "timestamp": EPOCH}]))
+    assert desk.query("SELECT task_id FROM population") == [("t",)]
+
+
+def test_a_header_that_names_the_zone_sets_it(desk):
+    assert desk.add("a.csv", "id,时间（北京时间）\na,2026-08-10 08:00\n")["kind"] == "export"
+    assert desk.query("SELECT epoch(created_at) FROM population") == [(EPOCH,)]
+
+
+def test_a_file_without_a_header_is_refused(desk):
+    with pytest.raises(InputError, match="has no header"):
+        desk.add("a.csv", f"a,{INSIDE}\nb,{INSIDE}\n")
+
+
+def test_an_id_that_repeats_is_warned_of(desk):
+    (warning,) = desk.workspace.add(desk.file("a.csv", "id,ts\n" + f"a,{INSIDE}\n" * 2)).warnings
+    assert warning.startswith("2 rows of")
 
 
 def test_the_options_override_the_guesses(desk):

@@ -8,11 +8,12 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from goldcase import ConfigError, InputError
-from tests.support import INSIDE, goldcase
+from goldcase import ConfigError, InputError, Workspace
+from tests.support import INSIDE, fates, goldcase
 
 EXPORT = f"id,ts\r\na,{INSIDE}\r\n"
 CATALOG = "id,question\nc,Who?\n"
@@ -90,10 +91,36 @@ def test_a_later_download_joins_its_source_and_overwrites_nothing(desk, names):
     assert desk.query("SELECT task_id FROM population ORDER BY 1") == [("r0",), ("r1",), ("same",)]
 
 
+def test_downloads_of_different_queries_are_kept_apart(desk):
+    for number, column in enumerate(["Question", "Amount"]):
+        desk.add(f"query_result ({number}).csv", f"ID,{column},Created At\n1,x,{INSIDE}\n")
+    assert desk.query("SELECT accepted FROM ledger") == [(1,), (1,)]
+
+
+def test_downloads_without_ids_that_overlap_are_refused(desk):
+    desk.add("load.csv", f"Time,n\n{INSIDE},1\n")
+    with pytest.raises(InputError, match="overlap in time"):
+        desk.add("load (1).csv", f"Time,n\n{INSIDE},1\n2026-08-11,2\n")
+    assert desk.add("load (2).csv", "Time,n\n2026-08-11,2\n")["action"] == "joined"
+
+
+def test_a_fresh_downloads_rows_of_today_are_no_leaks(bench):
+    now = datetime.now(UTC)
+    # A zone in which it is about noon, so that the date cannot change under the test.
+    workspace = Workspace.init(bench.root / "evals", timezone=f"Etc/GMT{now.hour - 12:+}")
+    times = [now, now - timedelta(days=3), now - timedelta(days=40)]
+    workspace.add(
+        bench.write("a.csv", "id,ts\n" + "".join(f"{n},{at}\n" for n, at in enumerate(times)))
+    )
+    assert fates(workspace, "id") == {"0": "after_as_of", "1": "accepted", "2": "before_window"}
+
+
 def test_a_new_version_of_a_catalog_is_not_added_beside_the_old(desk):
     desk.add("a.csv", CATALOG)
     with pytest.raises(InputError, match=r"raw/catalogs/a\.csv exists, with other content"):
         desk.add("a.csv", CATALOG + "d,Why?\n")
+    with pytest.raises(InputError, match=r"raw/catalogs/a\.csv exists, with other content"):
+        desk.add("a (1).csv", CATALOG + "d,Why?\n")
     assert (desk.workspace.path / "raw/catalogs/a.csv").read_text() == CATALOG
 
 

@@ -75,6 +75,14 @@ def test_records_names_a_nested_list(bench):
         reader(bench, "a.json", content, records="data[].row[]")
 
 
+def test_items_that_lack_a_step_are_warned_of_and_a_star_is_every_key(bench):
+    content = json.dumps({"data": [{"rows": RECORDS}, {"items": []}]})
+    (warning,) = reader(bench, "a.json", content, records="data[].rows[]").warnings
+    assert warning.startswith("a.json, in 1 of 2 places, has no records")
+    opened = reader(bench, "a.json", '{"by": {"x": {"n": 1}, "y": {}, "z": 3}}', records="by.*")
+    assert table(opened, "(key)", "n") == [(1, "x", "1"), (2, "y", None), (3, "malformed")]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

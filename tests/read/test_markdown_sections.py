@@ -15,6 +15,8 @@ STYLES = {
     "full width": "## One\n1. id：{id}\n2. **q：**{q}\n",
     "lines": "## One\n\nid: {id}\nq: {q}\n",
     "dividers": "id: {id}\nq: {q}\n---\n",
+    "one line": "## One\n**id:** {id} **q:** {q}\n",
+    "sideways table": "## One\n|Field|Value|\n|-|-|\n|id|{id}|\n|q|{q}|\n",
     "json": '## One\n```json\n{{"id": "{id}",\n "q": "{q}",}}\n```\n',
     "yaml": "## One\n```yaml\nid: {id}\nq: {q}\n```\n",
     "bullet and block": "## One\n- id: {id}\n\n```yml\nq: {q}\n```\n",
@@ -99,10 +101,40 @@ def test_a_heading_is_the_id_of_a_case_that_has_no_other(bench):
     )
     workspace = bench.catalog(content, name="a.md")
     (warning,) = workspace.compile().warnings
-    assert warning.startswith("raw/a.md:11: the fields here were taken for a note")
+    assert warning.startswith("raw/a.md:11: this section was taken for a note")
     assert rows(workspace, "SELECT case_id, row, input_text, extra FROM cases ORDER BY row") == [
         ("R1", 4, "Who?", '{"text":"A common name."}'),
         ("own", 8, "Why?", '{"heading":"R2"}'),
+    ]
+
+
+def test_a_value_may_have_paragraphs_and_lines_with_colons(bench):
+    content = "## A\n**q:** Reply to:\nSubject: late\n\nThanks\n\n**id:** a\n\nA remark.\n"
+    (record,) = reader(bench, "a.md", content).records()
+    assert record.values == {"q": "Reply to:\nSubject: late\n\nThanks", "id": "a"}
+    assert record.context["text"] == "A remark."
+
+
+def test_a_section_with_only_prose_is_a_case_if_it_is_labelled_as_one_and_else_is_named(bench):
+    content = "## TC-1\n- q: a\n## TC-2\nTo do.\n## Aside\nHm.\n## TC-3\n- q: b\n## End\nBye.\n"
+    opened = reader(bench, "a.md", content)
+    assert [record.title for record in opened.records()] == ["TC-1", "TC-2", "TC-3"]
+    assert [warning[:21] for warning in opened.warnings] == ["a.md:5: this section "]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '## A\n- [ ] Where is it?\n- Error: no card\n## B\n1. "Thanks" → no_search\n',
+        "1. Where is it?\n2. “Error: no card”\n3. Thanks\n   - expected: no_search\n",
+    ],
+)
+def test_each_item_of_a_plain_list_is_a_case(bench, content):
+    found = [(at.title, at.values) for at in reader(bench, "a.md", content).records()]
+    assert found == [
+        ("Where is it?", {}),
+        ("Error: no card", {}),
+        ("Thanks", {"expected": "no_search"}),
     ]
 
 

@@ -64,6 +64,19 @@ def test_merged_cells_and_a_header_of_two_rows(bench):
     assert opened.warnings == []
 
 
+def test_a_merged_banner_is_no_record_and_a_reordered_header_is_refused(bench):
+    cells = [["id", "n"], ["Greetings"], ["a", 1]]
+    opened = reader(
+        bench, "a.xlsx", workbook(cells, change=lambda at: at.active.merge_cells("A2:B2"))
+    )
+    assert (table(opened, "id"), opened.warnings[0][:27]) == (
+        [(3, "a")],
+        "a.xlsx:2 is one merged cell",
+    )
+    with pytest.raises(InputError, match=r"a\.xlsx:4 is a second header"):
+        table(reader(bench, "a.xlsx", workbook([*ROWS, ["n", "id"], [3, "c"]])), "id", "n")
+
+
 def test_the_sheet_with_the_key_column_is_read_and_two_need_a_choice(bench):
     content = workbook(Notes=[["read me"], ["first"]], Empty=[], Data=ROWS)
     assert table(reader(bench, "a.xlsx", content), "id") == [(2, "a"), (3, "b")]

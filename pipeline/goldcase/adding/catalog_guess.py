@@ -6,11 +6,10 @@ from typing import Any
 from goldcase.adding.request import Request
 from goldcase.adding.survey import Survey
 from goldcase.adding.words import WORDS, choice_meant, named
-from goldcase.cases.cells import from_cell, missing_kind
-from goldcase.cases.mapping import canonical_name
-from goldcase.errors import InputError
-from goldcase.names import fold, listing
-from goldcase.read.paths import routes
+from goldcase.cases.cells import as_text, from_cell, missing_kind
+from goldcase.cases.mapping import ROW, canonical_name
+from goldcase.names import fold
+from goldcase.read.paths import dig, routes
 from goldcase.read.reader import HEADING
 from goldcase.read.samples import are_times
 from goldcase_schemas.fields import FIELDS, GOLD_FIELDS
@@ -46,10 +45,13 @@ class CatalogGuess:
         self._take(WORDS.fields)
         if not self._has("input_text", *_CLUES):
             self._take({"input_clues": WORDS.fields["input_text"]})
-            self._take({"input_text": [f"{HEADING}.title"]})
+            if not self._has("input_clues"):
+                self._take({"input_clues.messages": ["input", "messages"]})
+                self._take_heading()
 
     def settings(self, kind: str) -> dict[str, Any]:
-        self._settle_id()
+        if "case_id" not in self.columns:
+            self.columns["case_id"] = [self._other_id()]
         times = [name for name in self._survey.times if self._is_free(name)]
         if times and not self._has("observed_at"):
             self.columns["observed_at"] = [self._request.one_time(self._survey, times)]
@@ -96,9 +98,24 @@ class CatalogGuess:
             for field in fields
         )
 
-    def _is_free(self, name: str) -> bool:
+    def _is_free(self, name: str, field: str = "") -> bool:
+        if name == self._request.id_column:
+            return field == "input_text"
         is_part = name not in self._survey.own_columns and not name.startswith(HEADING)
-        return name not in self._taken and not (is_part and routes(name, self._taken))
+        is_inside = is_part and bool(routes(name, self._taken)) and field != "expected_action"
+        return name not in self._taken and not is_inside
+
+    def _take_heading(self) -> None:
+        """A list item, or a heading with no input under it, is the input itself."""
+        records = self._survey.records
+        if records and all(record.title for record in records):
+            halves = [f"{HEADING}.title"] if self._is_labelled else []
+            if not halves or self._survey.has(halves[0]):
+                self.columns["input_text"] = halves or [HEADING]
+
+    @property
+    def _is_labelled(self) -> bool:
+        return len(set(self._survey.values(f"{HEADING}.id"))) == len(self._survey.records)
 
     def _take(self, words: dict[str, list[str]], only: tuple[str, ...] = ()) -> None:
         survey = self._survey
@@ -107,7 +124,7 @@ class CatalogGuess:
             names = [
                 name
                 for name in named(pool, [field, *words[field]])
-                if self._is_free(name) and self._suits(field, name)
+                if self._is_free(name, field) and self._suits(field, name)
             ]
             if field in self.columns or not self._has(field):
                 # Tables under different headings may each have their own word for a field.
@@ -127,6 +144,10 @@ class CatalogGuess:
         whole = [from_cell(field, value) for value in whole if not missing_kind(field, value)]
         if is_named_so and shape != "object":
             return True
+        if field == "case_id" and named([name], WORDS.counters):
+            return len(set(texts)) == len(texts)
+        if shape == "choice" and name.startswith(HEADING):
+            return bool(texts) and all(choice_meant(field, text) for text in texts)
         if shape in ("object", "objects"):
             wanted = dict if shape == "object" else list
             return any(isinstance(value, wanted) for value in whole) or (is_named_so and not whole)
@@ -150,29 +171,23 @@ class CatalogGuess:
                 if (choice := choice_meant(field, text)) and fold(text) != choice:
                     yield text, choice
 
-    def _settle_id(self) -> None:
+    def _other_id(self) -> str:
+        """For a file with no column of ids: the first thing that no two of its cases share."""
         survey = self._survey
-        if any(record.title for record in survey.records) and "case_id" not in self.columns:
-            labels = survey.values(f"{HEADING}.id")
-            is_labelled = len(set(labels)) == len(survey.records)
-            self.columns["case_id"] = [f"{HEADING}.id" if is_labelled else HEADING]
-        elif "case_id" not in self.columns:
-            ids = [name for name in survey.own_columns if fold(name).endswith(("id", "编号"))]
-            inputs = [*self.columns.get("input_text", []), *self.columns.get(_CLUES[0], [])]
-            names = named(survey.own_columns, ["name", "title"])
-            unique = next(filter(self._is_unique, [*ids, *names, *inputs]), None)
-            if not unique:
-                raise InputError(
-                    f"{survey.file.name} has no column that tells its cases apart; "
-                    f"it has {listing(survey.own_columns) or 'no readable record'}",
-                    "Give each case an id, or name the column that has it with  --id COLUMN",
-                )
-            self.columns["case_id"] = [unique]
+        if survey.records and all(record.title for record in survey.records):
+            if self._is_labelled:
+                return f"{HEADING}.id"
+            if self._is_unique(HEADING):
+                return HEADING
+        ids = [name for name in survey.own_columns if fold(name).endswith(("id", "编号"))]
+        names = named(survey.own_columns, ["name", "title", "description"])
+        inputs = [*self.columns.get("input_text", []), *self.columns.get(_CLUES[0], [])]
+        return next(filter(self._is_unique, [*ids, *names, *inputs]), ROW)
 
     def _is_unique(self, name: str) -> bool:
-        records = self._survey.records
-        texts = {str(record.values.get(name) or "").strip() for record in records} - {""}
-        return len(texts) == len(records)
+        values = (dig(record.context | record.values, name) for record in self._survey.records)
+        texts = {(as_text(value) or "").strip() for value in values} - {""}
+        return len(texts) == len(self._survey.records)
 
     def _defaults(self) -> dict[str, Any]:
         """The lane that the columns point to, for the records with no column that names one.

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from goldcase.adding.catalog_guess import CatalogGuess
 from goldcase.adding.export_guess import export_settings
@@ -60,6 +62,12 @@ class Draft:
                 raise
             self.table["time_format"] = self._time_format(error)
             notes.append(f"Its dates are read as {_in_words(self.table['time_format'])}")
+            trial = attempt()
+        today = datetime.now(ZoneInfo(window.timezone))
+        is_fresh = trial.span and trial.span[1].astimezone(today.tzinfo).date() == today.date()
+        # Without a date, today's rows would be called leaks from a window that ended last night.
+        if is_fresh and window.end == "today" and "exported_on" not in self.table:
+            self.table["exported_on"] = today.date()
             trial = attempt()
         is_open = self.table["kind"] == "catalog" and "id_prefix" not in self.table
         if is_open and (clash := trial.case_ids & known_ids()):

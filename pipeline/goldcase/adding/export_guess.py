@@ -11,11 +11,12 @@ from goldcase.adding.request import Request
 from goldcase.adding.survey import Survey
 from goldcase.adding.words import WORDS, named
 from goldcase.errors import InputError
-from goldcase.names import listing
+from goldcase.names import listing, quote
 from goldcase.population.file_dates import date_in_name
 from goldcase.read.samples import are_times, is_named_as_time
 
 _ENDS_IN_ID = re.compile(r"(?:[_ -][iI][dD]|[^A-Z]I[dD]|[^\x00-\x7f]id)$")
+_ZONES = {r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z]| ?[-+])|Utc$": "UTC", "北京时间": "Asia/Shanghai"}
 _CLOCK = re.compile(r"\W*\w{0,2} ?[0-9]{1,2}[:：][0-9]{2}[0-9:：.]*(?: ?[APap][Mm])?\s*")
 
 
@@ -27,6 +28,10 @@ def export_settings(survey: Survey, request: Request) -> dict[str, Any]:
         or _time(survey, request),
     }
     settings: dict[str, Any] = {}
+    if zone := next(
+        (at for words, at in _ZONES.items() if re.search(words, str(columns["created_at"]))), None
+    ):
+        settings["timezone"] = zone
     with suppress(InputError):
         date_in_name(survey.file, ZoneInfo(survey.zone))
         settings["exported_on"] = "filename"
@@ -70,6 +75,11 @@ def _is_unique(survey: Survey, name: str) -> bool:
 def _time(survey: Survey, request: Request) -> str:
     if known := [name for name in survey.file.config.tool.created_at if survey.has(name)]:
         return known[0]
+    if headless := [name for name in survey.times if are_times([name], survey.zone)]:
+        raise InputError(
+            f"{survey.file.name} has no header: its first row has the time {quote(headless[0])}",
+            "Put a line of column names above it.",
+        )
     if survey.times:
         return _with_clock(survey, request.one_time(survey, survey.times))
     if unusable := unusable_times(survey):

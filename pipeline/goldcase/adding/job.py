@@ -6,11 +6,13 @@ from pathlib import Path
 
 from goldcase.adding import naming
 from goldcase.adding.drafting import Draft
+from goldcase.adding.joining import source_to_join
 from goldcase.adding.kind_guess import guess_kind
+from goldcase.adding.preview import shown_columns, zone_note
 from goldcase.adding.request import Request
 from goldcase.adding.shelf import Shelf
 from goldcase.adding.survey import Survey, survey_file
-from goldcase.adding.trial import Trial, shown_columns, try_source, zone_note
+from goldcase.adding.trial import Trial, try_source
 from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
 from goldcase.errors import ConfigError, GoldcaseError, InputError
@@ -77,33 +79,30 @@ class _Job:
         return False
 
     def _join(self, survey: Survey, kind: str) -> bool:
-        """Give the file to a source whose glob would find it, or that has its earlier downloads."""
         request, file = self._request, survey.file
         if kind != "export" and not request.name and (old := self.shelf.namesake(file.path, kind)):
-            raise InputError(
-                f"{old} exists, with other content than {file.name}",
-                "For a new version, copy it over that file. For another catalog, give it a --name.",
-            )
+            raise _another_version(old, file)
         place = self.shelf.usual_place(file.path, kind)
-        readers = self.shelf.readers_of(place)
-        kin = [self._base_name(survey, kind)] if kind == "export" else []
-        for name in [request.name] if request.name else [*readers, *kin]:
-            source, guess = self._sources.get(name), survey.reader.text.guess
-            if request.describes_the_file or not source or source.kind != kind:
-                continue
-            if set(readers) - {name} or (guess and source.encoding not in (None, guess.encoding)):
-                continue
-            with suppress(InputError):
-                trial = try_source(file, name, source, self._window, self._progress)
-                if name not in readers:
-                    self._text.extend_path(name, place)
-                self._record("joined", name, place, survey, trial)
-                return True
-        return False
+        kin = self._base_name(survey, kind)
+        found = source_to_join(survey, kind, place, kin, request, self.shelf, self._try)
+        if found:
+            name, trial = found
+            if name not in self.shelf.readers_of(place):
+                self._text.extend_path(name, place)
+            self._record("joined", name, place, survey, trial)
+        return bool(found)
+
+    def _try(self, file: RawFile, name: str) -> Trial:
+        return try_source(file, name, self._sources[name], self._window, self._progress)
 
     def _append(self, draft: Draft) -> None:
         table, place = draft.table, draft.table["path"]
         trial = draft.settle(self._window, self._known_ids, self._progress)
+        base = self._base_name(draft.survey, table["kind"])
+        if "id_prefix" in table.keys() - self._request.settings.keys() and base in self._sources:
+            for old in self.shelf.files_of(base):
+                if old.suffix == draft.survey.file.suffix:
+                    raise _another_version(old.name, draft.survey.file)
         pattern = naming.dated_pattern(place) if table.get("exported_on") == "filename" else None
         if pattern and self.shelf.is_unclaimed(pattern):
             table["path"] = pattern
@@ -160,6 +159,12 @@ class _Job:
             name, source = self._unread.popitem()
             with suppress(GoldcaseError):  # which is for compile to report
                 for file in find_files(self._root, name, source):
-                    trial = try_source(file, name, source, self._window, self._progress)
-                    self._case_ids |= trial.case_ids
+                    self._case_ids |= self._try(file, name).case_ids
         return self._case_ids
+
+
+def _another_version(old: str, file: RawFile) -> InputError:
+    return InputError(
+        f"{old} exists, with other content than {file.name}",
+        "For a new version, copy it over that file. For another catalog, give it a --name.",
+    )

@@ -12,7 +12,7 @@ from pathlib import Path
 from goldcase.adding.naming import slug, split_suffix
 from goldcase.config.source import SourceConfig
 from goldcase.errors import ConfigError, InputError
-from goldcase.read.files import on_disk, portable
+from goldcase.read.files import RawFile, find_files, on_disk, portable
 
 
 class Shelf:
@@ -28,6 +28,12 @@ class Shelf:
             for name, source in self.sources.items()
             if any(_covers(pattern, place) for pattern in source.path)
         ]
+
+    def files_of(self, source: str) -> list[RawFile]:
+        config = self.sources[source]
+        there = find_files(self._root, source, config.model_copy(update={"optional": True}))
+        coming = (place for place in self._copies if source in self.readers_of(place))
+        return [*there, *(RawFile(self._copies[place], place, source, config) for place in coming)]
 
     def is_unclaimed(self, pattern: str) -> bool:
         """Whether a glob finds no file that a source reads."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from goldcase.adding.words import TELLING_COLUMNS, WORDS, bare, named
+from goldcase.adding.words import ID_COLUMNS, TELLING_COLUMNS, WORDS, bare, named
 from goldcase.config.presets import PRESETS, Preset
 from goldcase.errors import InputError
 from goldcase.names import fold, listing
@@ -16,7 +16,7 @@ from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader, reader_class
 from goldcase.read.paths import routes
 from goldcase.read.reader import Reader, Record
-from goldcase.read.samples import Samples, columns_of, is_named_as_time, time_columns
+from goldcase.read.samples import Samples, columns_of, is_named_as_time, is_text, time_columns
 from goldcase.read.text import Text
 
 PART_KEYS = ("sheet", "records")
@@ -28,7 +28,7 @@ _BEST = (2, True)  # see _rank
 _NO_COLUMN = re.compile(r"^heading\.|\(column [0-9]+\)$")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Survey:
     settings: dict[str, Any]  # those that it was read with, beyond the user's own
     reader: Reader
@@ -47,7 +47,9 @@ class Survey:
     def own_columns(self) -> list[str]:
         groups = [*self.reader.headers, *(list(record.values) for record in self.records)]
         return list(
-            dict.fromkeys(name.strip() for group in groups for name in group if name.strip())
+            dict.fromkeys(
+                name.strip() for group in groups for name in group if name.strip() and is_text(name)
+            )
         )
 
     @cached_property
@@ -85,6 +87,13 @@ class Survey:
     def has(self, name: str) -> bool:
         return fold(name) in map(fold, self.columns)
 
+    def has_the_columns_of(self, other: RawFile) -> bool:
+        """Or nearly: an export gains a column now and then."""
+        own, others = (
+            set(map(fold, at.own_columns)) for at in (self, _survey(other, {}, self.zone))
+        )
+        return own <= others or others <= own or 4 * len(own & others) >= 3 * len(own | others)
+
     def values(self, name: str) -> list[str]:
         key = next((key for key, inner in routes(name, self.samples) if not inner), None)
         return self.samples[key] if key else []
@@ -103,38 +112,60 @@ def survey_file(
     surveys: list[Survey] = []
     errors: list[InputError] = []
     for part in parts:
-        if not any(_rank(outer) == _BEST and _holds(outer, part) for outer in surveys):
+        if not any(_rank(outer) == _BEST and _holds(outer.settings, part) for outer in surveys):
             try:
                 surveys.append(_survey(file, part, zone))
             except InputError as error:
                 errors.append(error)
     if not surveys:
         raise errors[0]
-    best = [survey for survey in surveys if _rank(survey) == max(map(_rank, surveys))]
-    best = [at for at in best if not any(_holds(outer, at.settings) for outer in best)]
-    best = best if best[0].merit else best[:1]
-    taken = [survey.settings for survey in best]
-    left = [part["sheet"] for part in parts if "sheet" in part and part not in taken]
-    notes = [f"Sheets left out: {listing(left)}. --set sheet=NAME adds one"] if left else []
+    best = _best(surveys)
+    left = [part for part in parts if part and not any(_is_kin(at.settings, part) for at in best)]
+    notes = [
+        f"Left out: {listing(names)}. --set {key}=NAME adds one"
+        for key in PART_KEYS
+        if (names := [part[key] for part in left if key in part])
+    ]
     return [survey if "preset" in given else _with_preset(survey) for survey in best], notes
 
 
 def _survey(file: RawFile, settings: dict[str, Any], zone: str) -> Survey:
     config = file.config.model_copy(update=settings)
-    reader = open_reader(replace(file, config=config), TELLING_COLUMNS)
-    records = [record for record in islice(reader.records(), _RECORDS) if not record.fault]
+    # Markdown is read as compile will read it, by its ids, or a dated changelog would count too.
+    is_mixed = reader_class(file).FORMAT == "Markdown"
+    for keys in [ID_COLUMNS, TELLING_COLUMNS] if is_mixed else [TELLING_COLUMNS]:
+        reader = open_reader(replace(file, config=config), keys)
+        records = [record for record in islice(reader.records(), _RECORDS) if not record.fault]
+        if any(reader.has_key_column(record.values) for record in records):
+            break
+    if reader.records_path and not config.records:
+        settings = settings | {"records": reader.records_path}
     return Survey(settings, reader, records, zone)
 
 
 def _rank(survey: Survey) -> tuple[int, bool]:
-    """A wrapper with an id and a date of its own must not beat the list inside it."""
-    return survey.merit, len(survey.records) > 1 or "sheet" in survey.settings
+    return survey.merit, len(survey.records) > 1
 
 
-def _holds(outer: Survey, part: dict[str, Any]) -> bool:
-    """Whether a part is a list somewhere inside the records of another."""
-    path = outer.settings.get("records")
-    return "records" in part and (not path or part["records"].startswith(f"{path}."))
+def _best(surveys: list[Survey]) -> list[Survey]:
+    """Of two nested parts the outer wins, unless it is just a wrapper with an id and a date."""
+    most = max(survey.merit for survey in surveys)
+    best: list[Survey] = []
+    for survey in sorted(surveys, key=_rank, reverse=True):
+        if survey.merit == most and not any(_is_kin(at.settings, survey.settings) for at in best):
+            best.append(survey)
+    return [survey for survey in surveys if survey in best] if most else best[:1]
+
+
+def _is_kin(part: dict[str, Any], other: dict[str, Any]) -> bool:
+    return part == other or _holds(part, other) or _holds(other, part)
+
+
+def _holds(outer: dict[str, Any], part: dict[str, Any]) -> bool:
+    """Whether a part is the records of another, or is somewhere inside them."""
+    path = outer.get("records")
+    inside = f"{path}.".removesuffix("*.") if path else ""
+    return "records" in part and f"{part['records']}.".startswith(inside)
 
 
 def _in_a_tools_layout(file: RawFile, zone: str) -> Survey | None:

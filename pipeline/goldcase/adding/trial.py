@@ -1,17 +1,15 @@
 """Read a file as compile would, and say what came of it."""
 
-import json
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
 
-from goldcase.adding.survey import Survey
-from goldcase.cases.mapping import canonical_name
+from goldcase.cases.mapping import ROW
 from goldcase.cases.rows import CaseRow
 from goldcase.config.tables import WindowConfig
 from goldcase.errors import ConfigError
@@ -19,21 +17,18 @@ from goldcase.names import counted, fold, listing, quote
 from goldcase.population.timed_source import TimedFile
 from goldcase.population.window import resolve_window
 from goldcase.progress import Progress
-from goldcase.read import templates
 from goldcase.read.files import RawFile
 from goldcase.read.paths import ABSENT, dig
-from goldcase.read.times import read_times
-from goldcase.results import Rows
 from goldcase.sources.base import Context, Source
 from goldcase_schemas.fields import FIELDS
-
-_SAMPLES = 3
 
 
 @dataclass
 class Trial:
     records: int = 0
     case_ids: set[str] = field(default_factory=set)
+    span: tuple[datetime, datetime] | None = None
+    has_ids: bool = True
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -51,6 +46,14 @@ def try_source(
         trial.records = len(found.rows)
         trial.case_ids = {row.case_id for row in found.rows if row.case_id}
         trial.notes += _lost(Counter(row.rejection[0] for row in found.rows if row.rejection))
+        if bare := [row for row in found.rows if row.case_id and _is_bare(row, source)]:
+            ids = listing((row.case_id for row in bare), most=3)
+            trial.notes.append(f"These have an id and nothing else, and are cases too: {ids}")
+        if ROW in getattr(source, "columns", {}).get("case_id", ()):
+            trial.warnings.append(
+                f"{file.name} has no ids, so a case is known by its row and changes its id when "
+                "rows are put above it. Give the cases ids before they are scored"
+            )
         trial.warnings += _unknown_words(file, name, found.rows)
         if loaded.catalogs and not any(
             row.fields.keys() & {"claim_scope", "lanes"} for row in found.rows
@@ -62,50 +65,9 @@ def try_source(
     return trial
 
 
-def shown_columns(survey: Survey, source: Source) -> tuple[Rows, list[str]]:
-    """Each field with its column and some of its values, and the columns that fill no field."""
-    mapped: dict[str, list[str]] = dict(getattr(source, "columns", {}))
-    if source.kind == "export":
-        usual = {"task_id": source.tool.task_id, "created_at": source.tool.created_at}
-        for path, names in usual.items():
-            mapped.setdefault(path, [name for name in (*names, path) if survey.has(name)][:1])
-    else:
-        taken = {fold(name) for names in mapped.values() for name in names}
-        for name in (name for name in survey.own_columns if fold(name) not in taken):
-            if canonical := canonical_name(name):
-                mapped.setdefault(canonical, [name])
-    rows = [
-        {"field": path, "column": " or ".join(names), "samples": _samples(survey, names)}
-        for path, names in mapped.items()
-        if names
-    ]
-    used = {fold(name) for names in mapped.values() for name in templates.columns_in(names)}
-    return rows, [name for name in survey.own_columns if fold(name) not in used]
-
-
-def zone_note(columns: Rows, zone: str) -> Iterator[str]:
-    """Only if the zone matters: if the samples would be other instants in another."""
-    for row in (row for row in columns if row["field"] in ("created_at", "observed_at")):
-        times = pl.DataFrame({"text": row["samples"]}, {"text": pl.String}).with_row_index("row")
-        here, there = (read_times(times, at).frame["instant"] for at in ("UTC", "Asia/Tokyo"))
-        if here.has_nulls() or not here.equals(there):
-            yield f"Its times have no offset, so they are read as {zone}"
-
-
-def _samples(survey: Survey, names: list[str]) -> list[str]:
-    columns = templates.columns_in(names)
-    texts = [
-        text for name in columns for text in survey.values(name)[: 1 if columns != names else None]
-    ]
-    if not texts:
-        whole = (record.values.get(names[0]) for record in survey.records)
-        texts = [json.dumps(value, ensure_ascii=False)[:100] for value in whole if value]
-    return list(dict.fromkeys(texts))[:_SAMPLES]
-
-
 def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> None:
     parsed = file.parsed
-    trial.records = parsed.records
+    trial.records, trial.span, trial.has_ids = parsed.records, parsed.span, parsed.has_ids
     if not parsed.span:
         return
     records = pl.concat(part.scan() for part in parsed.parts)
@@ -113,12 +75,21 @@ def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> Non
     if parsed.has_ids:
         lacks_id = pl.col("task_id").is_null() & reason.ne_missing("malformed_row")
         reason = pl.when(lacks_id).then(pl.lit("missing_id")).otherwise(reason)
+        ids = records.drop_nulls("created_at").select(pl.col("task_id").drop_nulls().hash())
+        if repeats := ids.select(pl.col("task_id").is_duplicated().sum()).collect().item():
+            trial.warnings.append(
+                f"{repeats:,} rows of {parsed.file.name} share their id with another, and compile "
+                "accepts at most one for each id. If they are different records, set "
+                'columns.task_id to a template such as "{id}/{turn}"'
+            )
     else:
         trial.notes.append("It has no id, so a row is known by its file and line. --id names one")
     reasons = records.select(reason.drop_nulls()).collect().to_series().value_counts()
     trial.notes += _lost(Counter(dict(reasons.iter_rows())))
     if file.exported_on:
-        trial.notes.append(f"Its name says that it was exported on {file.exported_on}")
+        trial.notes.append(
+            f"It is taken to be exported on {file.exported_on}, by its name or its last rows"
+        )
     try:
         window = resolve_window(config, None, filter(None, [file.exported_on]))
         span = window.span
@@ -132,12 +103,23 @@ def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> Non
         f"Its times run from {first:%F %R} to {last:%F %R} ({window.zone.key}), "
         f"with {counted(inside, 'row')} inside the window",
     ]
+    if file.exported_on and last.date() > file.exported_on:
+        trial.warnings.append(
+            f"{parsed.file.name} has rows from after {file.exported_on}, which will count as "
+            "leaks. If it was exported later, put that date in its name and set  "
+            'exported_on = "filename"'
+        )
     if not inside:
         trial.warnings.append(
             f"no row of {parsed.file.name} is inside the window, {window.local(span.start)[:10]} "
             f"up to {window.local(span.end)[:10]}. For this file's period, set  "
             f"end = {last.date() + timedelta(days=1)}  under [window] in goldcase.toml"
         )
+
+
+def _is_bare(row: CaseRow, source: Source) -> bool:
+    own = row.fields.keys() - {path.partition(".")[0] for path in getattr(source, "defaults", {})}
+    return not (own or any(row.extra.values()) or "text" in row.context)
 
 
 def _lost(reasons: Counter[str]) -> list[str]:
@@ -155,5 +137,5 @@ def _unknown_words(file: RawFile, source: str, rows: list[CaseRow]) -> Iterator[
             yield (
                 f"{file.name} has {listing(unknown, most=5)} for {path}, which takes "
                 f"{', '.join(spec.choices)}. Say which is meant in sources.{source}.values.{path}, "
-                f"as in  {quote(unknown[0])} = {quote(spec.choices[0])}"
+                f'as in  {quote(unknown[0])} = "VALUE"'
             )

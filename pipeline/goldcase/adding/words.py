@@ -15,6 +15,7 @@ class Words:
     ids: list[str]
     maybe_ids: list[str]
     never_ids: list[str]
+    counters: list[str]
     log_times: list[str]
     other_times: list[str]
     gold_prefixes: list[str]
@@ -32,14 +33,15 @@ class Words:
 
 WORDS = Words(**tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")))
 
+
+def _spelt(*words: str) -> list[str]:
+    spellings = (word.replace("_", space) for word in words for space in ("_", " ", ""))
+    return list(dict.fromkeys(spellings))
+
+
 # What a reader is told to look for, before the file's own columns are known.
-TELLING_COLUMNS = list(
-    dict.fromkeys(
-        word.replace("_", space)
-        for word in (*WORDS.ids, *WORDS.times, *WORDS.of("case_id"), *WORDS.of("input_text"))
-        for space in ("_", " ", "")
-    )
-)
+ID_COLUMNS = _spelt(*WORDS.ids, *WORDS.of("case_id"))
+TELLING_COLUMNS = _spelt(*ID_COLUMNS, *WORDS.times, *WORDS.of("input_text"))
 
 
 def bare(name: str) -> str:

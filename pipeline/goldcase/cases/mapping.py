@@ -1,7 +1,7 @@
 """Map a file's records to case fields, by the source's `columns`, `values` and `defaults`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from goldcase.cases.cells import as_text, from_cell, missing_kind
@@ -13,6 +13,8 @@ from goldcase.read.json_values import decode
 from goldcase.read.paths import ABSENT, dig, routes
 from goldcase.read.reader import HEADING, Record
 from goldcase_schemas.fields import FIELDS, is_field
+
+ROW = "(row)"  # stands for a column of ids, in a file that has none
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Mapper:
             path: {fold(word): value for word, value in mapping.items()}
             for path, mapping in config.values.items()
         }
+        self._is_numbered = ROW in config.columns.get("case_id", ())
         self.plans: dict[tuple[tuple[str, ...], ...], Plan] = {}
 
     def row(self, record: Record) -> CaseRow:
@@ -38,6 +41,8 @@ class Mapper:
         if record.fault:
             row.rejection = ("malformed_row", record.fault)
             return row
+        if self._is_numbered:
+            record = replace(record, context=record.context | {ROW: str(record.row)})
         plan = self.plan(record.values, record.context)
         cells = record.context | record.values if record.context else record.values
         for path, options in plan.routes.items():

@@ -8,6 +8,7 @@ from contextlib import suppress
 import polars as pl
 
 from goldcase.config.presets import Preset
+from goldcase.errors import InputError
 from goldcase.read.header_choice import Header
 from goldcase.read.paths import distinct_names
 from goldcase.read.reader import ROWS, Block, Reader, Record
@@ -35,16 +36,31 @@ class GridReader(Reader):
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         selection = Selection(self.file, self.headers[0], wanted)
         for table in self.tables(selection.indexes or [0]):
+            self._refuse_another_header(table)
             cells = {index: self._plain(table[str(index)]) for index in selection.indexes}
             yield selection.block(table.select(*ROWS), cells.__getitem__)
 
     def records(self) -> Iterator[Record]:
         names = distinct_names(self.headers[0])
         for table in self.tables(range(len(names)), sampling=True):
+            self._refuse_another_header(table)
             table = table.with_columns(map(self._plain, table.drop(*ROWS)))
             for row, fault, *cells in table.iter_rows():
                 values = {name: cell or "" for name, cell in zip(names, cells, strict=True)}
                 yield Record(row, fault=fault) if fault else Record(row, values)
+
+    def _refuse_another_header(self, table: pl.DataFrame) -> None:
+        """With its columns in another order, every row below it would be misread."""
+        header = self.headers[0]
+        named = [name for name in table.drop(*ROWS).columns if header[int(name)]]
+        for name in named if len(named) > 1 else ():
+            table = table.filter(pl.col(name).is_in(header))
+        for row, *cells in table.select("row", *named).iter_rows() if len(named) > 1 else ():
+            if len(set(cells)) == len(cells) and cells != [header[int(name)] for name in named]:
+                raise InputError(
+                    f"{self.places([row])} is a second header, with its columns in another order",
+                    "Put that table in a file or a sheet of its own, or its columns in one order.",
+                )
 
     def _plain(self, cells: pl.Series) -> pl.Series:
         preset = self.file.config.tool

@@ -47,11 +47,12 @@ def json_block(records: pl.DataFrame, wanted: Sequence[str]) -> Block:
         name: [(key, *steps) for key, inner in ways for steps in _spellings(inner)]
         for name, ways in found.items()
     }
-    cells = {
-        name: column
-        for name, column in _extract(sound, paths).items()
-        if not found[name][0][1] or column.count()
-    }
+    cells = _extract(sound, paths)
+    for name, ((key, inner), *_) in found.items():
+        if inner and not cells[name].count():  # the path may go on inside text that is JSON
+            cells[name] = inside_cells(_extract(sound, {key: [(key,)]})[key], inner)
+            if not cells[name].count():
+                del cells[name]
     return Block(records.select("row", "fault"), cells)
 
 

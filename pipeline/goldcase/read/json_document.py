@@ -10,7 +10,7 @@ from goldcase import limits
 from goldcase.errors import InputError
 from goldcase.read.files import RawFile
 from goldcase.read.json_values import is_cut_off, without_trailing_commas
-from goldcase.read.record_paths import Tree
+from goldcase.read.record_paths import KEY, Tree
 from goldcase.read.text import unfenced
 
 _SEPARATOR = re.compile(r"[\s,:]*")
@@ -32,6 +32,10 @@ class JsonTree(Tree[str]):
 
     def items(self, value: str) -> list[str]:
         return list(_values(value, 1, len(value) - 1))
+
+    def with_key(self, key: str, value: str) -> str:
+        comma = "," if value[1:-1].strip() else ""
+        return f'{{"{KEY}":{json.dumps(key)}{comma}{value[1:]}'
 
     def texts(self, holders: Sequence[str]) -> pl.Series:
         """The records in these lists, and those that stand alone."""

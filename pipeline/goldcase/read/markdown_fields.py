@@ -20,6 +20,7 @@ _FIELD = re.compile(
     rf"(?:\[[ xX]\] )?(?P<mark>\*\*|__|`|)(?P<key>{_KEY})"
     r"(?:(?P=mark)\s*[:：]|\s*[:：](?P=mark))(?!//)(?P<value>.*)"
 )
+_BOLD_KEY = re.compile(r"(?<=[^\s\]])[ \t]+(?=\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：]))")
 _ITEM = re.compile(r"(\s*)(?:- |\[?\{)")
 _FIELD_NAME = re.compile(r"[a-z]+[_.][a-z_.]+")
 
@@ -34,6 +35,10 @@ class Field:
     key: str
     value: str  # JSON
     typed: str = ""  # its Markdown, for the links in it
+
+    def extended(self, texts: Sequence[str], joint: str) -> "Field":
+        before = json.loads(self.value) if self.value.startswith('"') else self.value
+        return replace(self, value=quoted(joint.join(filter(None, [before, *texts]))))
 
 
 def first_line(node: Node) -> int:
@@ -59,8 +64,11 @@ def fields_in(paragraph: Node, is_crowded: bool) -> list[Field]:
     """None unless its first line is one. A later line goes on with the value before it, unless
     it is plainly a field, or could be one and the paragraph `is_crowded` with them."""
     fields: list[Field] = []
-    for row, line in enumerate(source_of(paragraph).split("\n"), first_line(paragraph)):
+    lines = enumerate(source_of(paragraph).split("\n"), first_line(paragraph))
+    for row, line in ((row, part) for row, whole in lines for part in _BOLD_KEY.split(whole)):
         found = _FIELD.fullmatch(line.strip())
+        if found and found["mark"]:  # where keys are bold, a plain line with a colon is just text
+            is_crowded = False
         if found and (
             not fields or is_crowded or found["mark"] or _FIELD_NAME.fullmatch(found["key"])
         ):
@@ -93,8 +101,7 @@ def continued(fields: list[Field], block: Node) -> list[Field]:
         return [*others, replace(last, value=_value_of(block), typed=source_of(block))]
     if block.type in LISTS and all(inner := fields_by_item(block, lambda _: False)):
         return [*fields, *(field for item in inner for field in item)]
-    before = json.loads(last.value) if last.value.startswith('"') else last.value
-    return [*others, replace(last, value=quoted(f"{before}\n{text_of(block)}"))]
+    return [*others, last.extended([text_of(block)], "\n")]
 
 
 def fenced_values(fence: Node) -> list[tuple[int, str]] | None:

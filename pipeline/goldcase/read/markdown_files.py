@@ -1,8 +1,7 @@
 """Markdown: records as the rows of tables, or each under a heading or a list item of its own."""
 
 import re
-from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from goldcase.names import fold, listing
 from goldcase.read.json_columns import json_block
 from goldcase.read.json_files import json_record
 from goldcase.read.markdown_cells import doubts_about, links_in, typed_cells, with_narrow_bars
+from goldcase.read.markdown_choice import record_sections
 from goldcase.read.markdown_fields import Field, as_object, quoted
 from goldcase.read.markdown_sections import LABEL, Outline, Section
 from goldcase.read.markdown_tables import Table, find_tables
@@ -25,7 +25,6 @@ from goldcase.read.tabular import Selection
 from goldcase.read.text import line_too_long
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
-_LIKE_AN_ID = re.compile(r'"?(?:[!-~]+|\S*[0-9]\S*)')
 
 
 class MarkdownReader(Reader):
@@ -36,14 +35,21 @@ class MarkdownReader(Reader):
         tokens = _BLOCKS.parse("\n".join(self._lines))
         tables = find_tables(self._lines, tokens, self.has_key_column)
         outline = Outline(tokens, lambda key: self.has_key_column([key]))
-        self._headed = outline.headed
+        self._outline = outline
+        # A table of field and value is one record, lying on its side.
+        for table in [table for table in tables if table.is_one_record]:
+            tables.remove(table)
+            for row, fault, (key, value) in table.cells():
+                section = outline.around(row)
+                section.fields.append(Field(row, key, quoted(value)))
+                section.fault = section.fault or fault
         self._tables = [table for table in tables if self.has_key_column(table.header)]
-        self._sections = self._record_sections(outline.sections(), bool(tables))
+        self._sections = record_sections(self, outline, tables)
         if not (self._tables or self._sections):
             self._tables = tables
         if not (self._sections or any(table.is_shown for table in tables)):
             raise InputError(
-                f"{self.file.name} has no Markdown table, and no heading with fields under it",
+                f"{self.file.name} has no Markdown table, list or heading with fields under it",
                 "A table needs a line such as |---|---| under its header, with as many cells. "
                 "Or give each case a heading, and bullets such as  - input_text: Who is she?",
             )
@@ -65,41 +71,6 @@ class MarkdownReader(Reader):
             if len(line) > limits.RECORD_BYTES:
                 raise line_too_long(self.file, number)
         return list(map(with_narrow_bars, lines))
-
-    def _record_sections(self, sections: list[Section], has_tables: bool) -> list[Section]:
-        """Tell the sections that are records from introductions and legends."""
-        named = [section for section in sections if self._has_own_id(section)]
-        if self._tables:
-            chosen, usual = named, {fold(name) for table in self._tables for name in table.header}
-        elif named:
-            usual = {key for section in named for key in section.keys}
-            levels = {section.level for section in named}
-            chosen = [
-                section
-                for section in sections
-                if self.has_key_column(section.keys)
-                or 2 * len(section.keys & usual) >= max(len(section.keys), 1)
-                or (section.fault and section.level in levels)
-            ]
-        else:
-            chosen = _alike(sections, is_needed=not has_tables)
-            usual = {key for section in chosen for key in section.keys}
-        read, levels = set(map(id, chosen)), {section.level for section in chosen}
-        if passed := [
-            section.row
-            for section in sections
-            if id(section) not in read and (section.keys & usual or section.level in levels)
-        ]:
-            self.warn(
-                f"{self.file.places(passed)}: the fields here were taken for a note, not a record. "
-                f"To make them one, give them {listing(self.key_columns, most=2)}"
-            )
-        return chosen
-
-    def _has_own_id(self, section: Section) -> bool:
-        ids = [field.value for field in section.fields if self.has_key_column([field.key])]
-        # A legend of a table's columns has the same keys, with a sentence after each.
-        return any(not self._tables or _LIKE_AN_ID.fullmatch(value) for value in ids)
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         for table in self._tables:
@@ -140,25 +111,12 @@ class MarkdownReader(Reader):
         return (row for row in table.cells() if not self.is_totals(row[0], row[2], table.header))
 
     def _row_context(self, table: Table, row: int) -> dict[str, str]:
-        section = self._headed[bisect(self._headed, row, key=lambda section: section.row) - 1]
+        section = self._outline.around(row)
         line = self._lines[row - 1]
         cells = zip(table.header, typed_cells(line), strict=False) if "](" in line else ()
         context = _headings(section) | _links(dict(cells))
         taken = set(map(fold, table.header))
         return {key: value for key, value in context.items() if fold(key) not in taken}
-
-
-def _alike(sections: list[Section], is_needed: bool) -> list[Section]:
-    """Without ids, the records are the sections that have a key in common."""
-    uses = Counter(key for section in sections for key in section.keys)
-    deepest = max((section.level for section in sections), default=0)
-    # The title of the page is no case, whatever is noted under it.
-    candidates = [section for section in sections if section.level > 1 or section.level == deepest]
-    sharing = [section for section in candidates if any(uses[key] > 1 for key in section.keys)]
-    if not sharing:
-        return candidates if is_needed else []
-    rows = {section.row for section in sharing}
-    return [at for at in candidates if at.row in rows or at.fault or LABEL.fullmatch(at.heading)]
 
 
 def _section_record(section: Section) -> Record:

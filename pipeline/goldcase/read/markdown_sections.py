@@ -1,6 +1,7 @@
 """Group a Markdown document's fields by the heading or the list item that they come under."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ LABEL = re.compile(
 )
 _JSON = JsonTree()
 _ITEM_LEVEL = 7
+_ITEM = re.compile(r"(?:\[[ xX]\] )?(?P<text>.*?)(?: *(?: ->|=>|→) *(?P<expected>.+))?", re.DOTALL)
 
 
 @dataclass
@@ -46,6 +48,9 @@ class Section:
 class Outline:
     def __init__(self, tokens: Sequence[Token], is_key: Callable[[str], bool]) -> None:
         self._is_key = is_key
+        self.bullets: list[Section] = []  # every outer list item, should the file be a plain list
+        self._plain_bullets = 0
+        self._spoken: int | None = None  # how much prose there was at the last paragraph of fields
         self.headed = [Section(1, 0, "", is_titled=False)]
         self._items: list[Section] = []
         for node in Node(list(_without_tables(tokens))).children:
@@ -58,14 +63,23 @@ class Outline:
                 self._add(self.headed[-1], node)
 
     def sections(self) -> list[Section]:
-        """Those that could be records."""
         whole = [
             part for section in self._with_subheadings_folded() for part in self._split(section)
         ]
-        found = [section for section in whole if section.fields or section.fault]
+        found = [section for section in whole if section.fields or section.fault or section.prose]
         return sorted(found + self._items, key=lambda section: section.row)
 
+    def around(self, row: int) -> Section:
+        return self.headed[bisect(self.headed, row, key=lambda section: section.row) - 1]
+
+    def is_plain_list(self, sections: list[Section]) -> bool:
+        """Whether it is a list of sentences, though a few of them have a colon."""
+        fields = sum(len(section.fields) for section in sections)
+        is_bare = not self._items and all(len(at.keys) < 2 and not at.fault for at in sections)
+        return is_bare and self._plain_bullets > fields
+
     def _begin(self, node: Node) -> None:
+        self._spoken = None
         level, parent = int(node.tag[1]), self.headed[-1]
         while parent.parent and parent.level >= level:
             parent = parent.parent
@@ -84,13 +98,21 @@ class Outline:
         if block.type in ("hr", "html_block") or parts.source_of(block).startswith("|"):
             return
         if block.type == "paragraph" and (fields := parts.fields_in(block, is_crowded=True)):
-            section.fields += fields
+            self._take_paragraph(section, fields)
         elif is_announced:
             section.fields = parts.continued(section.fields, block)
         elif block.type in LISTS:
             self._read_list(section, block)
         elif not self._read_fence(section, block):
             section.prose.append(parts.text_of(block))
+
+    def _take_paragraph(self, section: Section, fields: list[Field]) -> None:
+        """Prose between two such paragraphs is the rest of the earlier one's value."""
+        if self._spoken is not None and section.fields and section.prose[self._spoken :]:
+            section.fields[-1] = section.fields[-1].extended(section.prose[self._spoken :], "\n\n")
+            del section.prose[self._spoken :]
+        section.fields += fields
+        self._spoken = len(section.prose)
 
     def _announces(self, last: Field, block: Node) -> bool:
         is_next = parts.first_line(block) - last.row <= 2
@@ -105,23 +127,32 @@ class Outline:
         return parts.fields_by_item(bullets, self._is_key)
 
     def _read_list(self, section: Section, bullets: Node) -> None:
-        items = bullets.children
-        are_labels = len(items) > 1 and all(map(self._labelled, items))
-        for item, fields in zip(items, self._by_item(bullets), strict=True):
-            blocks = item.children
-            has_fields = any(block.type in LISTS and all(self._by_item(block)) for block in blocks)
-            is_named = are_labels and not section.fields
-            if is_named or (has_fields and (not fields or self._labelled(item))):
-                inner = Section(
-                    parts.first_line(item), _ITEM_LEVEL, parts.text_of(blocks[0]), section
-                )
+        items = [item for item in bullets.children if item.children]
+        by_item = dict(zip(bullets.children, self._by_item(bullets), strict=True))
+        are_named = len(items) > 1 and all(map(self._labelled, items)) and not section.fields
+        holders = {
+            item
+            for item in items
+            if (not by_item[item] or self._labelled(item))
+            and any(block.type in LISTS and all(self._by_item(block)) for block in item.children)
+        }
+        self._spoken = None
+        for item in items:
+            inner = _item_section(item, section)
+            if are_named or item in holders or (holders and not by_item[item]):
                 self._items.append(inner)
-                for block in blocks[1:]:
+                for block in item.children[1:]:
                     self._add(inner, block)
-            elif fields:
-                section.fields += fields
+                continue
+            if by_item[item]:
+                section.fields += by_item[item]
             else:
                 section.prose.append(parts.text_of(item))
+            if not section.is_item:
+                self.bullets.append(
+                    replace(inner, prose=list(map(parts.text_of, item.children[1:])))
+                )
+                self._plain_bullets += not by_item[item]
 
     def _labelled(self, item: Node) -> bool:
         label = LABEL.fullmatch(parts.text_of(item.children[0])) if item.children else None
@@ -159,11 +190,12 @@ class Outline:
             parent.fault = parent.fault or section.fault
 
     def _split(self, section: Section) -> Iterator[Section]:
-        """Each time that the id comes again, another record begins."""
+        """Each time that the id comes again, or a run of keys, another record begins."""
         fields = sorted(section.fields, key=lambda field: field.row)
         keys = [fold(field.key) for field in fields]
         repeated = [key for key, count in Counter(keys).items() if count > 1]
-        if not any(map(self._is_key, repeated)):
+        is_pattern = len(repeated) > 1 and keys[0] == repeated[0]
+        if not (is_pattern or any(map(self._is_key, repeated))):
             yield replace(section, fields=fields)
             return
         starts = [at for at, key in enumerate(keys) if key == repeated[0]]
@@ -172,6 +204,18 @@ class Outline:
             yield replace(section, row=row, fields=fields[start:end], prose=[], is_titled=False)
         if starts[0] or section.fault:
             yield replace(section, fields=fields[: starts[0]], is_titled=False)
+
+
+def _item_section(item: Node, parent: Section) -> Section:
+    """Its text is its heading. In  Who is she? -> ask  the arrow points to what is expected."""
+    row, text = parts.first_line(item), parts.text_of(item.children[0])
+    found = _ITEM.fullmatch(text)
+    section = Section(row, _ITEM_LEVEL, found["text"] if found else text, parent)
+    if found and found["expected"]:
+        section.fields.append(Field(row, "expected", parts.quoted(found["expected"])))
+    if re.fullmatch(r'"[^"]*"|“[^”]*”', section.heading):
+        section.heading = section.heading[1:-1]
+    return section
 
 
 def _are_fields(heading: Node) -> bool:

@@ -9,6 +9,7 @@ from markdown_it.token import Token
 from goldcase.read.encodings import DAMAGE, DAMAGED
 from goldcase.read.markdown_cells import CONTAINER_MARKS, WIDE_BAR, cells_of
 
+_FIELD_AND_VALUE = re.compile(r"(?i)(?:field|key|property|字段|项目|属性)\|(?:value|值|内容)")
 _RULE_CELL = re.compile(":?-+:?")
 
 
@@ -18,6 +19,10 @@ class Table:
     header: list[str]
     is_shown: bool  # as a table, by GitHub
     rows: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def is_one_record(self) -> bool:
+        return bool(_FIELD_AND_VALUE.fullmatch("|".join(self.header)))
 
     def cells(self) -> Iterator[tuple[int, str | None, list[str]]]:
         """Each row with its fault. A short row is padded, as GFM says; a long one loses text."""

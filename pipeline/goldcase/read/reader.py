@@ -44,6 +44,7 @@ class Reader(ABC):
         self.file = file
         self.key_columns = key_columns
         self.headers: list[list[str]] = []  # one a table; none where records name their own keys
+        self.records_path = ""  # where in a document they were found
         self.text = Text(file)
         self._heads = [_heads(name) for name in key_columns]
         self._warnings: dict[str, None] = {}
@@ -81,6 +82,9 @@ class Reader(ABC):
             self._totals.add(row)
         return row in self._totals
 
+    def places(self, rows: Sequence[int]) -> str:
+        return self.file.places(rows)
+
     def warn(self, *warnings: str) -> None:
         """Once each, though a file may be read twice."""
         self._warnings |= dict.fromkeys(warnings)
@@ -103,7 +107,7 @@ class Reader(ABC):
                 + "  if that is right"
             )
         if self._totals:
-            warnings.append(f"{self.file.places(sorted(self._totals))} is a totals row, no record")
+            warnings.append(f"{self.places(sorted(self._totals))} is a totals row, no record")
         return warnings
 
     def column_names(self) -> list[str]:

@@ -12,7 +12,9 @@ from goldcase.read.reader import Reader
 
 Value = TypeVar("Value")
 
-_EACH = "[]"
+KEY = "(key)"  # the column that a record gets from the key that it is under
+
+_EACH, _EVERY_KEY = "[]", "*"
 _EXPLORED_DEPTH = 5
 _EXPLORED_ITEMS = 5
 _EXPLORED_PATHS = 30
@@ -32,11 +34,18 @@ class Tree(ABC, Generic[Value]):
     @abstractmethod
     def items(self, value: Value) -> Sequence[Value]: ...
 
+    @abstractmethod
+    def with_key(self, key: str, value: Value) -> Value:
+        """An object with one more member, KEY."""
+
+    def is_object(self, value: Value) -> bool:
+        return self.opening(value).startswith("{")
+
     def is_list(self, value: Value) -> bool:
         return self.opening(value).startswith("[")
 
     def members(self, value: Value) -> dict[str, Value]:
-        return dict(self.pairs(value)) if self.opening(value).startswith("{") else {}
+        return dict(self.pairs(value)) if self.is_object(value) else {}
 
     def flattened(self, values: Sequence[Value]) -> list[Value]:
         lists = (self.items(value) if self.is_list(value) else [value] for value in values)
@@ -51,10 +60,14 @@ class Tree(ABC, Generic[Value]):
                 # OTLP leaves out a list that is empty.
                 values = [found[key] for found in members for key in keys if key in found]
             return values
-        path = config.records or self._evident_path(reader, values[0])
+        path = reader.records_path = config.records or self._evident_path(reader, values[0])
         for step in re.findall(r"[^.\[\]]+|\[\]", path.removesuffix(_EACH)):
             values = self._step(reader, path, values, step)
-        if path and (others := [value for value in values if not self.is_list(value)]):
+        if (
+            path
+            and not path.endswith(_EVERY_KEY)
+            and (others := [value for value in values if not self.is_list(value)])
+        ):
             self._pass_over(reader, path, "a list", others, len(values))
             return [value for value in values if self.is_list(value)]
         return values
@@ -65,7 +78,7 @@ class Tree(ABC, Generic[Value]):
         return steps if any(key in self.members(top) for top in tops for key in steps[0]) else []
 
     def paths(self, values: Sequence[Value]) -> list[str]:
-        """Where a document has lists of objects, the shallowest first."""
+        """Where a document has objects in a list or under keys, the shallowest first."""
         found: list[str] = []
         level = {"": list(values[:_EXPLORED_ITEMS])}
         for _ in range(_EXPLORED_DEPTH):
@@ -82,9 +95,20 @@ class Tree(ABC, Generic[Value]):
             path += _EACH
             found.append(path)
             objects = list(self.items(value)[:_EXPLORED_ITEMS])
+        elif self._is_keyed(value):
+            found.append(f"{path}.{_EVERY_KEY}".removeprefix("."))
         for key, inner in (pair for item in objects for pair in self.members(item).items()):
-            if re.fullmatch(r"[^.\[\]]+", key) and self.opening(inner)[:1] in ("[", "{"):
+            if (
+                key.isprintable()
+                and re.fullmatch(r"[^.\[\]*]+", key)
+                and self.opening(inner)[:1] in ("[", "{")
+            ):
                 yield f"{path}.{key}".removeprefix("."), inner
+
+    def _is_keyed(self, value: Value) -> bool:
+        """Whether its members look like records: objects that have a key in common."""
+        first = list(self.members(value).values())[:_EXPLORED_ITEMS]
+        return len(first) > 1 and bool(set.intersection(*(set(self.members(at)) for at in first)))
 
     def _evident_path(self, reader: Reader, value: Value) -> str:
         """The only list of objects in a wrapper, or else the value itself."""
@@ -103,16 +127,16 @@ class Tree(ABC, Generic[Value]):
         found: list[Value] = []
         others = []
         for value in values:
-            is_object = self.opening(value).startswith("{")
+            pairs = self.pairs(value) if self.is_object(value) else []
             if step == _EACH and self.is_list(value):
                 found += self.items(value)
-            elif inner := [
-                at for key, at in (self.pairs(value) if is_object else ()) if key == step
-            ]:
+            elif inner := [at for key, at in pairs if key == step]:
                 if len(inner) > 1:
                     cause = f"{reader.file.name} has the key {quote(step)} twice in one object"
                     raise InputError(cause, "Join the two, or rename one.")
                 found += inner
+            elif step == _EVERY_KEY and pairs:
+                found += (self.with_key(key, at) if self.is_object(at) else at for key, at in pairs)
             else:
                 others.append(value)
         if others:

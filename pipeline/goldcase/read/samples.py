@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.read.json_values import decode
+from goldcase.read.json_values import TypedFloat, decode
 from goldcase.read.reader import Record
 from goldcase.read.time_formats import fitting_formats
 from goldcase.read.times import is_no_time, read_times
@@ -66,6 +66,11 @@ def are_times(values: list[str], zone: str, time_format: str | None = None) -> b
     ) or bool(fitting_formats(values))
 
 
+def is_text(name: str) -> bool:
+    """Half an emoji, which JSON can hold, could not be written in goldcase.toml."""
+    return name.encode(errors="replace").decode() == name
+
+
 def _may_be_times(name: str, values: list[str]) -> bool:
     for value in (value.strip() for value in values if len(value) < 80):
         if not _NUMBER.fullmatch(value):
@@ -85,8 +90,9 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
             value = decode(value)
     if isinstance(value, dict) and depth < _DEPTH:
         for key, inner in value.items():
-            yield from _leaves(inner, f"{path}.{key}" if path else key, depth + 1)
+            if is_text(key):
+                yield from _leaves(inner, f"{path}.{key}" if path else key, depth + 1)
     elif isinstance(value, str) and value.strip():
         yield path, value[:_VALUE_LENGTH].encode(errors="replace").decode()
     elif isinstance(value, int | float):
-        yield path, json.dumps(value)
+        yield path, value.spelling if isinstance(value, TypedFloat) else json.dumps(value)

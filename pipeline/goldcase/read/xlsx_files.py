@@ -16,7 +16,7 @@ from goldcase.read.grid import GridReader
 from goldcase.read.header_choice import TITLE_ROWS, Header, choose_header
 from goldcase.read.reader import ROWS
 from goldcase.read.xlsx_cells import load_cells
-from goldcase.read.xlsx_survey import ZIP_FAULTS, Sheet, Workbook
+from goldcase.read.xlsx_survey import ZIP_FAULTS, Sheet, Survey, Workbook
 
 _BLOCK_ROWS = 100_000
 _CELLS = pl.exclude(*ROWS)
@@ -28,7 +28,7 @@ class _Loaded:
     table: pl.DataFrame  # the rows that are not blank, with the columns named by index
     header: Header
     long_numbers: dict[int, list[int]]
-    uncalculated: list[int]
+    survey: Survey
 
 
 class XlsxReader(GridReader):
@@ -40,10 +40,10 @@ class XlsxReader(GridReader):
         self._sheet = sheet = self._chosen([sheet for sheet in sheets if sheet])
         above = sheet.table.filter(pl.col("row") < sheet.header.row)
         self.take_header(sheet.header, (row for row in _as_headers(above) if not self._tops(row)))
-        if sheet.uncalculated:
+        if sheet.survey.uncalculated:
             self.warn(
-                f"{self.file.places(sheet.uncalculated)} has a formula that was never calculated, "
-                "so its cell is empty. Open the workbook in a spreadsheet and save it"
+                f"{self.places(sheet.survey.uncalculated)} has a formula that was never "
+                "calculated, so its cell is empty. Open the workbook in a spreadsheet and save it"
             )
 
     @classmethod
@@ -65,12 +65,22 @@ class XlsxReader(GridReader):
             if self.is_totals(row.row, row.names, sheet.header.names)
         ]
         table = table.filter(~is_header, ~pl.col("row").is_in(rows))
+        is_banner = pl.col("row").is_in(sheet.survey.banners) & (
+            pl.sum_horizontal(_CELLS.is_not_null()) == 1
+        )
+        if banners := table.filter(is_banner)["row"].to_list():
+            self.warn(f"{self.places(banners)} is one merged cell, so it is a title and no record")
+            table = table.filter(~is_banner)
         for at in (at for at in indexes if sheet.long_numbers.get(at)):
             self.warn(
-                f"{self.file.places(sheet.long_numbers[at])}: {quote(sheet.header.names[at])} has "
+                f"{self.places(sheet.long_numbers[at])}: {quote(sheet.header.names[at])} has "
                 "a number of over 15 digits, which a spreadsheet rounds. Store ids as text"
             )
         return table.select(*ROWS, *map(str, indexes)).iter_slices(_BLOCK_ROWS)
+
+    def places(self, rows: Sequence[int]) -> str:
+        named = self.file.config.sheet
+        return self.file.places(rows) + (f" of sheet {quote(named)}" if named else "")
 
     def _sheets_to_try(self, workbook: Workbook) -> list[Sheet]:
         sheets, wanted = workbook.sheets(), self.file.config.sheet
@@ -114,7 +124,7 @@ class XlsxReader(GridReader):
             if not (keys and all(keys)):
                 break
             header = below
-        return _Loaded(sheet.name, table, header, cells.long_numbers, survey.uncalculated)
+        return _Loaded(sheet.name, table, header, cells.long_numbers, survey)
 
     def _tops(self, row: Header) -> bool:
         """Whether a row is the upper part of the header."""

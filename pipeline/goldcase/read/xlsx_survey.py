@@ -24,7 +24,7 @@ _TAG = r"<(?:\w+:)?"
 _FILLED_CELL = rf'{_TAG}c\s[^>]*?\br="[A-Z]+[0-9]+"(?:[^>]*[^/])?>'
 _SHARED_CELL = rf't="s"[^>]*>{_TAG}v>[0-9]+'
 _UNCALCULATED = r'<c r="[A-Z]+[0-9]+"(?: s="[0-9]+")?(?: t="n")?><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
-_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):[A-Z]+([0-9]+)"')
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):([A-Z]+)([0-9]+)"')
 _CELL_START = re.compile(rb"<(?:\w+:)?(?:c|si|mergeCell)[ >]")
 
 
@@ -38,6 +38,7 @@ class Sheet:
 @dataclass
 class Survey:
     merges: list[tuple[int, int, int]] = field(default_factory=list)  # column, first and last row
+    banners: list[int] = field(default_factory=list)  # rows with a cell that is merged sideways
     uncalculated: list[int] = field(default_factory=list)  # rows with a formula but no value
 
 
@@ -85,10 +86,9 @@ class Workbook:
             sizes = self._string_sizes.gather(shared.filter(shared < self._string_sizes.len()))
             self._allowance.spend(int(sizes.sum()))
             survey.uncalculated += _rows_of(_all(text, _UNCALCULATED)).to_list()
-            survey.merges += [
-                (_column(letters.decode()), int(first), int(last))
-                for letters, first, last in _MERGE.findall(piece)
-            ]
+            for left, first, right, last in _MERGE.findall(piece):
+                survey.merges.append((_column(left.decode()), int(first), int(last)))
+                survey.banners += [int(first)] if left != right and first == last else []
         return survey
 
     def _sizes_of_strings(self, member: str) -> pl.Series:

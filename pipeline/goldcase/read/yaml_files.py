@@ -1,14 +1,16 @@
 """YAML: a list of records, one inside a wrapper, or a document for each."""
 
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from goldcase.errors import InputError
 from goldcase.read.files import RawFile
 from goldcase.read.json_files import JsonReader, numbered, parts_at
-from goldcase.read.record_paths import Tree
+from goldcase.read.record_paths import KEY, Tree
 from goldcase.read.text import Text, unfenced
 from goldcase.read.yaml_values import Node, YamlError, documents
 
@@ -30,6 +32,10 @@ class YamlTree(Tree[Node]):
 
     def items(self, value: Node) -> Sequence[Node]:
         return value.children
+
+    def with_key(self, key: str, value: Node) -> Node:
+        member = [Node(value.line, "", typed=KEY), Node(value.line, json.dumps(key))]
+        return replace(value, children=member + value.children)
 
 
 _TREE = YamlTree()

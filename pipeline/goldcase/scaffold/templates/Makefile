@@ -4,11 +4,13 @@ GOLDCASE ?= goldcase
 override Q := $(value Q)
 export Q
 
-.PHONY: compile nightly status verify sql
+.PHONY: compile nightly status verify sql help
 
 compile nightly status verify:
 	@$(GOLDCASE) $@ $(ARGS)
 
-# make sql Q="FROM lane_readiness"
+help:
+	@echo 'make compile, nightly, status, verify, or sql Q="FROM lane_readiness". ARGS adds options.'
+
 sql:
 	@$(GOLDCASE) sql $(ARGS) -- "$$Q"

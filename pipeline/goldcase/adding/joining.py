@@ -1,0 +1,57 @@
+"""Find the source that a new file belongs to, if there is one already."""
+
+from collections.abc import Callable
+
+from goldcase.adding.request import Request
+from goldcase.adding.shelf import Shelf
+from goldcase.adding.survey import Survey
+from goldcase.adding.trial import Trial
+from goldcase.errors import InputError
+from goldcase.read.files import RawFile
+
+Attempt = Callable[[RawFile, str], Trial]  # reads a file as the source of that name would
+
+
+def source_to_join(
+    survey: Survey,
+    kind: str,
+    place: str,
+    kin: str,
+    request: Request,
+    shelf: Shelf,
+    attempt: Attempt,
+) -> tuple[str, Trial] | None:
+    """The one that was named, or whose glob finds `place`, or `kin`, with earlier downloads."""
+    if request.describes_the_file:
+        return None
+    readers, guess = shelf.readers_of(place), survey.reader.text.guess
+    names = [request.name] if request.name else [*readers, *([kin] if kind == "export" else [])]
+    for name in names:
+        source = shelf.sources.get(name)
+        if not source or source.kind != kind or set(readers) - {name}:
+            continue
+        if guess and source.encoding not in (None, guess.encoding):
+            continue
+        files = shelf.files_of(name)
+        # A tool may give one name to the downloads of all its queries.
+        is_in_doubt = files and name not in (request.name, *readers)
+        try:
+            if is_in_doubt and not survey.has_the_columns_of(files[-1]):
+                continue
+            trial = attempt(survey.file, name)
+        except InputError:
+            continue
+        for other in [] if trial.has_ids else files:
+            _refuse_overlap(survey.file, trial, other, attempt(other, name))
+        return name, trial
+    return None
+
+
+def _refuse_overlap(file: RawFile, own: Trial, other: RawFile, others: Trial) -> None:
+    if own.span and others.span and own.span[0] <= others.span[1] and others.span[0] <= own.span[1]:
+        raise InputError(
+            f"{file.name} and {other.name} overlap in time, and without ids their rows would "
+            "count twice",
+            f"Set  sources.{other.source}.columns.task_id  to a template such as "
+            '"{host}/{time}". If they are of different things, give this one a --name.',
+        )
