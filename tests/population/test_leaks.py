@@ -1,5 +1,6 @@
 import pytest
 
+from goldcase.read import other_times
 from tests.support import AUGUST, INSIDE, TOO_EARLY
 
 SHANGHAI = AUGUST.replace("UTC", "Asia/Shanghai")
@@ -58,6 +59,12 @@ def test_a_filter_on_another_column(bench, updated, is_the_filter):
     found = causes(bench.export("id,ts,updated_at\n" + "\n".join(map(",".join, lines))))
     assert list(found) == ["other_column"] * is_the_filter
     assert ('columns.created_at = "updated_at"' in "".join(found.values())) == is_the_filter
+
+
+def test_a_file_without_other_times_is_not_read_again(bench, monkeypatch):
+    monkeypatch.delattr(other_times, "open_reader")
+    content = f"id,ts,text\ntask-12345,{INSIDE},第123456位联系人\ntask-23456,{TOO_EARLY},in 2026\n"
+    assert causes(bench.export(content)) == {}
 
 
 def test_a_file_from_another_period_says_which(bench):

@@ -52,11 +52,11 @@ class GridReader(Reader):
     def _refuse_another_header(self, table: pl.DataFrame) -> None:
         """With its columns in another order, every row below it would be misread."""
         header = self.headers[0]
-        named = [name for name in table.drop(*ROWS).columns if header[int(name)]]
-        for name in named if len(named) > 1 else ():
-            table = table.filter(pl.col(name).is_in(header))
-        for row, *cells in table.select("row", *named).iter_rows() if len(named) > 1 else ():
-            if len(set(cells)) == len(cells) and cells != [header[int(name)] for name in named]:
+        usual = {at: header[int(at)] for at in table.columns if at.isdigit() and header[int(at)]}
+        if len(usual) < 2 or not (is_name := table[min(usual)].is_in(header)).any():
+            return
+        for row, *cells in table.filter(is_name).select("row", *usual).iter_rows():
+            if len(set(cells) & set(header)) == len(cells) and cells != list(usual.values()):
                 raise InputError(
                     f"{self.places([row])} is a second header, with its columns in another order",
                     "Put that table in a file or a sheet of its own, or its columns in one order.",

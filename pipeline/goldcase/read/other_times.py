@@ -13,26 +13,22 @@ from goldcase.read.times import read_times
 def columns_within(parsed: Parsed, start: datetime, end: datetime) -> Iterator[str]:
     """Those in which every timed record has a time of the span, and not all the same one.
 
-    It reads the file again, but only until each column has a time outside.
+    It reads the file again, but only until each column has been ruled out.
     """
     if not parsed.other_times:
         return
-    counts = dict.fromkeys(parsed.other_times, 0)
-    seen: dict[str, set[datetime]] = {name: set() for name in counts}
-    for block in open_reader(parsed.file, parsed.key_columns).blocks(list(counts)):
-        for name in counts.keys() & block.cells.keys():
-            texts = block.rows.select("row", text=block.cells[name])
+    untimed = parsed.records - sum(part.timed for part in parsed.parts)
+    gaps = dict.fromkeys(parsed.other_times, 0)
+    seen: dict[str, set[datetime]] = {name: set() for name in gaps}
+    for block in open_reader(parsed.file, parsed.key_columns).blocks(list(gaps)):
+        for name in list(gaps):
+            texts = block.rows.select("row", text=block.cells.get(name, pl.lit(None, pl.String)))
             times = read_times(texts, parsed.zone, parsed.order, parsed.file.config.time_format)
-            instants = times.frame["instant"].drop_nulls()
-            counts[name] += instants.len()
-            seen[name].update(instants.unique().head(2))
-            if (
-                not instants.to_frame()
-                .select(pl.first().is_between(start, end, "left").all())
-                .item()
-            ):
-                del counts[name]
-        if not counts:
+            gaps[name] += times.frame["instant"].null_count()
+            seen[name].update(times.frame["instant"].drop_nulls().unique().head(2).to_list())
+            is_inside = pl.col("instant").is_between(start, end, closed="left").all()
+            if gaps[name] > untimed or not times.frame.select(is_inside).item():
+                del gaps[name]
+        if not gaps:
             return
-    timed = sum(part.timed for part in parsed.parts)
-    yield from (name for name, count in counts.items() if count >= timed and len(seen[name]) > 1)
+    yield from (name for name in gaps if len(seen[name]) > 1)
