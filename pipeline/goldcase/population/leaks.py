@@ -23,14 +23,12 @@ class Leaks:
     """One file's."""
 
     rows: int = 0
-    extremes: list[datetime] = field(default_factory=list)  # of each side of each part
+    extremes: list[datetime] = field(default_factory=list)  # each part's first and last
 
     def add(self, set_aside: pl.DataFrame) -> None:
-        for reason in LEAKS:
-            times = set_aside["created_at"].filter(set_aside["reason"] == reason)
-            self.rows += times.len()
-            ends = times.to_frame().select(first=pl.first().min(), last=pl.first().max()).row(0)
-            self.extremes += filter(None, ends)
+        times = set_aside["created_at"].filter(set_aside["reason"].is_in(LEAKS))
+        self.rows += times.len()
+        self.extremes += [time for time in (times.min(), times.max()) if isinstance(time, datetime)]
 
 
 def causes(parsed: Parsed, leaks: Leaks, claim: Span, window: Window) -> Iterator[tuple[str, str]]:

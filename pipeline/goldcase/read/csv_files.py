@@ -14,7 +14,7 @@ from goldcase.read.reader import ROWS
 
 _TEXT = pl.col("text")
 _SAMPLE_BYTES = 50_000
-_MAY_BE_TOTALS = rf'(?i)^[\s",;|\x1f]*{totals.LABEL}[^:]*:?[^:]*$'
+_MAY_BE_TOTALS = rf'^[\s",;|\x1f]*(?i:{totals.LABEL})[^:]*:?[^:]*$'
 # A Chinese keyboard types this comma. polars needs a delimiter of one byte, so one stands in.
 _WIDE_COMMA, _STAND_IN = "，", "\x1f"
 
@@ -53,8 +53,6 @@ class CsvReader(GridReader):
             if framed.irregular:
                 table = pl.concat([table, self._irregular_rows(framed, indexes, table.schema)])
                 table = table.sort("row")
-            if rows := self._totals_rows(framed):
-                table = table.filter(~pl.col("row").is_in(rows))
             cells = pl.exclude(*ROWS)
             if self._is_wide:
                 table = table.with_columns(cells.str.replace_all(_STAND_IN, _WIDE_COMMA))
@@ -63,25 +61,30 @@ class CsvReader(GridReader):
             if table.height:
                 yield table
 
-    def _totals_rows(self, framed: Framed) -> list[int]:
+    def _records_among(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """Without blank rows, totals, and the header that files joined end to end repeat."""
+        if lines.is_empty():
+            return lines
         dialect = self._header.dialect
-        labelled = framed.clean.filter(_TEXT.str.contains(_MAY_BE_TOTALS)).iter_rows()
-        rows = chain(
-            ((row, dialect.scan(f"{text}\n".encode(), 0).fields) for row, text in labelled),
-            ((record.row, record.fields) for record in framed.irregular),
-        )
-        return [row for row, cells in rows if self.is_totals(row, cells or [], self.headers[0])]
+        names = (f'"?{pl.escape_regex(name)}"?' for name in self._header.names)
+        header = "^\ufeff?" + pl.escape_regex(dialect.delimiter).join(names) + "\r?$"
+        no_record = f"{dialect.blank_record}|{header}"
+        odd = lines.filter(_TEXT.str.contains(f"{no_record}|{_MAY_BE_TOTALS}"))
+        if odd.is_empty():
+            return lines
+        is_plain = odd["text"].str.contains(no_record)
+        rows = odd["row"].filter(is_plain).to_list() + [
+            row
+            for row, text in odd.filter(~is_plain).iter_rows()
+            if self.is_totals(
+                row, dialect.scan(f"{text}\n".encode(), 0).fields or [], self.headers[0]
+            )
+        ]
+        return lines.filter(~pl.col("row").is_in(rows))
 
     def _clean_rows(self, framed: Framed, indexes: Sequence[int]) -> pl.DataFrame:
         dialect = self._header.dialect
-        # Files that were joined end to end repeat their header.
-        names = (f'"?{pl.escape_regex(name)}"?' for name in self._header.names)
-        repeated_header = "^\ufeff?" + pl.escape_regex(dialect.delimiter).join(names) + "\r?$"
-        records = framed.clean
-        if records.height:
-            records = records.filter(
-                ~_TEXT.str.contains(f"{dialect.blank_record}|{repeated_header}")
-            )
+        records = self._records_among(framed.clean)
         data = framed.verbatim
         if data is None or records.height < framed.clean.height:
             data = records.select((_TEXT + "\n").str.join("").cast(pl.Binary)).item()
@@ -102,6 +105,8 @@ class CsvReader(GridReader):
     ) -> pl.DataFrame:
         rows = []
         for record in framed.irregular:
+            if self.is_totals(record.row, record.fields or [], self.headers[0]):
+                continue
             fields = record.fields if record.fields and not record.fault else None
             fields = fields or [""] * self._header.dialect.width
             fault = DAMAGED if DAMAGE in "".join(fields) else record.fault

@@ -68,8 +68,8 @@ def read_times(
             epochs = []
     common: list[Spelling] = [spellings.rfc3339, spellings.local_iso, *epochs]
     # A failed parse costs as much as a good one, so begin with what the first rows use.
-    common.sort(key=lambda spelling: spelling(times.head(20))["wall"].null_count())
-    found, unread = _cascade(times, common)
+    usual = next((at for at in common if 2 * at(times.head(20))["wall"].count() > 20), None)
+    found, unread = _cascade(times, sorted(common, key=lambda spelling: spelling is not usual))
     found += formatted
     if unread.is_empty():
         return Times(_instants(found, unread, zone))

@@ -16,10 +16,10 @@ _NOTHING = ("", "-", "—", "–", "/")
 
 def is_totals(cells: Sequence[str | None], key_indexes: Collection[int]) -> bool:
     """A label, then only figures, and nothing else where an id or a time would be."""
-    filled = [(at, text) for at, cell in enumerate(cells) if (text := fold(cell or ""))]
-    if not filled or not _LABELLED.fullmatch(filled[0][1]):
+    filled = ((at, text) for at, cell in enumerate(cells) if (text := fold(cell or "")))
+    if not _LABELLED.fullmatch(next(filled, (0, ""))[1]):
         return False
     return all(
         text in _NOTHING or (at not in key_indexes and _FIGURE.fullmatch(text))
-        for at, text in filled[1:]
+        for at, text in filled
     )
