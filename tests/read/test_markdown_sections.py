@@ -188,6 +188,11 @@ def test_an_export_may_be_in_sections_or_keep_its_heading(bench):
     assert rows(workspace, "SELECT heading FROM population") == [("Web",)]
 
 
+def test_a_table_of_key_and_value_stays_a_table_if_its_key_is_the_id(bench):
+    opened = reader(bench, "a.md", "|Key|Value|\n|-|-|\n|a|x|\n", keys=["Key"])
+    assert values(opened) == [{"Key": "a", "Value": "x"}]
+
+
 def test_a_legend_beside_a_table_is_no_case(bench):
     content = "## Columns\n- id: a name for the case\n\n## Cases\n|id|q|\n|-|-|\n|a|x|\n"
     assert table(reader(bench, "a.md", content), "id") == [(7, "a")]

@@ -142,6 +142,11 @@ def test_a_collectors_last_line_may_be_cut_off(bench):
     }
 
 
+def test_a_batch_may_be_a_very_long_line(bench):
+    files = {"a.jsonl": jsonl(OTLP | {"padding": "x" * 2_000_000})}
+    assert fates(bench.export(files, 'preset = "otlp"', columns="")) == {1: "accepted"}
+
+
 def test_a_preset_spells_a_catalogs_cells_too(bench):
     workspace = bench.catalog("case_id,input_text\na,'@Mina who?\n", 'preset = "Superset"', "a.csv")
     workspace.compile()

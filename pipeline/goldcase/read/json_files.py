@@ -88,7 +88,9 @@ def _first_lines(file: RawFile, text: Text) -> list[str] | None:
     if len(lines) > 1 and lines[0] in sound:
         return sound
     opens_document = re.match(r"\[\s*(\{|\]|$)|\{$", lines[0]) if lines else None
-    is_document = file.suffix == ".json" or opens_document or (file.config.records and not sound)
+    # A line that holds many records may be longer than all that was looked at.
+    is_nested = (file.config.records or file.config.tool.records) and not sound
+    is_document = file.suffix == ".json" or opens_document or is_nested
     return None if is_document else sound
 
 

@@ -37,7 +37,9 @@ class MarkdownReader(Reader):
         outline = Outline(tokens, lambda key: self.has_key_column([key]))
         self._outline = outline
         # A table of field and value is one record, lying on its side.
-        for table in [table for table in tables if table.is_one_record]:
+        for table in [
+            at for at in tables if at.is_one_record and not self.has_key_column(at.header)
+        ]:
             tables.remove(table)
             for row, fault, (key, value) in table.cells():
                 section = outline.around(row)
