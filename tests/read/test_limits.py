@@ -13,7 +13,7 @@ from goldcase import InputError, limits
 from tests.read.support import reader, table
 from tests.support import INSIDE, fates, workbook
 
-# The kernel's own account of the peak. A cap on address space would stop polars from starting.
+# The kernel's own account of the peak, since the address space that polars needs varies by machine.
 MEASURED = """
 import resource, subprocess, sys
 code = subprocess.run([sys.executable, "-m", "goldcase", *sys.argv[1:]]).returncode

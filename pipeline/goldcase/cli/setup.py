@@ -76,7 +76,7 @@ def add(
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Copy files into raw/, work out what they are, and describe them in goldcase.toml.
+    """Copy files into raw/ and describe them in goldcase.toml.
 
     Example:  goldcase add ~/Downloads/traces.csv cases.xlsx
     """
