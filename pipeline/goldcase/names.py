@@ -15,6 +15,11 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def is_text(name: str) -> bool:
+    """Whether UTF-8 can hold it: JSON may have half an emoji, and a file's name any bytes."""
+    return name.encode(errors="replace").decode() == name
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_fold = {fold(option): option for option in known}
     matches = difflib.get_close_matches(fold(name), by_fold, n=1, cutoff=cutoff)

@@ -139,11 +139,11 @@ class CatalogGuess:
     def _suits(self, field: str, name: str, *, is_named_so: bool = False) -> bool:
         """Whether the column's values are of the field's shape."""
         shape = FIELDS[field].shape if field in FIELDS else "any"
+        if is_named_so and shape != "object":
+            return True
         texts = self._texts(field, name)
         whole = [record.values[name] for record in self._survey.records if name in record.values]
         whole = [from_cell(field, value) for value in whole if not missing_kind(field, value)]
-        if is_named_so and shape != "object":
-            return True
         if field == "case_id" and named([name], WORDS.counters):
             return len(set(texts)) == len(texts)
         if shape == "choice" and name.startswith(HEADING):

@@ -17,7 +17,7 @@ from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
 from goldcase.errors import ConfigError, GoldcaseError, InputError
 from goldcase.progress import Progress
-from goldcase.read.files import RawFile, find_files, portable
+from goldcase.read.files import RawFile, find_files, is_office_lock, portable
 from goldcase.results import Added, Row
 from goldcase.sources.kinds import KINDS
 
@@ -44,7 +44,7 @@ class _Job:
         self.result = Added([], [])
 
     def add(self, path: Path) -> None:
-        if path.name.startswith("~$"):
+        if is_office_lock(path.name):
             self.result.warnings.append(f"{path} is Excel's lock on an open workbook, not data")
             return
         file = self._request.file_at(path)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 from itertools import count
-from pathlib import PurePosixPath
 
 from goldcase.names import fold
+from goldcase.read.files import split_suffix
 
 _DATE = r"[12][0-9]{3}[-_.年]?[01]?[0-9][-_.月]?[0-3]?[0-9]日?"
 # What differs between two downloads of one export: a date and time, a job's id, a copy's number.
@@ -36,9 +36,3 @@ def dated_pattern(name: str) -> str | None:
     pattern = _WHOLE_DATE.sub(lambda date: re.sub("[0-9]", "?", date[0]), base)
     is_plain = not re.search(r"[*?\[]", name) and not re.search(r"[0-9]{2}|\(", pattern)
     return f"{folder}/{pattern}" if pattern != base and is_plain else None
-
-
-def split_suffix(name: str) -> tuple[str, str]:
-    unpacked = name[: -len(".gz")] if name.lower().endswith(".gz") else name
-    stem = PurePosixPath(unpacked).stem
-    return stem, name[len(stem) :]

@@ -9,10 +9,11 @@ from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
-from goldcase.adding.naming import slug, split_suffix
+from goldcase.adding.naming import slug
 from goldcase.config.source import SourceConfig
 from goldcase.errors import ConfigError, InputError
-from goldcase.read.files import RawFile, find_files, on_disk, portable
+from goldcase.read.files import RawFile, find_files, on_disk, portable, split_suffix
+from goldcase.store.disk import replacing
 
 
 class Shelf:
@@ -77,18 +78,13 @@ class Shelf:
     def copy_all(self) -> None:
         for name, path in self._copies.items():
             target = on_disk(self._root, name)
-            # Hidden from globs until it is whole.
-            partial = target.with_name(f".{os.getpid()}.part")
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, partial)
-                partial.rename(target)
+                with replacing(target) as staged:
+                    shutil.copyfile(path, staged)
             except OSError as error:
                 fix = "Make room, or make raw/ writable. goldcase.toml is as it was."
                 raise InputError(f"cannot copy {path} to {name}: {error.strerror}", fix) from None
-            finally:
-                if os.path.lexists(partial):
-                    partial.unlink()
 
     def _name_of(self, path: Path) -> str | None:
         raw = self._root / "raw"

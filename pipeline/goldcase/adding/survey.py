@@ -11,12 +11,12 @@ from typing import Any
 from goldcase.adding.words import ID_COLUMNS, TELLING_COLUMNS, WORDS, bare, named
 from goldcase.config.presets import PRESETS, Preset
 from goldcase.errors import InputError
-from goldcase.names import fold, listing
+from goldcase.names import fold, is_text, listing
 from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader, reader_class
 from goldcase.read.paths import routes
 from goldcase.read.reader import Reader, Record
-from goldcase.read.samples import Samples, columns_of, is_named_as_time, is_text, time_columns
+from goldcase.read.samples import Samples, columns_of, is_named_as_time, time_columns
 from goldcase.read.text import Text
 
 PART_KEYS = ("sheet", "records")

@@ -11,9 +11,10 @@ import polars as pl
 
 from goldcase.cases.mapping import ROW
 from goldcase.cases.rows import CaseRow
+from goldcase.cases.values import vocabulary_word
 from goldcase.config.tables import WindowConfig
 from goldcase.errors import ConfigError
-from goldcase.names import counted, fold, listing, quote
+from goldcase.names import counted, listing, quote
 from goldcase.population.timed_source import TimedFile
 from goldcase.population.window import resolve_window
 from goldcase.progress import Progress
@@ -131,9 +132,7 @@ def _unknown_words(file: RawFile, source: str, rows: list[CaseRow]) -> Iterator[
     for path, spec in FIELDS.items():
         values = (dig(row.fields, path) for row in rows if spec.choices)
         words = dict.fromkeys(str(value) for value in values if value not in (ABSENT, None))
-        if unknown := [
-            at for at in words if fold(at).replace("labelled", "labeled") not in spec.choices
-        ]:
+        if unknown := [at for at in words if vocabulary_word(at) not in spec.choices]:
             yield (
                 f"{file.name} has {listing(unknown, most=5)} for {path}, which takes "
                 f"{', '.join(spec.choices)}. Say which is meant in sources.{source}.values.{path}, "

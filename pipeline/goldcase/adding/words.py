@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from goldcase.cases.values import vocabulary_word
 from goldcase.names import fold
 from goldcase_schemas.fields import FIELDS
 
@@ -45,7 +46,7 @@ TELLING_COLUMNS = _spelt(*ID_COLUMNS, *WORDS.times, *WORDS.of("input_text"))
 
 
 def bare(name: str) -> str:
-    return re.sub(r"[\s_.*:。-]+", "", fold(name)).replace("labelled", "labeled")
+    return re.sub(r"[\s_.*:。-]+", "", vocabulary_word(name))
 
 
 def named(columns: Iterable[str], words: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from goldcase.cases.cells import as_text, from_cell, missing_kind
 from goldcase.cases.rows import CaseRow, merged, nested
 from goldcase.config.case_source import CaseSourceConfig
-from goldcase.names import fold
+from goldcase.names import fold, is_text
 from goldcase.read.files import RawFile
 from goldcase.read.json_values import decode
 from goldcase.read.paths import ABSENT, dig, routes
@@ -56,7 +56,7 @@ class Mapper:
         if record.title and "case_id" not in plan.routes:
             row.fields["case_id"] = row.context.pop(HEADING, record.title)
         case_id = (as_text(row.fields.pop("case_id", "")) or "").strip()
-        if case_id and case_id.encode(errors="replace").decode() == case_id:
+        if case_id and is_text(case_id):
             row.case_id = self._config.id_prefix + case_id
         else:
             row.rejection = ("missing_id", "its id is blank, or is not text")

@@ -45,8 +45,12 @@ def text(value: Any) -> str:
     return typed
 
 
+def vocabulary_word(typed: str) -> str:
+    return fold(typed).replace("labelled", "labeled")
+
+
 def choice(value: Any, choices: tuple[str, ...]) -> str:
-    word = fold(value).replace("labelled", "labeled") if isinstance(value, str) else ""
+    word = vocabulary_word(value) if isinstance(value, str) else ""
     _require(word in choices, value, f"one of {', '.join(choices)}")
     return word
 

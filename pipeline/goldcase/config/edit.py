@@ -1,7 +1,6 @@
 """Change goldcase.toml, keeping its comments, its line ends and its encoding."""
 
 import codecs
-import fcntl
 import json
 import os
 import shutil
@@ -16,6 +15,7 @@ from tomlkit.items import InlineTable
 
 from goldcase.config.load import CONFIG_FILE, read_config
 from goldcase.errors import ConfigError
+from goldcase.store.disk import replacing, wait_for_lock
 
 _WIDEST_INLINE = 80
 _MARKS = {
@@ -70,7 +70,7 @@ def editing(root: Path) -> Iterator[ConfigText]:
     path = (root / CONFIG_FILE).resolve()
     folder = os.open(root, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # two edits at once would lose one
+        wait_for_lock(folder)  # two edits at once would lose one
         config = ConfigText(before := read_config(path))
         yield config
         if config.text != before:
@@ -80,17 +80,14 @@ def editing(root: Path) -> Iterator[ConfigText]:
 
 
 def _replace(path: Path, text: str) -> None:
-    staged = path.with_name(f".{path.name}.new")
     try:
         mark = next(filter(path.read_bytes().startswith, _MARKS), b"")
-        staged.write_bytes(mark + text.encode(_MARKS.get(mark, "utf-8")))
-        shutil.copymode(path, staged)
-        staged.replace(path)
+        with replacing(path) as staged:
+            staged.write_bytes(mark + text.encode(_MARKS.get(mark, "utf-8")))
+            shutil.copymode(path, staged)
     except OSError as error:
         fix = "Make it and its folder writable, then add the file again."
         raise ConfigError(f"cannot write {CONFIG_FILE}: {error.strerror}", fix) from None
-    finally:
-        staged.unlink(missing_ok=True)
 
 
 def _inline(value: Any) -> Any:

@@ -51,7 +51,7 @@ def causes(parsed: Parsed, leaks: Leaks, claim: Span, window: Window) -> Iterato
     ]
     yield from found
     is_one_sided = last < claim.start or first >= claim.end
-    if not found and is_one_sided and leaks.rows == sum(part.timed for part in parsed.parts):
+    if not found and is_one_sided and leaks.rows == parsed.timed:
         days = " to ".join(dict.fromkeys(window.local(time)[:10] for time in (first, last)))
         yield (
             "other_period",

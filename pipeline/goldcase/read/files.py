@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError
-from goldcase.names import counted, listing, quote
+from goldcase.names import counted, is_text, listing, quote
 
 # Not all of runs/, since people also keep exports of their agents' runs under that name.
 _OWN_FILES = re.compile(r"compiled/|reports/|runs/\d{8}-\d{6}-[\w-]*-[0-9a-f]{4}/")
@@ -32,7 +32,7 @@ class RawFile:
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        return split_suffix(self.path.name.lower())[1].removesuffix(".gz")
 
     def setting(self, key: str, value: str) -> str:
         """The line to put in goldcase.toml, or the option to give, for the fix in a message."""
@@ -74,6 +74,16 @@ def unread_files(root: Path, sources: Mapping[str, SourceConfig], read: set[str]
             yield f"sources.{source}.path passes over {listing(missed, most=3)}, for the suffix"
 
 
+def split_suffix(name: str) -> tuple[str, str]:
+    unpacked = name[: -len(".gz")] if name.lower().endswith(".gz") else name
+    stem = PurePosixPath(unpacked).stem
+    return stem, name[len(stem) :]
+
+
+def is_office_lock(name: str) -> bool:
+    return name.startswith("~$")
+
+
 def on_disk(root: Path, name: str) -> Path:
     """Names are UTF-8 whatever the locale, so that a build is the same everywhere."""
     return root / os.fsdecode(name.encode(errors="surrogateescape"))
@@ -92,8 +102,7 @@ def _matches(root: Path, pattern: str) -> list[str]:
 
 def _is_input(root: Path, name: str) -> bool:
     path = PurePosixPath(name)
-    office_lock = path.name.startswith("~$")
-    return not (office_lock or _OWN_FILES.match(str(path)) or (root / name).is_dir())
+    return not (is_office_lock(path.name) or _OWN_FILES.match(str(path)) or (root / name).is_dir())
 
 
 def _neighbours(root: Path, pattern: str) -> str:
@@ -129,7 +138,7 @@ def reading(file: RawFile) -> Iterator[Future[str]]:
 
 def check_readable(file: RawFile) -> tuple[int, ...]:
     """Returns what would change if the file did."""
-    if file.name.encode(errors="replace").decode() != file.name:
+    if not is_text(file.name):
         raise InputError(f"the name {quote(file.name)} is not UTF-8", "Rename the file.")
     try:
         status = file.path.stat()

@@ -35,9 +35,13 @@ def choose_header(
         is_full = 2 * header.filled > usual
         return count_keys(header.names), is_full, header.filled > 1, -header.row, len(header.names)
 
-    if readings:
-        return max(readings, key=merit)
+    if not readings:
+        raise no_header(file)
+    return max(readings, key=merit)
+
+
+def no_header(file: RawFile) -> InputError:
     if file.config.header_row:
         cause = f"{file.name} has no header on line {file.config.header_row}"
-        raise InputError(cause, f"Correct sources.{file.source}.header_row.")
-    raise InputError(f"{file.name} is empty: it has no header", "Export it again, or remove it.")
+        return InputError(cause, f"Correct sources.{file.source}.header_row.")
+    return InputError(f"{file.name} is empty: it has no header", "Export it again, or remove it.")

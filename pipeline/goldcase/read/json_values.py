@@ -67,6 +67,10 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
 def without_trailing_commas(text: str) -> str:
     return _TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
 

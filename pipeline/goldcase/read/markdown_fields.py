@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from goldcase.read.json_values import decode, without_trailing_commas
+from goldcase.read.json_values import decode, quoted, without_trailing_commas
 from goldcase.read.markdown_cells import plain_text
 from goldcase.read.yaml_values import YamlError, documents
 
@@ -139,10 +139,6 @@ def item_lines(fence: Node, count: int) -> Sequence[int]:
 
 def as_object(fields: Iterable[Field]) -> str:
     return f"{{{','.join(f'{quoted(field.key)}:{field.value}' for field in fields)}}}"
-
-
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _leading(item: Node, is_crowded: bool) -> list[Field]:

@@ -14,9 +14,10 @@ from goldcase.errors import InputError
 from goldcase.names import fold, listing
 from goldcase.read.json_columns import json_block
 from goldcase.read.json_files import json_record
+from goldcase.read.json_values import quoted
 from goldcase.read.markdown_cells import doubts_about, links_in, typed_cells, with_narrow_bars
 from goldcase.read.markdown_choice import record_sections
-from goldcase.read.markdown_fields import Field, as_object, quoted
+from goldcase.read.markdown_fields import Field, as_object
 from goldcase.read.markdown_sections import LABEL, Outline, Section
 from goldcase.read.markdown_tables import Table, find_tables
 from goldcase.read.paths import distinct_names

@@ -12,6 +12,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from goldcase.names import fold
 from goldcase.read import markdown_fields as parts
 from goldcase.read.json_document import JsonTree
+from goldcase.read.json_values import quoted
 from goldcase.read.markdown_fields import LISTS, NO_VALUE, BlockError, Field
 
 # As in "C1: a common name", "Case 12 - two answers" or "用例3、同名".
@@ -184,7 +185,7 @@ class Outline:
             if not parent or not recurs or has_id:
                 yield section
                 continue
-            text = parts.quoted("\n".join(section.prose))
+            text = quoted("\n".join(section.prose))
             parent.fields += section.fields
             parent.fields += [Field(section.row, section.heading, text)] if section.prose else []
             parent.fault = parent.fault or section.fault
@@ -212,7 +213,7 @@ def _item_section(item: Node, parent: Section) -> Section:
     found = _ITEM.fullmatch(text)
     section = Section(row, _ITEM_LEVEL, found["text"] if found else text, parent)
     if found and found["expected"]:
-        section.fields.append(Field(row, "expected", parts.quoted(found["expected"])))
+        section.fields.append(Field(row, "expected", quoted(found["expected"])))
     if re.fullmatch(r'"[^"]*"|“[^”]*”', section.heading):
         section.heading = section.heading[1:-1]
     return section

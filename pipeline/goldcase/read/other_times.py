@@ -17,7 +17,7 @@ def columns_within(parsed: Parsed, start: datetime, end: datetime) -> Iterator[s
     """
     if not parsed.other_times:
         return
-    untimed = parsed.records - sum(part.timed for part in parsed.parts)
+    untimed = parsed.records - parsed.timed
     gaps = dict.fromkeys(parsed.other_times, 0)
     seen: dict[str, set[datetime]] = {name: set() for name in gaps}
     for block in open_reader(parsed.file, parsed.key_columns).blocks(list(gaps)):

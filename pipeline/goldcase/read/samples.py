@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from goldcase.names import is_text
 from goldcase.read.json_values import TypedFloat, decode
 from goldcase.read.reader import Record
 from goldcase.read.time_formats import fitting_formats
@@ -67,11 +68,6 @@ def are_times(values: list[str], zone: str, time_format: str | None = None) -> b
         read_times(sample, zone, order, time_format).frame["instant"].count() >= len(values) / 2 > 0
         for order in ("day_first", "month_first")
     ) or bool(fitting_formats(values))
-
-
-def is_text(name: str) -> bool:
-    """Half an emoji, which JSON can hold, could not be written in goldcase.toml."""
-    return name.encode(errors="replace").decode() == name
 
 
 def _may_be_times(name: str, values: list[str]) -> bool:

@@ -100,6 +100,10 @@ class Parsed:
         return sum(part.records for part in self.parts)
 
     @property
+    def timed(self) -> int:
+        return sum(part.timed for part in self.parts)
+
+    @property
     def span(self) -> tuple[datetime, datetime] | None:
         edges = [edge for part in self.parts for edge in part.span or ()]
         return (min(edges), max(edges)) if edges else None

@@ -13,7 +13,7 @@ from goldcase.names import fold, listing, quote, suggest
 from goldcase.read import totals
 from goldcase.read.files import RawFile
 from goldcase.read.grid import GridReader
-from goldcase.read.header_choice import TITLE_ROWS, Header, choose_header
+from goldcase.read.header_choice import TITLE_ROWS, Header, choose_header, no_header
 from goldcase.read.reader import ROWS
 from goldcase.read.xlsx_cells import load_cells
 from goldcase.read.xlsx_survey import ZIP_FAULTS, Sheet, Survey, Workbook
@@ -132,7 +132,7 @@ class XlsxReader(GridReader):
 
     def _chosen(self, sheets: list[_Loaded]) -> _Loaded:
         if not sheets:
-            choose_header(self.file, [], self.count_keys)  # which says that there is none
+            raise no_header(self.file)
         most = max(self.count_keys(sheet.header.names) for sheet in sheets)
         best = [sheet for sheet in sheets if self.count_keys(sheet.header.names) == most]
         if len(best) > 1 and most:

@@ -4,7 +4,6 @@ No loader is used. A loader would make the id 0420 a number and the answer `no` 
 last of two equal keys, and follow aliases and nesting without limit.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from dataclasses import dataclass, field
 import yaml
 
 from goldcase import limits
+from goldcase.read.json_values import quoted
 
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
@@ -50,7 +50,7 @@ class Node:
         if self.text == "[":
             return f"[{','.join(child.as_json() for child in self.children)}]"
         if self.text == "{":
-            return f"{{{','.join(f'{_quoted(key)}:{at.as_json()}' for key, at in self.pairs)}}}"
+            return f"{{{','.join(f'{quoted(key)}:{at.as_json()}' for key, at in self.pairs)}}}"
         return self.text
 
 
@@ -109,7 +109,7 @@ def _scalar(event: yaml.ScalarEvent, line: int) -> Node:
     if event.tag in _TYPED_TAGS and (event.tag or not event.style):
         text = value if _NUMBER.fullmatch(value) else _WORDS.get(value)
     # Each value costs memory beyond its text, which the limit on aliases has to count.
-    return Node(line, text or _quoted(value), typed=value, size=len(value) + 16)
+    return Node(line, text or quoted(value), typed=value, size=len(value) + 16)
 
 
 def _finished(node: Node) -> Node:
@@ -146,7 +146,3 @@ def _check_tag(tag: str | None, line: int) -> None:
 def _check_depth(depth: int, line: int) -> None:
     if depth > limits.JSON_DEPTH + _WRAPPER_DEPTH:
         raise YamlError(line, f"is nested deeper than the limit of {limits.JSON_DEPTH} levels")
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -60,7 +61,7 @@ def left_alone(root: Path) -> list[str]:
 
 
 def window_sentence(root: Path) -> str:
-    days, end, zone = (_window_of(root)[key] for key in ("days", "end", "timezone"))
+    days, end, zone = itemgetter("days", "end", "timezone")(_window_of(root))
     end = "the newest export" if end == "latest" else end
     return (
         f"Its window is the {counted(days, 'day')} before {end}, in {zone}, as goldcase.toml says."

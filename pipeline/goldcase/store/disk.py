@@ -1,18 +1,41 @@
-"""Lock a file, and make sure that what was written would survive a power cut."""
+"""Lock or replace a file, and make sure that what was written would survive a power cut."""
 
 import fcntl
 import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from goldcase.parallel import POLL_SECONDS
 
-def try_lock(stream: IO[Any]) -> bool:
+
+def try_lock(stream: IO[Any] | int) -> bool:
     """The kernel frees this lock when its holder dies, so there is never a stale one to clear."""
     try:
         fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True
+
+
+def wait_for_lock(stream: IO[Any] | int, waiting: Callable[[], None] = lambda: None) -> None:
+    while not try_lock(stream):
+        waiting()
+        time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A hidden file to write, which takes the place of `path` once it is whole."""
+    staged = path.with_name(f".{os.getpid()}.part")
+    try:
+        yield staged
+        staged.replace(path)
+    finally:
+        if os.path.lexists(staged):
+            staged.unlink()
 
 
 def sync_tree(folder: Path) -> None:

@@ -7,16 +7,14 @@ rename of a link. The next compile clears whatever a dead one left.
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from goldcase.errors import BuildError
-from goldcase.parallel import POLL_SECONDS
 from goldcase.progress import Progress
 from goldcase.store.builds import DATABASE, Build
-from goldcase.store.disk import sync, sync_tree, try_lock
+from goldcase.store.disk import sync, sync_tree, wait_for_lock
 from goldcase.store.draft import hash_files
 from goldcase.store.manifest import MANIFEST
 
@@ -30,9 +28,7 @@ def workshop(root: Path, progress: Progress) -> Iterator[Path]:
     compiled = root / "compiled"
     (compiled / "builds").mkdir(parents=True, exist_ok=True)
     with (compiled / ".lock").open("a") as lock:
-        while not try_lock(lock):
-            progress("waiting for another compile of this workspace")
-            time.sleep(POLL_SECONDS)
+        wait_for_lock(lock, lambda: progress("waiting for another compile of this workspace"))
         _remove(compiled / _WORK)
         for stand_in in compiled.glob(f"builds/{_STAND_IN}*"):
             if not _is_current(compiled, stand_in):
