@@ -7,7 +7,7 @@ from pydantic.json_schema import models_json_schema
 from goldcase.config.load import ConfigFile
 from goldcase.sources.kinds import KINDS
 from goldcase_schemas import vocabulary as words
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import APPROVAL_FIELDS, FIELDS, JUDGEMENT_FIELDS
 from goldcase_schemas.lanes import ALTERNATIVES, LANES, LANES_OF_SCOPE
 from goldcase_schemas.metrics import METRICS, STABILITY
 from goldcase_schemas.predictions import ERRORS, FORBIDDEN_FIELDS, PREDICTIONS
@@ -114,15 +114,15 @@ def metric_row(lane, metric):
     return [lane, f"`{metric.name}`", metric.kind, metric.over, metric.value + needs, better]
 
 
-def reference():
-    fields = (
-        [
-            f"`{name}`",
-            code(field.choices) or SHAPE_NAMES.get(field.shape, field.shape),
-            field.meaning,
-        ]
-        for name, field in FIELDS.items()
+def field_section(title, fields):
+    rows = (
+        [f"`{name}`", code(at.choices) or SHAPE_NAMES.get(at.shape, at.shape), at.meaning]
+        for name, at in fields.items()
     )
+    return section(title, ["field", "values", "meaning"], rows)
+
+
+def reference():
     lanes = (
         [
             f"`{name}`",
@@ -153,7 +153,11 @@ def reference():
         glossary("Rejected records", "reason", words.REJECTED_REASONS),
         glossary("Skipped records", "reason", words.SKIPPED_REASONS),
         glossary("Unreadable bundles", "bundle_status", words.BUNDLE_FAILURES),
-        section("Case fields", ["field", "values", "meaning"], fields),
+        field_section("Case fields", FIELDS),
+        field_section("Judgements", JUDGEMENT_FIELDS),
+        field_section("Approvals", APPROVAL_FIELDS),
+        glossary("Standings", "standing", words.STANDINGS),
+        glossary("Privacy findings", "kind", words.FINDINGS),
         section("Lanes", ["lane", "question", "claim_scope", "needs, beyond an input"], lanes),
         glossary("Reasons that block", "reason", words.BLOCKING_REASONS),
         glossary("Reasons for shadow", "reason", words.SHADOW_REASONS),

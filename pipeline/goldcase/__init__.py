@@ -1,7 +1,20 @@
 """goldcase, the eval-case compiler. `__all__` is the whole Python API."""
 
 from goldcase.errors import BuildError, ConfigError, GoldcaseError, InputError, QueryError, RunError
-from goldcase.results import Added, Comparison, Nightly, Plan, Report, Score, Verification
+from goldcase.results import (
+    Added,
+    Comparison,
+    Diff,
+    Drafted,
+    Nightly,
+    Plan,
+    Report,
+    Score,
+    Story,
+    Todo,
+    Verification,
+    Written,
+)
 from goldcase.version import __version__
 from goldcase.workspace import Workspace
 
@@ -10,6 +23,8 @@ __all__ = [
     "BuildError",
     "Comparison",
     "ConfigError",
+    "Diff",
+    "Drafted",
     "GoldcaseError",
     "InputError",
     "Nightly",
@@ -18,7 +33,10 @@ __all__ = [
     "Report",
     "RunError",
     "Score",
+    "Story",
+    "Todo",
     "Verification",
     "Workspace",
+    "Written",
     "__version__",
 ]

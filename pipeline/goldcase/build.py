@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,59 +13,64 @@ import polars as pl
 
 from goldcase.cases.reasons import Rules
 from goldcase.cases.stage import compile_cases
+from goldcase.cases.tables import accounts, case_tables, lock_sha256, set_aside
 from goldcase.config.load import Config
 from goldcase.config.tables import End
 from goldcase.errors import BuildError
+from goldcase.history.doubts import doubts_from_history
 from goldcase.population.ledger import by_disposition, ledger_tables
 from goldcase.population.stage import Population
 from goldcase.population.window import resolve_window
+from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.query.database import write_database
-from goldcase.read.files import find_files, unread_files
+from goldcase.read.files import unread_files
 from goldcase.report.readiness import readiness_report, report_files
 from goldcase.results import Report
-from goldcase.sources.base import Context, Source, Yield
+from goldcase.sources.base import Context, Source
+from goldcase.sources.loading import load_sources
 from goldcase.store.audit import audit
 from goldcase.store.builds import Build
 from goldcase.store.draft import Draft
+from goldcase.store.lock import first_lock, read_lock, refuse_change, write_lock
 from goldcase.store.publish import publish, workshop
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def compile_workspace(
-    root: Path, config: Config[Source], as_of: End | None, progress: Progress
+    root: Path, config: Config[Source], as_of: End | None, progress: Progress, locked: bool = False
 ) -> tuple[Build, Report]:
     with _explaining_disk_errors(), workshop(root, progress) as folder:
-        draft = Draft(folder)
-        context = Context(config.window.timezone, draft.scratch, progress, warnings=[])
-        if not config.sources:
-            context.warnings.append("goldcase.toml has no sources yet, so the build is empty")
-        loaded = Yield()
-        for name, source in config.sources.items():
-            loaded += source.load(name, find_files(root, name, source), context)
+        draft, scanner, stored_lock = Draft(folder), Scanner(config.privacy), read_lock(root)
+        lock = deepcopy(stored_lock) or first_lock(root)
+        warnings = (
+            [] if config.sources else ["goldcase.toml has no sources yet, so the build is empty"]
+        )
+        context = Context(config.window.timezone, draft.scratch, progress, warnings)
+        loaded = load_sources(root, config.sources, context)
 
         dates = (file.exported_on for source in loaded.timed for file in source.files)
         window = resolve_window(config.window, as_of, filter(None, dates))
-        cases = compile_cases(
-            loaded.catalogs, loaded.overlays, config.lanes, progress, context.warnings
-        )
-        population = Population(root, window, cases.task_ids, progress)
+        cases = compile_cases(loaded, config, lock, progress)
+        population = Population(root, window, cases.task_ids, scanner, progress)
         draft.write_parts(population.parts(loaded.timed))
+        lock.tasks_inside |= population.tasks_inside
+        if locked:
+            refuse_change(stored_lock, lock)
 
         progress("writing tables")
-        draft.write_parts(by_disposition(cases.set_aside()))
-        draft.write_tables(population.tables())
-        draft.write_tables(cases.tables(Rules(config.gold, window.end, population.leaked_tasks)))
-        accounts = [*population.accounts, *cases.accounts()]
-        context.warnings.extend(
-            f"{entry.file} has no records" for entry in accounts if not entry.read
-        )
-        draft.write_tables(ledger_tables(accounts))
+        rules = Rules(config.gold, window.end, population.tasks_leaked - lock.tasks_inside)
+        tables = case_tables(cases, config.lanes, rules, scanner)
+        ledger = [*population.accounts, *accounts(cases)]
+        draft.write_parts(by_disposition(set_aside(cases, scanner)))
+        draft.write_tables(population.tables() | tables | ledger_tables(ledger))
         write_database(draft)
-        build = draft.seal(
-            window.to_json(), config.sha256, context.warnings, population.leak_causes
-        )
+        warnings += [*cases.warnings, *population.warnings]
+        warnings += (f"{entry.file} has no records" for entry in ledger if not entry.read)
+        hashes = config.sha256, lock_sha256(tables, rules.leaked_tasks)
+        notes = scanner.masked(warnings), scanner.masked(population.leak_causes)
+        build = draft.seal(window.to_json(), *hashes, *notes)
 
         progress("auditing the build")
         if problem := next(audit(build), None):
@@ -73,9 +79,15 @@ def compile_workspace(
 
         progress("publishing")
         report = readiness_report(build)
-        # Files that were not read are no part of the build, so its manifest does not name them.
-        unread = unread_files(root, config.sources, set(build.manifest.raw))
-        warned = replace(report, warnings=[*report.warnings, *unread])
+        # These are about more than the build, so its manifest does not have them.
+        passing = [
+            *unread_files(root, config.sources, set(build.manifest.raw)),
+            *cases.split_warnings,
+            *doubts_from_history(root, build, scanner),
+        ]
+        if lock != stored_lock and not locked:
+            write_lock(root, lock)  # first: it may know more than the build, but never less
+        warned = replace(report, warnings=[*report.warnings, *passing])
         return publish(root, build, report_files(report)), warned
 
 

@@ -38,9 +38,18 @@ def quote(value: object, width: int = 60) -> str:
     """A value for a message: quoted, on one line, and cut if it is long."""
     is_json = isinstance(value, dict | list | bool | float)
     text = json.dumps(value, ensure_ascii=False, default=str) if is_json else str(value)
-    text = text if len(text) <= width else text[:width] + "…"
+    if len(text) > width:
+        text = _cut(text, width)
     shown = text if is_json else json.dumps(text, ensure_ascii=False)
     return shown.encode("utf-8", "backslashreplace").decode()
+
+
+def _cut(text: str, width: int) -> str:
+    """Before a finding rather than through it: half an address could no longer be masked."""
+    from goldcase.privacy.text import find
+
+    cut_through = (start for start, end, _ in find(text[: width + 200]) if start < width < end)
+    return text[: next(cut_through, width)] + "…"
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

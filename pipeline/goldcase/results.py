@@ -31,6 +31,9 @@ class Report:
     maturity: Rows
     warnings: list[str]
     leak_causes: list[dict[str, str]] = field(default_factory=list)  # source, file, cause, detail
+    split_readiness: Rows = field(default_factory=list)
+    agreement: Rows = field(default_factory=list)
+    privacy_findings: Rows = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -94,4 +97,53 @@ class Plan:
 
     build_id: str
     calls: Rows
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Todo:
+    """Each step has `summary`, `lanes`, `status`, `reasons`, `effort`, `fixes` and `cases`."""
+
+    build_id: str
+    steps: Rows
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Story:
+    """`records` are an id's rows in exports, and those set aside. A task may have many `cases`."""
+
+    build_id: str
+    id: str
+    records: Rows
+    cases: Rows
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Written:
+    """A new file, and the source that reads it. `file` is None if there was nothing to write."""
+
+    file: str | None
+    source: str | None
+    case_ids: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Drafted(Written):
+    """`strata` has each one's `source`, `stratum`, `tasks`, `available`, `wanted` and `drawn`."""
+
+    strata: Rows
+
+
+@dataclass(frozen=True)
+class Diff:
+    """`counts` are of cases. `changes` has a row for each field or lane of a case that changed."""
+
+    before: dict[str, str]  # name, build_id
+    after: dict[str, str]
+    counts: dict[str, int]
+    changes: Rows
+    lanes: Rows
     warnings: list[str]

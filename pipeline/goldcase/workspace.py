@@ -4,14 +4,29 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goldcase.errors import ConfigError
 from goldcase.names import quote, suggest
-from goldcase.progress import silent
-from goldcase.results import Added, Comparison, Nightly, Plan, Report, Score, Verification
+from goldcase.progress import Progress, silent
+from goldcase.results import (
+    Added,
+    Comparison,
+    Diff,
+    Drafted,
+    Nightly,
+    Plan,
+    Report,
+    Score,
+    Story,
+    Todo,
+    Verification,
+    Written,
+)
+from goldcase_schemas.lanes import LANES, UNASSIGNED
 from goldcase_schemas.vocabulary import SPLITS, STATUSES
 
 if TYPE_CHECKING:
@@ -68,7 +83,7 @@ class Workspace:
         time_column: str | None = None,
         settings: Mapping[str, Any] | None = None,
         ask: Callable[[str, Sequence[str]], int] | None = None,
-        progress: Callable[[str], None] = silent,
+        progress: Progress = silent,
     ) -> Added:
         """Copy files into raw/ and describe them in goldcase.toml: all of them, or none."""
         from goldcase.adding.job import add_files
@@ -78,54 +93,185 @@ class Workspace:
         return add_files(self.path, [Path(file).expanduser() for file in files], request, progress)
 
     def compile(
-        self, as_of: date | str | None = None, *, progress: Callable[[str], None] = silent
+        self,
+        as_of: date | str | None = None,
+        *,
+        locked: bool = False,
+        progress: Progress = silent,
     ) -> Report:
         """Build from raw/, audit and publish. `as_of` replaces the window's end."""
         from goldcase.build import compile_workspace
+        from goldcase.history.retention import prune
 
-        return compile_workspace(self.path, self._config(), _end(as_of), progress)[1]
+        config = self._config()
+        report = compile_workspace(self.path, config, _end(as_of), progress, locked)[1]
+        report.warnings.extend(prune(self.path, config.history.keep_builds))
+        return report
 
-    def nightly(
-        self, as_of: date | str | None = None, *, progress: Callable[[str], None] = silent
-    ) -> Nightly:
+    def nightly(self, as_of: date | str | None = None, *, progress: Progress = silent) -> Nightly:
         """Compile, verify, and hold the newest exports to the limits in `[nightly]`."""
         from goldcase.nightly.job import run_nightly
 
         return run_nightly(self.path, self._config(), _end(as_of), progress)
 
-    def verify(self, *, progress: Callable[[str], None] = silent) -> Verification:
+    def verify(self, *, build: str | None = None, progress: Progress = silent) -> Verification:
         """Recompute the published build's hashes, and check its window and ledger again."""
         from goldcase.store.verify import verify
 
-        return verify(self.path, self._build(), progress)
+        return verify(self.path, self._build(build), progress)
 
-    def status(self) -> Report:
+    def status(self, *, build: str | None = None) -> Report:
         """The published build's report."""
         from goldcase.report.readiness import readiness_report
 
-        return readiness_report(self._build())
+        return readiness_report(self._build(build))
 
-    def sql(self, query: str) -> pl.DataFrame:
+    def sql(self, query: str, *, build: str | None = None) -> pl.DataFrame:
         """Run one read-only DuckDB query over the published build."""
         from goldcase.query.session import run_query
 
-        return run_query(self.path, self._build(), query)
+        return run_query(self.path, query, build)
 
     def cases(
         self,
         lane: str | Sequence[str] | None = None,
         status: str | Sequence[str] | None = None,
         split: str | Sequence[str] | None = None,
+        *,
+        build: str | None = None,
     ) -> pl.DataFrame:
         """Rows of `cases`, each once. Without `lane`, `status` means "in any of its lanes"."""
-        from goldcase_schemas.lanes import LANES, UNASSIGNED
-
-        build = self._build()
-        lanes = list(dict.fromkeys([*LANES, *build.read("lanes")["lane"], UNASSIGNED.name]))
-        readiness = _having(build.read("readiness"), "lane", lane, lanes)
+        found = self._build(build)
+        readiness = _having(found.read("readiness"), "lane", lane, _lanes_of(found))
         readiness = _having(readiness, "status", status, STATUSES)
-        cases = _having(build.read("cases"), "split", split, SPLITS)
+        cases = _having(found.read("cases"), "split", split, SPLITS)
         return cases.join(readiness, on="case_id", how="semi", maintain_order="left")
+
+    def next(self, lane: str | Sequence[str] | None = None, *, build: str | None = None) -> Todo:
+        """What would make more cases ready, cheapest first."""
+        from goldcase.query.todo import steps
+
+        found = self._build(build)
+        todo = steps(
+            found, _having(found.read("lanes"), "lane", lane, _lanes_of(found))["lane"].to_list()
+        )
+        return Todo(found.manifest.build_id, todo, self._staleness(found, build))
+
+    def explain(self, id: str, *, build: str | None = None) -> Story:
+        """A case's or a task's story, from raw row to status."""
+        from goldcase.query.story import story
+
+        found = self._build(build)
+        return replace(story(found, id), warnings=self._staleness(found, build))
+
+    def draft(
+        self,
+        sample: int,
+        *,
+        seed: int = 0,
+        source: str | None = None,
+        progress: Progress = silent,
+    ) -> Drafted:
+        """Write a catalog from a stratified sample of the published build's readable tasks."""
+        from goldcase.growing.desk import open_desk
+        from goldcase.growing.drafts import draft
+
+        with open_desk(self.path, progress) as desk:
+            return draft(desk, self._build(None), sample, seed, source)
+
+    def edit(
+        self,
+        *case_ids: str,
+        fields: str | Sequence[str] | None = None,
+        progress: Progress = silent,
+    ) -> Written:
+        """Write an overlay to fill in, with the fields that these cases lack, and `fields`."""
+        from goldcase.growing.desk import open_desk
+        from goldcase.growing.stubs import write_stub
+
+        with open_desk(self.path, progress) as desk:
+            return write_stub(desk, case_ids, _listed(fields))
+
+    def approve(
+        self,
+        *case_ids: str,
+        owner: str,
+        privacy: bool = False,
+        progress: Progress = silent,
+    ) -> Written:
+        """Record an owner, and with `privacy` their check, for these cases' present input."""
+        from goldcase.growing.approving import approve
+        from goldcase.growing.desk import open_desk
+
+        with open_desk(self.path, progress) as desk:
+            return approve(desk, case_ids, owner, privacy)
+
+    def label_sheet(
+        self,
+        *case_ids: str,
+        labeller: str,
+        out: str | os.PathLike[str] | None = None,
+        disputed: bool = False,
+        settled: bool = False,
+        lane: str | Sequence[str] | None = None,
+        hide: str | Sequence[str] | None = None,
+        progress: Progress = silent,
+    ) -> Written:
+        """Write a blind sheet of these cases, or else of those that await this labeller."""
+        from goldcase.growing.desk import open_desk
+        from goldcase.growing.sheets import Order, make_sheet
+
+        path = None if out is None else Path(out).expanduser()
+        order = Order(labeller, case_ids, _listed(lane), disputed, settled, _listed(hide), path)
+        with open_desk(self.path, progress) as desk:
+            return make_sheet(desk, order)
+
+    def label_import(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        model: bool = False,
+        progress: Progress = silent,
+    ) -> Written:
+        """Add a filled sheet's answers to the judgements: all of them, or none."""
+        from goldcase.growing.desk import open_desk
+        from goldcase.growing.importing import import_sheet
+        from goldcase.read.files import given_file
+
+        with open_desk(self.path, progress) as desk:
+            return import_sheet(desk, given_file(self.path, Path(file).expanduser()), model)
+
+    def diff(
+        self,
+        before: str = "previous",
+        after: str = "current",
+        *,
+        progress: Progress = silent,
+    ) -> Diff:
+        """How the cases changed between two builds, tags or git revisions."""
+        from goldcase.history.changes import diff
+
+        result = diff(self.path, before, after, progress)
+        if after == "current":
+            result.warnings.extend(self._staleness(self._build(after), after))
+        return result
+
+    def tag(self, name: str, *, build: str | None = None, force: bool = False) -> str:
+        """Name a build, which `keep_builds` then spares. Returns its id."""
+        from goldcase.history.tags import set_tag
+
+        return set_tag(self.path, name, build, force)
+
+    def untag(self, name: str) -> None:
+        from goldcase.history.tags import delete_tag
+
+        delete_tag(self.path, name)
+
+    def tags(self) -> dict[str, str]:
+        """Each tag's build id."""
+        from goldcase.history.tags import read_tags
+
+        return read_tags(self.path)
 
     def score(
         self,
@@ -138,14 +284,15 @@ class Workspace:
         resume: bool = False,
         jobs: int = 1,
         timeout: float | None = None,
-        progress: Callable[[str], None] = silent,
+        build: str | None = None,
+        progress: Progress = silent,
     ) -> Score:
         """Score the published build's ready cases, apply the gates, and store the run."""
         from goldcase.scoring.jobs import score
         from goldcase.scoring.scorer import Options
 
         options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
-        return score(self._setting(progress), name, options)
+        return score(self._setting(build, progress), name, options)
 
     def compare(
         self,
@@ -160,7 +307,8 @@ class Workspace:
         resume: bool = False,
         jobs: int = 1,
         timeout: float | None = None,
-        progress: Callable[[str], None] = silent,
+        build: str | None = None,
+        progress: Progress = silent,
     ) -> Comparison:
         """Compare two scorers, which are run now, or stored runs, which are named by id."""
         from goldcase.scoring.jobs import compare
@@ -168,7 +316,7 @@ class Workspace:
 
         options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
         names = os.fspath(before), os.fspath(after)
-        return compare(self._setting(progress), names, options, fail_on_regression)
+        return compare(self._setting(build, progress), names, options, fail_on_regression)
 
     def plan(
         self,
@@ -178,18 +326,19 @@ class Workspace:
         repeat: int | None = None,
         params: Mapping[str, Any] | None = None,
         resume: bool = False,
+        build: str | None = None,
     ) -> Plan:
         """Count the calls that scoring these would make, and make none."""
         from goldcase.scoring.jobs import plan
         from goldcase.scoring.scorer import Options
 
         options = Options(_listed(lane), split, repeat, params or {}, resume)
-        return plan(self._setting(silent), names, options)
+        return plan(self._setting(build, silent), names, options)
 
-    def _setting(self, progress: Callable[[str], None]) -> Setting:
+    def _setting(self, build: str | None, progress: Progress) -> Setting:
         from goldcase.scoring.run import Setting
 
-        return Setting(self.path, self._config(), self._build(), progress)
+        return Setting(self.path, self._config(), self._build(build), progress, build is None)
 
     def _config(self) -> Config[Source]:
         from goldcase.config.load import load_config
@@ -197,10 +346,23 @@ class Workspace:
 
         return load_config(self.path, KINDS)
 
-    def _build(self) -> Build:
-        from goldcase.store.builds import current_build
+    def _build(self, name: str | None) -> Build:
+        from goldcase.history.tags import find_build
 
-        return current_build(self.path)
+        return find_build(self.path, name)
+
+    def _staleness(self, build: Build, name: str | None) -> list[str]:
+        from goldcase.history.staleness import staleness
+
+        try:
+            is_current = name in (None, "current")
+            return list(staleness(self.path, build, self._config())) if is_current else []
+        except ConfigError:  # these commands need only the build
+            return []
+
+
+def _lanes_of(build: Build) -> list[str]:
+    return list(dict.fromkeys([*LANES, *build.read("lanes")["lane"], UNASSIGNED.name]))
 
 
 def _having(

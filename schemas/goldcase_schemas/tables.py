@@ -8,7 +8,7 @@ import polars as pl
 
 from goldcase_schemas import vocabulary as words
 from goldcase_schemas.enforce import Check, Column, DataFrameSchema
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import ANY_FIELDS
 
 INSTANT = pl.Datetime("us", "UTC")
 TEXTS = pl.List(pl.String)
@@ -27,7 +27,7 @@ def _one_of(allowed: Iterable[str], *, nullable: bool = False) -> Column:
 
 
 def _choice(field: str) -> Column:
-    return _one_of(FIELDS[field].choices, nullable=True)
+    return _one_of(ANY_FIELDS[field].choices, nullable=True)
 
 
 def _sha256(*, nullable: bool = True) -> Column:
@@ -207,6 +207,56 @@ TABLES = {
         },
         ["case_id", "candidate_ref"],
     ),
+    "task_bundles": _table(
+        "accepted row whose bundle was looked for",
+        {"source": _text(), "task_id": _text(), "file": _text()},
+    ),
+    "overlays": _table(
+        "overlay row that was laid on a case",
+        {"case_id": _text(), **_origin(), "fields": Column(TEXTS)},
+    ),
+    "judgements": _table(
+        "judgement",
+        {
+            "case_id": _text(),
+            **_origin(),
+            "labeller": _text(),
+            "role": _choice("role"),
+            "labeller_kind": _choice("labeller_kind"),
+            "labelled_at": _optional(INSTANT),
+            "input_sha256": _sha256(),
+            "standing": _one_of(words.STANDINGS),
+            "answers": Column(pl.List(pl.Struct({"field": pl.String, "value": pl.String}))),
+            "note": _optional(),
+        },
+    ),
+    "approvals": _table(
+        "approval",
+        {
+            "case_id": _text(),
+            **_origin(),
+            "owner": _text(),
+            "privacy_checked": Column(pl.Boolean),
+            "approved_at": _optional(INSTANT),
+            "input_sha256": _sha256(),
+            "standing": _one_of(words.STANDINGS),
+        },
+    ),
+    "privacy_findings": _table(
+        "case, place and kind of finding",
+        {
+            "case_id": _text(),
+            "field": _text(),
+            "path": _text(),
+            "kind": _one_of(words.FINDINGS),
+            "allowed_because": _optional(),
+        },
+        ["case_id", "path", "kind"],
+    ),
+    "family_ties": _table(
+        "case and thing that it shares with another",
+        {"case_id": _text(), "family_id": _text(), "tie": _text(), "value": _optional()},
+    ),
     "missing_fields": _table(
         "case and field",
         {
@@ -265,7 +315,25 @@ TABLES = {
         {"source": _text(), "maturity": _optional(), **_counts("cases")},
         ["source", "maturity"],
     ),
+    "split_readiness": _table(
+        "lane and split",
+        {"lane": _text(), "split": _one_of(words.SPLITS)}
+        | _counts("families", "cases", *words.STATUSES),
+        ["lane", "split"],
+    ),
+    "agreement": _table(
+        "catalog and gold field",
+        {"source": _text(), "field": _text(), **_counts("items", "labellers")}
+        | {name: _optional(pl.Float64) for name in ("percent", "kappa", "alpha")},
+        ["source", "field"],
+    ),
 }
+# The build format that first had each table, if not the first.
+SINCE_FORMAT = dict.fromkeys(
+    "task_bundles overlays judgements approvals privacy_findings family_ties split_readiness "
+    "agreement".split(),
+    2,
+)
 
 
 def dtypes(table: str) -> dict[str, pl.DataType]:

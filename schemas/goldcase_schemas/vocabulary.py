@@ -9,7 +9,8 @@ REJECTED_REASONS = {
     "before_window": "a leak: earlier than what its file claims",
     "after_window": "a leak: later than what its file claims",
     "conflicting_duplicate": "its id is used again with other values",
-    "unknown_case": "an overlay row for a case that no catalog has",
+    "unknown_case": "an overlay, a judgement or an approval of a case that no catalog has",
+    "invalid_value": "a judgement or an approval that lacks a field, or has a value that is wrong",
 }
 SKIPPED_REASONS = {
     "aged_out": "inside what its file claims, before this build's window",
@@ -45,6 +46,22 @@ STATUSES = ("gate", "shadow", "blocked")
 SEVERITIES = ("blocked", "shadow")
 SPLITS = ("dev", "holdout", "rolling")
 SYNTHETIC = ("synthetic", "synthetic_candidate_replay")
+STANDINGS = {
+    "counted": "it counts",
+    "replaced": "the same person, or another adjudicator, has a later one",
+    "stale": "it is of another input than the case has now",
+    "not_independent": "it is by one of `gold.not_owners`",
+    "no_note": "it is an adjudicator's, and a ruling needs a note",
+}
+FINDINGS = {
+    "email": "an e-mail address",
+    "phone": "a phone number",
+    "national_id": "a Chinese resident's ID number",
+    "secret": "an API key, a token or a private key",
+    "forbidden_key": "a value under one of `privacy.forbidden_keys`",
+}
+CHANGES = ("added", "removed", "input_changed", "gold_changed", "status_changed", "split_moved")
+HELD_OUT = "(held out)"  # in place of a holdout case's gold
 NO_TARGET = ("target_absent", "unresolved")
 
 BLOCKING_REASONS = {
@@ -59,6 +76,7 @@ BLOCKING_REASONS = {
     "task_leaked": "the exports show its task only as a leak",
     "disputed": "its labellers disagree",
     "privacy_failed": "its privacy check failed",
+    "privacy_finding": "it holds personal data or a secret; `privacy_findings` says where",
     "maturity:VALUE": "its maturity is in the source's `blocking_maturity`",
 }
 SHADOW_REASONS = {
@@ -69,6 +87,7 @@ SHADOW_REASONS = {
     ),
     "model_labelled": "its `labeller_kind` is `model`, and `gold.allow_model_labels` is off",
     "weak_labels": "its provenance is `weak`",
+    "stale_labels": "its input changed after it was labelled or approved",
     "privacy_unchecked": "it needs `privacy_check.passed` to be true",
     "missing:observed_at": "it does not say when it was observed",
     "missing:source_tier": "it does not say what kind of source it has",

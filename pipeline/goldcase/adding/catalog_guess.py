@@ -1,6 +1,6 @@
 """Guess which of a catalog's columns and words are which case fields and values."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from goldcase.adding.request import Request
@@ -12,7 +12,8 @@ from goldcase.names import fold
 from goldcase.read.paths import dig, routes
 from goldcase.read.reader import HEADING
 from goldcase.read.samples import are_times
-from goldcase_schemas.fields import FIELDS, GOLD_FIELDS
+from goldcase.sources.kinds import KINDS
+from goldcase_schemas.fields import FIELDS, is_gold
 
 _CLUES = ("input_clues.name", "input_clues.company")
 _IDENTITY = (*_CLUES, "candidate_snapshot", "gold_target")
@@ -55,10 +56,13 @@ class CatalogGuess:
         times = [name for name in self._survey.times if self._is_free(name)]
         if times and not self._has("observed_at"):
             self.columns["observed_at"] = [self._request.one_time(self._survey, times)]
+        if own_fields := getattr(KINDS[kind], "own_fields", ()):
+            self._keep_only_statements(own_fields)
         columns = {
             field: names if len(names) > 1 else names[0]
             for field, names in sorted(self.columns.items(), key=lambda item: item[0] != "case_id")
-            if [canonical_name(name) for name in names] != [field] or names[0] in self._shared
+            if [canonical_name(name, own_fields) for name in names] != [field]
+            or names[0] in self._shared
         }
         values = {field: words for field in self.columns if (words := dict(self._words(field)))}
         defaults = (
@@ -69,13 +73,25 @@ class CatalogGuess:
         found = {"columns": columns, "values": values, "defaults": defaults}
         return {key: table for key, table in found.items() if table}
 
+    def _keep_only_statements(self, own_fields: Collection[str]) -> None:
+        """A judgement sets no field of a case but its gold, and its time is its own."""
+        times = self.columns.get("observed_at")
+        kept = ("case_id", "note", *own_fields)
+        self.columns = {
+            at: names for at, names in self.columns.items() if at in kept or is_gold(at)
+        }
+        if "labeller" in own_fields:
+            guesses = {"labeller": named(self._survey.own_columns, WORDS.labellers)[:1]}
+            for field, names in (guesses | {"labelled_at": times or []}).items():
+                self.columns |= {field: names} if names and field not in self.columns else {}
+
     @property
     def has_input(self) -> bool:
         return self._has("input_text", "input_clues", *_CLUES)
 
     @property
     def has_answer(self) -> bool:
-        return any(field.partition(".")[0] in GOLD_FIELDS for field in self.columns)
+        return any(map(is_gold, self.columns))
 
     @property
     def _taken(self) -> list[str]:

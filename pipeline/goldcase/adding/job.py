@@ -17,7 +17,7 @@ from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
 from goldcase.errors import ConfigError, GoldcaseError, InputError
 from goldcase.progress import Progress
-from goldcase.read.files import RawFile, find_files, is_office_lock, portable
+from goldcase.read.files import RawFile, find_files, given_file, is_office_lock, portable
 from goldcase.results import Added, Row
 from goldcase.sources.kinds import KINDS
 
@@ -28,7 +28,7 @@ def add_files(root: Path, paths: Sequence[Path], request: Request, progress: Pro
     with editing(root) as text:
         job = _Job(root, text, request, progress)
         for path in paths:
-            job.add(root / path if (root / path).exists() and not path.exists() else path)
+            job.add(given_file(root, path))
         job.shelf.copy_all()
     return job.result
 
@@ -140,7 +140,7 @@ class _Job:
 
     def _base_name(self, survey: Survey, kind: str) -> str:
         own = naming.source_name(portable(survey.file.path.name))
-        return self._request.name or own or survey.settings.get("preset") or f"{kind}s"
+        return self._request.name or own or survey.settings.get("preset") or naming.folder_of(kind)
 
     def _new_name(self, survey: Survey, kind: str, *, is_one_of_several: bool) -> str:
         name = self._base_name(survey, kind)

@@ -21,6 +21,10 @@ def source_name(file_name: str) -> str:
     return slug(_VARYING.sub(" ", fold(split_suffix(file_name)[0])))
 
 
+def folder_of(kind: str) -> str:
+    return kind.removesuffix("s") + "s"
+
+
 def slug(text: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", fold(text)))[:40].strip("_")
 

@@ -26,7 +26,7 @@ def shown_columns(survey: Survey, source: Source) -> tuple[Rows, list[str]]:
     else:
         taken = {fold(name) for names in mapped.values() for name in names}
         for name in (name for name in survey.own_columns if fold(name) not in taken):
-            if canonical := canonical_name(name):
+            if canonical := canonical_name(name, getattr(source, "own_fields", ())):
                 mapped.setdefault(canonical, [name])
     rows = [
         {"field": path, "column": " or ".join(names), "samples": _samples(survey, names)}

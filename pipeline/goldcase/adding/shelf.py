@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
-from goldcase.adding.naming import slug
+from goldcase.adding.naming import folder_of, slug
 from goldcase.config.source import SourceConfig
 from goldcase.errors import ConfigError, InputError
 from goldcase.read.files import RawFile, find_files, on_disk, portable, split_suffix
@@ -46,18 +46,18 @@ class Shelf:
         """Where raw/ has this file: itself, or its bytes under the name that it would be given."""
         if own := self._name_of(path):
             return [own]
-        kinds = {f"{source.kind}s" for source in self.sources.values()}
+        kinds = {folder_of(source.kind) for source in self.sources.values()}
         places = (
             self._place(path, folder) for folder in sorted({*kinds, *map(slug, self.sources)})
         )
         return [place for place in places if self._holder(place)]
 
     def usual_place(self, path: Path, kind: str) -> str:
-        return self._name_of(path) or self._place(path, f"{kind}s")
+        return self._name_of(path) or self._place(path, folder_of(kind))
 
     def namesake(self, path: Path, kind: str) -> str | None:
         """A file that a source reads, and that has this one's name but other bytes."""
-        first = next(_places(path, f"{kind}s"))
+        first = next(_places(path, folder_of(kind)))
         is_other = not self._name_of(path) and self.usual_place(path, kind) != first
         return first if is_other and self.readers_of(first) else None
 

@@ -43,7 +43,7 @@ def try_source(
         loaded = source.load(name, [replace(file, source=name, config=source)], context)
         for timed in loaded.timed:
             _describe_export(trial, timed.files[0], window)
-    for found in (*loaded.catalogs, *loaded.overlays):
+    for found in loaded.all:
         trial.records = len(found.rows)
         trial.case_ids = {row.case_id for row in found.rows if row.case_id}
         trial.notes += _lost(Counter(row.rejection[0] for row in found.rows if row.rejection))

@@ -20,6 +20,7 @@ class Words:
     log_times: list[str]
     other_times: list[str]
     gold_prefixes: list[str]
+    labellers: list[str]
     fields: dict[str, list[str]]
     identity_fields: dict[str, list[str]]
     values: dict[str, dict[str, list[str]]]

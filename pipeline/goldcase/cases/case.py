@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from goldcase.cases import values
-from goldcase.cases.canonical import canonical
+from goldcase.cases.canonical import canonical, input_sha256
 from goldcase.cases.cells import missing_kind
 from goldcase.cases.rows import CaseRow
 from goldcase.names import LIKELY_TYPO, fold, nearest, quote, suggest
 from goldcase.read.paths import ABSENT, dig
-from goldcase_schemas.fields import FIELDS, FREE_FORM
+from goldcase_schemas.fields import FIELDS, FREE_FORM, INPUT_FIELDS, is_gold
 from goldcase_schemas.lanes import LANES_OF_SCOPE, UNASSIGNED, Lane
 from goldcase_schemas.vocabulary import NO_TARGET
 
@@ -25,6 +26,13 @@ class Gap:
     detail: str | None = None
 
 
+class Finding(NamedTuple):
+    field: str
+    path: str
+    kind: str
+    allowed_because: str | None
+
+
 @dataclass
 class Case:
     row: CaseRow
@@ -33,6 +41,27 @@ class Case:
     stored_json: dict[str, str] = field(default_factory=dict)
     candidates: dict[str, tuple[datetime, str]] = field(default_factory=dict)
     lanes: list[Lane] = field(default_factory=list)
+    # What the later steps find out.
+    disputed: set[str] = field(default_factory=set)  # gold fields
+    is_stale: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    family_id: str = ""
+    split: str = "dev"
+
+    @cached_property
+    def input_sha256(self) -> str | None:
+        # A hash that left out an invalid field would be the hash of some other case.
+        is_whole = not any(map(self.is_invalid, INPUT_FIELDS))
+        return input_sha256(self.values | self.stored_json) if is_whole else None
+
+    @property
+    def withheld(self) -> set[str]:
+        """The fields that have a finding which is not allowed."""
+        return {finding.field for finding in self.findings if not finding.allowed_because}
+
+    @property
+    def needed_gold(self) -> list[str]:
+        return list(dict.fromkeys(p for lane in self.lanes for p in lane.requires if is_gold(p)))
 
     def gap(self, path: str) -> Gap | None:
         """Why the case has no value at `path`, if it has none."""

@@ -7,7 +7,7 @@ from typing import Any
 from goldcase.names import fold
 from goldcase.read.json_values import TypedFloat, decode
 from goldcase.read.paths import ABSENT
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import ANY_FIELDS
 from goldcase_schemas.vocabulary import PLACEHOLDERS
 
 _YES, _NO = ("true", "yes", "y", "1", "是"), ("false", "no", "n", "0", "否")
@@ -28,7 +28,7 @@ def missing_kind(path: str, value: Any) -> str | None:
         return None
     if not value.strip():
         return "blank"
-    is_name = path == "aliases" or (path in FIELDS and FIELDS[path].shape == "id")
+    is_name = path == "aliases" or (path in ANY_FIELDS and ANY_FIELDS[path].shape == "id")
     is_short = len(value.strip()) <= _LONGEST_PLACEHOLDER
     return "placeholder" if is_short and not is_name and fold(value) in PLACEHOLDERS else None
 
@@ -48,9 +48,9 @@ def from_cell(path: str, value: Any) -> Any:
 
     Text that does not read so is left as it is, and validation says why.
     """
-    if not isinstance(value, str) or path not in FIELDS:
+    if not isinstance(value, str) or path not in ANY_FIELDS:
         return value
-    shape, text = FIELDS[path].shape, value.strip()
+    shape, text = ANY_FIELDS[path].shape, value.strip()
     if shape == "flag":
         return _FLAGS.get(fold(text), value)
     is_json = shape in ("object", "objects", "texts", "any") and text.startswith(("[", "{"))

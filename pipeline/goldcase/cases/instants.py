@@ -10,9 +10,9 @@ from goldcase.cases.cells import as_text
 from goldcase.cases.rows import CaseRow
 from goldcase.read.files import RawFile
 from goldcase.read.times import read_times, settle_order
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import ANY_FIELDS
 
-_INSTANT_FIELDS = [name for name, field in FIELDS.items() if field.shape == "instant"]
+_INSTANT_FIELDS = [name for name, field in ANY_FIELDS.items() if field.shape == "instant"]
 
 
 def with_instants(rows: Sequence[CaseRow], file: RawFile, zone: str) -> None:

@@ -1,6 +1,6 @@
 """Map a file's records to case fields, by the source's `columns`, `values` and `defaults`."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,7 +75,7 @@ class Mapper:
         }
         taken = {key for options in found.values() for key, inner in options if not inner}
         for key in sorted(keys, key=lambda key: key != fold(key)):
-            path = canonical_name(key)
+            path = canonical_name(key, self._config.own_fields)
             if key not in taken and path and path not in found:
                 found[path] = [(key, "")]
                 taken.add(key)
@@ -111,7 +111,10 @@ class Mapper:
         return {key: self._translated(f"{path}.{key}", inner) for key, inner in value.items()}
 
 
-def canonical_name(key: str) -> str | None:
+def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
+    for name in own_fields:
+        if fold(key) in (name, name.replace("labell", "label")):  # as Americans spell it
+            return name
     if fold(key) in FIELDS:
         return fold(key)
     parent, dot, inner = key.strip().partition(".")

@@ -8,6 +8,7 @@ from goldcase.cases.rows import CaseFile, CaseRow, merged
 from goldcase.names import counted, quote
 from goldcase_schemas.vocabulary import REJECTED_REASONS
 
+UNKNOWN_CASE = ("unknown_case", "no catalog has a case with this id")
 _CLASH = "its id is used again"
 _CLASHES_NAMED = 5
 
@@ -42,7 +43,7 @@ def apply_overlays(cases: dict[str, CaseRow], overlays: Sequence[CaseFile]) -> N
         for case_id, rows in _by_id(file.rows).items():
             if case_id not in cases:
                 for row in rows:
-                    row.rejection = ("unknown_case", "no catalog has a case with this id")
+                    row.rejection = UNKNOWN_CASE
             elif _disagree(rows):
                 _reject_all(rows, "another row sets one of these fields differently")
             else:
@@ -72,6 +73,7 @@ def _lay_over(case: CaseRow, overlay: CaseRow) -> None:
     case.fields = merged(case.fields, overlay.fields)
     case.extra = merged(case.extra, overlay.extra)
     case.instants |= overlay.instants
+    case.overlays.append(overlay)
 
 
 def _by_id(rows: Iterable[CaseRow]) -> dict[str, list[CaseRow]]:

@@ -23,11 +23,9 @@ class Rules:
     leaked_tasks: set[str]
 
 
-def reasons(
-    case: Case, rules: Rules, blocking_maturity: frozenset[str]
-) -> Iterator[tuple[str, str, str]]:
+def reasons(case: Case, rules: Rules) -> Iterator[tuple[str, str, str]]:
     """`(lane, reason, severity)` for each lane of the case."""
-    everywhere = list(_faults(case, rules, blocking_maturity))
+    everywhere = list(_faults(case, rules))
     doubts = list(_doubts(case, rules.gold))
     for lane in case.lanes:
         for reason in dict.fromkeys([*everywhere, *_unmet_needs(case, lane, rules)]):
@@ -45,7 +43,7 @@ def missing_fields(case: Case) -> dict[str, Gap]:
     return {path: gap for path in asked if (gap := case.gap(path))} | case.gaps
 
 
-def _faults(case: Case, rules: Rules, blocking_maturity: frozenset[str]) -> Iterator[str]:
+def _faults(case: Case, rules: Rules) -> Iterator[str]:
     """What blocks a case in every lane."""
     value = case.values.get
     yield from (f"invalid:{path}" for path in case.gaps if case.is_invalid(path))
@@ -66,7 +64,9 @@ def _faults(case: Case, rules: Rules, blocking_maturity: frozenset[str]) -> Iter
         yield "disputed"
     if value("privacy_check.passed") is False:
         yield "privacy_failed"
-    if (maturity := value("maturity")) and fold(maturity) in blocking_maturity:
+    if case.withheld:
+        yield "privacy_finding"
+    if (maturity := value("maturity")) and fold(maturity) in case.row.terms.blocking_maturity:
         yield f"maturity:{maturity.strip()}"
 
 
@@ -94,7 +94,7 @@ def _doubts(case: Case, gold: GoldConfig) -> Iterator[str]:
     """What keeps a case that can be scored from gating."""
     value = case.values.get
     owner, status = value("adjudication.owner"), value("adjudication.status")
-    if not owner or fold(owner) in map(fold, gold.not_owners):
+    if not (owner and gold.is_independent(owner)):
         yield "no_independent_owner"
     one_is_enough = status == "single_labeled" and gold.min_labellers == 1
     if status not in ("double_labeled", "adjudicated", "disputed") and not one_is_enough:
@@ -103,6 +103,8 @@ def _doubts(case: Case, gold: GoldConfig) -> Iterator[str]:
         yield "model_labelled"
     if value("provenance") == "weak":
         yield "weak_labels"
+    if case.is_stale:
+        yield "stale_labels"
     if value("privacy_check.passed") is None:
         yield "privacy_unchecked"
     for path in _NEEDED_TO_GATE:
@@ -116,7 +118,8 @@ def _required(case: Case, lane: Lane) -> list[str]:
     return [
         path
         for path in lane.requires
-        if path not in ALTERNATIVES or case.gap(ALTERNATIVES[path]) is not None
+        if (path not in ALTERNATIVES or case.gap(ALTERNATIVES[path]) is not None)
+        and case.disputed.isdisjoint([path, ALTERNATIVES.get(path)])
     ]
 
 

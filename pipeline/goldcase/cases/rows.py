@@ -1,4 +1,4 @@
-"""What a source of cases or overlays hands to this stage."""
+"""What a source of cases, overlays, judgements or approvals hands to this stage."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,16 @@ from datetime import datetime
 from typing import Any
 
 from goldcase.read.files import RawFile
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a catalog's settings say of all its cases."""
+
+    blocking_maturity: frozenset[str] = frozenset()  # folded
+    refs_are_global: bool = False
+    is_dev: bool = False
+    id_prefix: str = ""
 
 
 @dataclass
@@ -22,6 +32,8 @@ class CaseRow:
     context: dict[str, str] = field(default_factory=dict)
     # For each field with times in it, how the file that set it reads them.
     instants: dict[str, Mapping[str, datetime]] = field(default_factory=dict)
+    terms: Terms = Terms()
+    overlays: list["CaseRow"] = field(default_factory=list)  # those laid on it, in order
     rejection: tuple[str, str] | None = None  # reason, detail
 
     @property
@@ -34,7 +46,18 @@ class CaseFile:
     file: RawFile
     sha256: str
     rows: list[CaseRow]
-    blocking_maturity: frozenset[str] = frozenset()  # folded
+
+
+@dataclass(frozen=True)
+class CaseFiles:
+    catalogs: list[CaseFile] = field(default_factory=list)
+    overlays: list[CaseFile] = field(default_factory=list)
+    judgements: list[CaseFile] = field(default_factory=list)
+    approvals: list[CaseFile] = field(default_factory=list)
+
+    @property
+    def all(self) -> list[CaseFile]:
+        return [*self.catalogs, *self.overlays, *self.judgements, *self.approvals]
 
 
 def merged(under: Any, over: Any) -> Any:

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from goldcase import QueryError, Report, __version__
-from goldcase.cli import scoring, setup
+from goldcase.cli import asking, growing, scoring, setup
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
-from goldcase.cli.shared import FormatOption, workspace_of
+from goldcase.cli.shared import BuildOption, FormatOption, workspace_of
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import quote
 from goldcase.report.checks import nightly_page, verification_page
@@ -23,6 +23,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(setup.commands)
+app.add_typer(asking.commands)
+app.add_typer(growing.commands)
 app.add_typer(scoring.commands)
 
 AsOf = Annotated[
@@ -68,13 +70,20 @@ def _show_report(report: Report, form: Format) -> None:
 
 
 @app.command("compile")
-def compile_(context: typer.Context, as_of: AsOf = None, form: FormatOption = Format.TABLE) -> None:
+def compile_(
+    context: typer.Context,
+    as_of: AsOf = None,
+    locked: Annotated[
+        bool, typer.Option("--locked", help="Fail if goldcase.lock would change, as CI should.")
+    ] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
     """Build from raw/, audit, and publish to compiled/current.
 
     Example:  goldcase compile --as-of 2026-08-09
     """
     with progress_display() as progress:
-        report = workspace_of(context).compile(as_of, progress=progress)
+        report = workspace_of(context).compile(as_of, locked=locked, progress=progress)
     _show_report(report, form)
 
 
@@ -95,7 +104,9 @@ def nightly(context: typer.Context, as_of: AsOf = None, form: FormatOption = For
 
 
 @app.command()
-def verify(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def verify(
+    context: typer.Context, build: BuildOption = None, form: FormatOption = Format.TABLE
+) -> None:
     """Recompute the build's hashes and check its window again.
 
     Exits with 1 and names what differs.
@@ -103,18 +114,20 @@ def verify(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     Example:  goldcase verify
     """
     with progress_display() as progress:
-        result = workspace_of(context).verify(progress=progress)
+        result = workspace_of(context).verify(build=build, progress=progress)
     show(result, verification_page(result), (("check", "detail"), result.differences), form)
     raise typer.Exit(0 if result.passed else 1)
 
 
 @app.command()
-def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def status(
+    context: typer.Context, build: BuildOption = None, form: FormatOption = Format.TABLE
+) -> None:
     """Show the published build's readiness.
 
     Example:  goldcase status --format json
     """
-    _show_report(workspace_of(context).status(), form)
+    _show_report(workspace_of(context).status(build=build), form)
 
 
 @app.command()
@@ -126,13 +139,14 @@ def sql(
     file: Annotated[
         Path | None, typer.Option("--file", "-f", help="A file with the query.")
     ] = None,
+    build: BuildOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Query the published build with DuckDB, read-only.
 
     Example:  goldcase sql "FROM blockers WHERE lane = 'ranking'"
     """
-    frame = workspace_of(context).sql(_query_text(query, file))
+    frame = workspace_of(context).sql(_query_text(query, file), build=build)
     show_rows(frame.columns, frame.iter_rows(), form)
 
 

@@ -7,12 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcase.progress import Progress
 from goldcase.report.data_formats import as_csv, as_json, cell_text
 from goldcase.report.layout import Element, Table, as_markdown, as_text, printable
-from goldcase.results import Added, Comparison, Nightly, Plan, Report, Rows, Score, Verification
+from goldcase.results import Rows
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 _QUIET_SECONDS = 1.5
 _SECONDS_BETWEEN_LOG_LINES = 3.0
@@ -27,7 +30,7 @@ class Format(StrEnum):
 
 
 def show(
-    result: Added | Report | Verification | Nightly | Score | Comparison | Plan,
+    result: "DataclassInstance",
     page: Iterable[Element],
     main_table: tuple[Sequence[str], Rows],
     form: Format,

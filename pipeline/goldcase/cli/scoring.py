@@ -12,7 +12,7 @@ import typer
 
 from goldcase import Comparison, ConfigError, Plan, RunError, Score, Workspace
 from goldcase.cli.output import Format, progress_display, show, warn
-from goldcase.cli.shared import FormatOption, workspace_of
+from goldcase.cli.shared import BuildOption, FormatOption, Lanes, workspace_of
 from goldcase.names import quote
 from goldcase.progress import Progress
 from goldcase.report.comparison import comparison_page
@@ -20,9 +20,6 @@ from goldcase.report.scores import plan_page, score_page
 
 commands = typer.Typer()
 
-Lanes = Annotated[
-    list[str] | None, typer.Option("--lane", metavar="LANE", help="Only this lane; repeatable.")
-]
 Split = Annotated[
     str | None,
     typer.Option(metavar="dev|holdout|all", help="Default: everything but the holdout."),
@@ -67,6 +64,7 @@ def score(
     dry: Dry = False,
     resume: Resume = False,
     junit: Junit = None,
+    build: BuildOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Score the published build's ready cases, and store the run.
@@ -76,7 +74,7 @@ def score(
     Example:  goldcase score after --lane ranking --jobs 4
     """
     workspace = workspace_of(context)
-    options = _options(lane, split, repeat, param, resume)
+    options = _options(lane, split, repeat, param, resume, build)
     if dry:
         return _show_plan(workspace.plan(name, **options), form)
     _clear(junit, workspace)
@@ -104,6 +102,7 @@ def compare(
     dry: Dry = False,
     resume: Resume = False,
     junit: Junit = None,
+    build: BuildOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Compare two scorers or stored runs, case by case.
@@ -113,7 +112,7 @@ def compare(
     Example:  goldcase compare before after --fail-on-regression
     """
     workspace = workspace_of(context)
-    options = _options(lane, split, repeat, param, resume)
+    options = _options(lane, split, repeat, param, resume, build)
     if dry:
         return _show_plan(workspace.plan(before, after, **options), form)
     options |= {"jobs": jobs, "timeout": timeout, "fail_on_regression": fail_on_regression}
@@ -131,9 +130,17 @@ def _options(
     repeat: int | None,
     param: list[str] | None,
     resume: bool,
+    build: str | None,
 ) -> dict[str, Any]:
     params = dict(map(_param, param or ()))
-    return {"lane": lane, "split": split, "repeat": repeat, "params": params, "resume": resume}
+    return {
+        "lane": lane,
+        "split": split,
+        "repeat": repeat,
+        "params": params,
+        "resume": resume,
+        "build": build,
+    }
 
 
 def _param(given: str) -> tuple[str, Any]:

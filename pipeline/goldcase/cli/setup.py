@@ -1,6 +1,5 @@
 """The commands that start a workspace and fill it."""
 
-import shlex
 import sys
 import time
 import tomllib
@@ -13,7 +12,7 @@ import typer
 
 from goldcase import ConfigError, Workspace
 from goldcase.cli.output import SECONDS_BETWEEN_REDRAWS, Format, progress_display, show, warn
-from goldcase.cli.shared import FormatOption, workspace_of
+from goldcase.cli.shared import FormatOption, command_for, workspace_of
 from goldcase.names import quote
 from goldcase.progress import Progress
 from goldcase.report.added import added_page
@@ -51,7 +50,7 @@ def init(
     root = Workspace.init(root, example=example, timezone=timezone, days=days, end=end).path
     warn(f"{name} was there already, and is left as it was" for name in left_alone(root))
     print(f"Started a workspace in {printable(str(root))}", window_sentence(root), sep="\n")
-    print("Next, run:  " + _command(root, "compile" if example else "add FILE..."))
+    print("Next, run:  " + command_for(root, "compile" if example else "add FILE..."))
 
 
 @commands.command()
@@ -59,7 +58,8 @@ def add(
     context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports and catalogs.")],
     kind: Annotated[
-        str | None, typer.Option("--kind", metavar="KIND", help="export, catalog or overlay.")
+        str | None,
+        typer.Option("--kind", metavar="KIND", help="export, catalog, overlay or judgements."),
     ] = None,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="The source's name.")
@@ -98,12 +98,7 @@ def add(
     warn(result.warnings)
     if form is Format.TABLE:
         print("\nIf a guess is wrong, correct it in goldcase.toml. Next, run:  ", end="")
-        print(_command(workspace.path, "compile"))
-
-
-def _command(root: Path, words: str) -> str:
-    where = "" if root == Path.cwd() else f" -C {printable(shlex.quote(str(root)))}"
-    return f"goldcase{where} {words}"
+        print(command_for(workspace.path, "compile"))
 
 
 def _settings(pairs: Sequence[str]) -> dict[str, Any]:

@@ -1,32 +1,26 @@
-"""The keys that say how a catalog's or an overlay's columns become case fields."""
+"""The keys that say how a file's columns become case fields."""
 
+from collections.abc import Collection
 from datetime import date, time
 from typing import Any, ClassVar
 
 from pydantic import field_validator
 
-from goldcase.config.base import OneOrMany, SettingError
+from goldcase.config.base import OneOrMany, SettingError, Table
 from goldcase.config.source import SourceConfig
 from goldcase.names import fold, quote, suggest
-from goldcase_schemas.fields import FIELDS, is_field
+from goldcase_schemas.fields import ANY_FIELDS, FIELDS, is_field
 
 
-class CaseSourceConfig(SourceConfig):
+class FieldMapping(Table):
     columns: dict[str, OneOrMany] = {}
-    values: dict[str, dict[str, Any]] = {}
     defaults: dict[str, Any] = {}
-    id_prefix: str = ""
-    expects_only_fields: ClassVar[bool] = False
+    own_fields: ClassVar[Collection[str]] = ()  # those that it takes besides a case's
 
     @field_validator("columns", "defaults", mode="before")
     @classmethod
     def _by_field(cls, table: Any) -> Any:
-        return _flattened(table, depth=0) if isinstance(table, dict) else table
-
-    @field_validator("values", mode="before")
-    @classmethod
-    def _maps_by_field(cls, table: Any) -> Any:
-        return _flattened(table, depth=1) if isinstance(table, dict) else table
+        return _flattened(table, cls.own_fields, depth=0) if isinstance(table, dict) else table
 
     @field_validator("defaults")
     @classmethod
@@ -37,6 +31,17 @@ class CaseSourceConfig(SourceConfig):
             _check_choice(name, value)
         return defaults
 
+
+class CaseSourceConfig(FieldMapping, SourceConfig):
+    values: dict[str, dict[str, Any]] = {}
+    id_prefix: str = ""
+    expects_only_fields: ClassVar[bool] = False
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _maps_by_field(cls, table: Any) -> Any:
+        return _flattened(table, cls.own_fields, depth=1) if isinstance(table, dict) else table
+
     @field_validator("values")
     @classmethod
     def _valid_targets(cls, maps: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -46,7 +51,9 @@ class CaseSourceConfig(SourceConfig):
         return maps
 
 
-def _flattened(table: dict[str, Any], depth: int, prefix: str = "") -> dict[str, Any]:
+def _flattened(
+    table: dict[str, Any], own: Collection[str], depth: int, prefix: str = ""
+) -> dict[str, Any]:
     """TOML reads `a.b = 1` as a table and `"a.b" = 1` as a key; both mean the field a.b.
 
     Each field keeps `depth` levels of tables as its value.
@@ -54,11 +61,12 @@ def _flattened(table: dict[str, Any], depth: int, prefix: str = "") -> dict[str,
     flat: dict[str, Any] = {}
     for key, value in table.items():
         name = prefix + key
-        if not is_field(name):
-            raise SettingError(tuple(name.split(".")), "not a case field", suggest(name, FIELDS))
+        if not (is_field(name) or name in own):
+            fix = suggest(name, [*FIELDS, *own])
+            raise SettingError(tuple(name.split(".")), "not a case field", fix)
         has_fields = name not in FIELDS or FIELDS[name].shape in ("object", "any")
         if has_fields and _is_deeper(value, depth) and (depth == 0 or _names_fields(name, value)):
-            flat |= _flattened(value, depth, f"{name}.")
+            flat |= _flattened(value, own, depth, f"{name}.")
         else:
             flat[name] = _as_json(value)
     return flat
@@ -83,7 +91,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _check_choice(name: str, value: Any) -> None:
-    choices = FIELDS[name].choices if name in FIELDS else ()
+    choices = ANY_FIELDS[name].choices if name in ANY_FIELDS else ()
     if choices and value != "" and fold(str(value)) not in choices:
         cause = f"{quote(value)} is not a value of {name}"
         raise SettingError(tuple(name.split(".")), cause, suggest(str(value), choices))

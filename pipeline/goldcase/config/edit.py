@@ -86,7 +86,7 @@ def _replace(path: Path, text: str) -> None:
             staged.write_bytes(mark + text.encode(_MARKS.get(mark, "utf-8")))
             shutil.copymode(path, staged)
     except OSError as error:
-        fix = "Make it and its folder writable, then add the file again."
+        fix = "Make it and its folder writable, and run this again."
         raise ConfigError(f"cannot write {CONFIG_FILE}: {error.strerror}", fix) from None
 
 

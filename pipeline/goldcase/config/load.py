@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,15 +15,24 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError, field_validator
 
 from goldcase.config.base import SettingError, Table
+from goldcase.config.privacy import PrivacyConfig
 from goldcase.config.scoring import GateConfig, ScorerConfig, ScoringConfig
 from goldcase.config.source import SourceConfig
-from goldcase.config.tables import GoldConfig, LaneConfig, NightlyConfig, WindowConfig
+from goldcase.config.tables import (
+    GoldConfig,
+    HistoryConfig,
+    LaneConfig,
+    NightlyConfig,
+    SplitConfig,
+    WindowConfig,
+)
 from goldcase.errors import ConfigError
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import fold, quote, suggest
 from goldcase_schemas.lanes import LANES, UNASSIGNED, Lane
 
 CONFIG_FILE = "goldcase.toml"
+_LISTS_OF_TABLES = (("gates",), ("privacy", "allow"))
 _TYPE_LABEL = re.compile(r"(list|dict)\[|constrained-|\[key\]")
 
 AnySource = TypeVar("AnySource", bound=SourceConfig)
@@ -38,6 +48,9 @@ class ConfigFile(Table):
     scorers: dict[str, ScorerConfig] = {}
     scoring: ScoringConfig = ScoringConfig.model_construct()
     gates: list[GateConfig] = []
+    privacy: PrivacyConfig = PrivacyConfig.model_construct()
+    split: SplitConfig = SplitConfig.model_construct(holdout=0)  # none, until the table is there
+    history: HistoryConfig = HistoryConfig.model_construct()
 
     @field_validator("lanes")
     @classmethod
@@ -58,6 +71,9 @@ class Config(Generic[AnySource]):
     scorers: dict[str, ScorerConfig]
     scoring: ScoringConfig
     gates: list[GateConfig]
+    privacy: PrivacyConfig
+    split: SplitConfig
+    history: HistoryConfig
     sha256: str  # of the settings that shape a build's tables
 
 
@@ -74,6 +90,7 @@ def parse_config(text: str, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
             scorer.check_names(("scorers", name), lanes)
         for number, gate in enumerate(file.gates, 1):
             gate.check_names(("gates", str(number)), lanes, sources)
+        file.privacy.check_names(sources)
     except tomllib.TOMLDecodeError as error:
         fix = 'Text needs "straight quotes", and each key may be set once.'
         raise ConfigError(f"{CONFIG_FILE} is not valid TOML: {error}", fix) from None
@@ -81,7 +98,7 @@ def parse_config(text: str, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
         line = _line_of(error.key, text)
         place = f"{CONFIG_FILE}:{line}" if line else CONFIG_FILE
         raise ConfigError(f"{place}: {'.'.join(error.key)}: {error.cause}", error.fix) from None
-    as_written = (file.scorers, file.scoring, file.gates)
+    as_written = (file.scorers, file.scoring, file.gates, file.privacy, file.split, file.history)
     digest = _digest(file, sources)
     return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest)
 
@@ -119,16 +136,16 @@ def validated(model: type[AnyTable], table: dict[str, Any], *prefix: str) -> Any
     if error["type"] == "missing":
         example = ', such as  [window] timezone = "UTC"' if key[0] == "window" else ""
         raise SettingError(key, "required, but not set", f"Add it{example}.")
-    if error["type"] == "list_type" and key == ("gates",):
-        raise SettingError(key, "it is a list of tables", "Head each gate with  [[gates]]")
+    if error["type"] == "list_type" and key in _LISTS_OF_TABLES:
+        raise SettingError(key, "it is a list of tables", f"Head each with  [[{'.'.join(key)}]]")
     wanted = re.sub(r"a valid dictionary.*", "a table", error["msg"]).replace("Input", "It")
     raise SettingError(key, f"{quote(error['input'])} is not allowed here", f"{wanted}.")
 
 
 def _key_of(location: tuple[int | str, ...]) -> Iterator[str]:
-    """Gates are numbered from 1. Other lists' places, and pydantic's type labels, are no keys."""
+    """Tables are numbered from 1. Other lists' places, and pydantic's type labels, are no keys."""
     for before, part in pairwise(("", *location)):
-        if isinstance(part, int) and before == "gates":
+        if isinstance(part, int) and before in [key[-1] for key in _LISTS_OF_TABLES]:
             yield str(part + 1)
         elif isinstance(part, str) and not _TYPE_LABEL.match(part):
             yield part
@@ -137,13 +154,14 @@ def _key_of(location: tuple[int | str, ...]) -> Iterator[str]:
 def _line_of(key: tuple[str, ...], text: str) -> int | None:
     """The line that sets `key`, or the nearest table around it. tomllib keeps no positions."""
     best, best_depth, table = None, 0, ()  # type: tuple[int | None, int, tuple[str, ...]]
-    gates = 0
+    seen: Counter[tuple[str, ...]] = Counter()
     for number, line in enumerate(text.split("\n"), 1):
         if header := re.match(r"\s*\[+([^\]]+)\]", line):
             path = _key_path(header[1])
-            if path[:1] == ("gates",):
-                gates += len(path) == 1
-                path = ("gates", str(gates), *path[1:])
+            seen[path] += 1
+            for listed in _LISTS_OF_TABLES:
+                if path[: len(listed)] == listed:
+                    path = (*listed, str(seen[listed]), *path[len(listed) :])
             path = table = path or table
         else:
             path = table + _key_path(line.partition("=")[0])
@@ -165,10 +183,14 @@ def _key_path(spelling: str) -> tuple[str, ...]:
 
 def _digest(file: ConfigFile, sources: Mapping[str, SourceConfig]) -> str:
     # The end is left out because a build records the window that it resolved to.
-    settings = file.model_dump(include={"window", "gold", "lanes"}, exclude_defaults=True)
+    settings = file.model_dump(
+        include={"window", "gold", "lanes", "privacy"}, exclude_defaults=True
+    )
+    if file.split.holdout:
+        settings["holdout"] = file.split.holdout
     settings["window"].pop("end", None)
     settings["sources"] = [
-        (name, source.model_dump(exclude={"nightly"}, exclude_defaults=True))
+        (name, source.model_dump(exclude={"nightly", "draft"}, exclude_defaults=True))
         for name, source in sources.items()
     ]
     return hashlib.sha256(json.dumps(settings, default=str).encode()).hexdigest()

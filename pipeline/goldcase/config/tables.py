@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from goldcase.config.base import OneOrMany, SettingError, Table, Zone
-from goldcase.names import quote, suggest
+from goldcase.names import fold, quote, suggest
 from goldcase_schemas.fields import FIELDS, is_field
 from goldcase_schemas.lanes import LANES, Lane
 
@@ -69,6 +69,17 @@ class GoldConfig(Table):
     not_owners: OneOrMany = []
     min_labellers: int = Field(2, ge=1)
     allow_model_labels: bool = False
+
+    def is_independent(self, person: str) -> bool:
+        return fold(person) not in map(fold, self.not_owners)
+
+
+class SplitConfig(Table):
+    holdout: float = Field(0.2, ge=0, le=1)
+
+
+class HistoryConfig(Table):
+    keep_builds: int | None = Field(None, ge=1)
 
 
 class LaneConfig(Table):

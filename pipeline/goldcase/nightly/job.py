@@ -8,6 +8,7 @@ from goldcase.build import compile_workspace
 from goldcase.config.load import Config
 from goldcase.config.tables import End
 from goldcase.errors import BuildError
+from goldcase.history.retention import prune
 from goldcase.nightly.changes import changes
 from goldcase.nightly.limits import check_limits
 from goldcase.progress import Progress
@@ -32,4 +33,6 @@ def run_nightly(
     }
     checks = list(check_limits(build, limits, ZoneInfo(config.window.timezone)))
     passed = verification.passed and all(check["passed"] for check in checks)
-    return Nightly(report.build_id, passed, checks, changes(before, build), verification, report)
+    changed = changes(before, build)
+    report.warnings.extend(prune(root, config.history.keep_builds))  # now that `before` is read
+    return Nightly(report.build_id, passed, checks, changed, verification, report)

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from goldcase.config.bundles import BundlesConfig
+from goldcase.population.masking import Masker
 from goldcase.population.timed_source import TimedSource
 from goldcase.population.window import Window
 from goldcase.progress import Progress
@@ -21,11 +22,13 @@ _BLANK_STRATUM = "(blank)"
 class BundleChecker:
     """Opens each of a source's bundle files once, however many rows share it."""
 
-    def __init__(self, root: Path, source: TimedSource, progress: Progress) -> None:
+    def __init__(self, root: Path, source: TimedSource, masker: Masker, progress: Progress) -> None:
         self._files = BundleFiles(root)
         self._source = source
         self._progress = progress
-        self._seen: dict[str, tuple[str, str | None]] = {}
+        self._masker = masker
+        self._seen: dict[str, tuple[str, str, str | None]] = {}  # the name to show, status, hash
+        self._tasks = [frame_of("task_bundles")]
 
     def with_status(self, accepted: pl.DataFrame) -> pl.DataFrame:
         config = self._source.bundles
@@ -41,20 +44,32 @@ class BundleChecker:
         names = rows.select(
             pl.when(to_open).then(templates.filled(config.path, _column))
         ).to_series()
-        found = {name: self._check(name, config) for name in names.drop_nulls().unique().sort()}
+        slots = templates.slots(config.path)
+        hidden = rows.with_columns(
+            self._masker.pseudonyms(rows.select(_column(slot)).to_series(), slot)
+            for slot in dict.fromkeys(slots)
+        )
+        tasks = hidden.select(
+            source=pl.lit(self._source.name),
+            task_id=self._masker.pseudonyms(rows["task_id"], "task_id"),
+            file=templates.filled(config.path, _column),
+        ).filter(names.is_not_null())
+        self._tasks.append(tasks)
+        shown = dict(zip(names.drop_nulls(), tasks["file"], strict=True))
+        found = {name: self._check(name, shown[name], config) for name in sorted(shown)}
         on_disk = names.replace_strict(found, default="no_reference", return_dtype=pl.String)
         return rows.with_columns(bundle_status=pl.when(to_open).then(on_disk).otherwise(_STATUS))
 
-    def table(self) -> pl.DataFrame:
-        seen = sorted(self._seen.items())
-        return frame_of("bundles", ((self._source.name, name, *found) for name, found in seen))
+    def tables(self) -> dict[str, pl.DataFrame]:
+        rows = ((self._source.name, *self._seen[name]) for name in sorted(self._seen))
+        return {"bundles": frame_of("bundles", rows), "task_bundles": pl.concat(self._tasks)}
 
-    def _check(self, name: str, config: BundlesConfig) -> str:
+    def _check(self, name: str, shown: str, config: BundlesConfig) -> str:
         if name not in self._seen:
-            self._seen[name] = self._files.classify(name, config.requires)
+            self._seen[name] = shown, *self._files.classify(name, config.requires)
             if len(self._seen) % 1_000 == 0:
                 self._progress(f"checking the bundles of {self._source.name}: {len(self._seen):,}")
-        return self._seen[name][0]
+        return self._seen[name][1]
 
 
 def count_statuses(accepted: pl.DataFrame, source: TimedSource, window: Window) -> pl.DataFrame:
@@ -62,17 +77,23 @@ def count_statuses(accepted: pl.DataFrame, source: TimedSource, window: Window) 
     expected = accepted.filter(_STATUS != "not_expected")
     if expected.is_empty():
         return frame_of("bundle_counts")
-    day = pl.col("created_at").dt.convert_time_zone(window.zone.key).dt.date()
-    dimensions = {"all": pl.lit("all"), "week": day.dt.strftime("%G-W%V")}
+    dimensions = {"all": pl.lit("all"), "week": week_of(window.zone.key)}
     for name in source.strata:
-        stratum = templates.trimmed(_column(name)).fill_null(_BLANK_STRATUM)
-        dimensions[f"raw_{name}" if name in _OWN_DIMENSIONS else name] = stratum
+        dimensions[f"raw_{name}" if name in _OWN_DIMENSIONS else name] = stratum_of(_column(name))
     return pl.concat(
         expected.with_columns(source=pl.lit(source.name), dimension=pl.lit(name), stratum=stratum)
         .group_by("source", "dimension", "stratum", "bundle_status")
         .agg(bundles=pl.len().cast(pl.Int64))
         for name, stratum in dimensions.items()
     )
+
+
+def week_of(zone: str) -> pl.Expr:
+    return pl.col("created_at").dt.convert_time_zone(zone).dt.date().dt.strftime("%G-W%V")
+
+
+def stratum_of(cells: pl.Expr) -> pl.Expr:
+    return templates.trimmed(cells).fill_null(_BLANK_STRATUM)
 
 
 def _column(name: str) -> pl.Expr:

@@ -1,5 +1,6 @@
 """Take timed sources through the window, a part at a time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,8 +19,10 @@ from goldcase.population.duplicates import (
 )
 from goldcase.population.leaks import Leaks, causes
 from goldcase.population.ledger import Account, by_disposition
+from goldcase.population.masking import Masker, with_masks_applied
 from goldcase.population.timed_source import TimedSource
 from goldcase.population.window import Window
+from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.read.timed import value_column
 from goldcase_schemas.tables import dtypes, frame_of
@@ -35,13 +38,15 @@ class Population:
     root: Path
     window: Window
     watched_tasks: set[str]  # those that cases came from
+    scanner: Scanner
     progress: Progress
+    warnings: list[str] = field(default_factory=list)
+    tasks_inside: set[str] = field(default_factory=set)  # the watched ones seen within a claim
+    tasks_leaked: set[str] = field(default_factory=set)
     accounts: list[Account] = field(default_factory=list)
     leak_causes: list[dict[str, str]] = field(default_factory=list)
-    _bundles: list[pl.DataFrame] = field(default_factory=list)
+    _bundles: list[dict[str, pl.DataFrame]] = field(default_factory=list)
     _counts: list[pl.DataFrame] = field(default_factory=list)
-    _leaked: set[str] = field(default_factory=set)
-    _seen_inside: set[str] = field(default_factory=set)
 
     def parts(self, sources: Sequence[TimedSource]) -> Iterator[tuple[str, pl.DataFrame]]:
         names = _published_names(sources)
@@ -57,18 +62,13 @@ class Population:
                 yield from by_disposition(set_aside)
         yield "population", pl.DataFrame(schema=columns)
 
-    @property
-    def leaked_tasks(self) -> set[str]:
-        """The watched tasks that were only ever seen as a leak."""
-        return self._leaked - self._seen_inside
-
     def tables(self) -> dict[str, pl.DataFrame]:
         key = ["source", "dimension", "stratum", "bundle_status"]
         counts = pl.concat([frame_of("bundle_counts"), *self._counts])
         return {
-            "bundles": pl.concat([frame_of("bundles"), *self._bundles]),
-            "bundle_counts": counts.group_by(key).sum().sort(key),
-        }
+            table: pl.concat([frame_of(table), *(found[table] for found in self._bundles)])
+            for table in ("bundles", "task_bundles")
+        } | {"bundle_counts": counts.group_by(key).sum().sort(key)}
 
     def _sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Each part's accepted rows and the others."""
@@ -89,10 +89,11 @@ class Population:
         parts = list(_judged_parts(source, self.window))
         self.progress(f"looking for duplicates in {source.name}")
         duplicates = find_duplicates(parts)
-        checker = BundleChecker(self.root, source, self.progress)
+        masker = Masker(self.scanner, source)
+        checker = BundleChecker(self.root, source, masker, self.progress)
 
         def settle(index: int) -> pl.DataFrame:
-            records = parts[index].records.collect()
+            records = masker.with_masks(parts[index].records.collect())
             if index in duplicates:
                 records = with_duplicates(records, duplicates[index], files)
             return records.with_columns(
@@ -101,7 +102,8 @@ class Population:
 
         for index, records in enumerate(map_in_order(settle, range(len(parts)))):
             self.progress(f"applying the window to {source.name}: part {index + 1} of {len(parts)}")
-            accepted = checker.with_status(records.filter(_REASON.is_null()))
+            accepted = masker.masked(checker.with_status(records.filter(_REASON.is_null())))
+            records = with_masks_applied(records)
             set_aside = records.filter(_REASON.is_not_null()).rename({"task_id": "record_id"})
             account = accounts[parts[index].file]
             account.accepted += accepted.height
@@ -110,7 +112,8 @@ class Population:
             self._counts.append(count_statuses(accepted, source, self.window))
             self._watch(records)
             yield accepted, set_aside.select(*dtypes("rejected"))
-        self._bundles.append(checker.table())
+        self._bundles.append(checker.tables())
+        self.warnings += masker.warnings()
         for file, name, leaked in zip(source.files, files, leaks, strict=True):
             claim = self.window.claim(file.exported_on)
             self.leak_causes += (
@@ -124,7 +127,7 @@ class Population:
                 "created_at"
             )
             for task_id, reason in timed.select("task_id", "reason").iter_rows():
-                (self._leaked if reason in LEAKS else self._seen_inside).add(task_id)
+                (self.tasks_leaked if reason in LEAKS else self.tasks_inside).add(task_id)
 
 
 def _judged_parts(source: TimedSource, window: Window) -> Iterator[JudgedPart]:
@@ -150,6 +153,12 @@ def _published_names(sources: Sequence[TimedSource]) -> dict[str, str]:
         while fold(kept[key]) in taken:
             kept[key] = f"raw_{kept[key]}"
     return kept
+
+
+def published_name(name: str, columns: Sequence[str]) -> str | None:
+    """Which of the population's columns is this kept one."""
+    pattern = ("(raw_)+" if fold(name) in dtypes("population") else "") + re.escape(fold(name))
+    return max((at for at in columns if re.fullmatch(pattern, fold(at))), key=len, default=None)
 
 
 def _published(column: str, accepted: pl.DataFrame, kept: dict[str, str]) -> pl.Series:

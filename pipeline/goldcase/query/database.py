@@ -15,9 +15,23 @@ _TABLES = (
     "missing_fields",
     "lanes",
     "case_reasons",
+    "overlays",
+    "judgements",
+    "approvals",
+    "privacy_findings",
+    "family_ties",
 )
 # Each may use those before it.
-_VIEWS = ("readiness", "source_readiness", "lane_readiness", "blockers", "maturity", "missingness")
+_VIEWS = (
+    "readiness",
+    "source_readiness",
+    "lane_readiness",
+    "blockers",
+    "maturity",
+    "missingness",
+    "split_readiness",
+    "agreement",
+)
 # The oldest format, so that any DuckDB client can open the file.
 _STORAGE = "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384"
 

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -11,6 +11,7 @@ import polars as pl
 
 from goldcase import duck
 from goldcase.errors import BuildError, QueryError
+from goldcase.history.tags import find_build, read_tags
 from goldcase.names import listing
 from goldcase.query.read_only import refuse_writes
 from goldcase.query.runs import add_run_views
@@ -25,8 +26,10 @@ HISTORY_VIEWS = ("builds", "readiness_history")
 _SHOWN_AS_TEXT = re.compile(r"\b(INTERVAL|UNION|BIT|BIGNUM|TIME WITH TIME ZONE|VARIANT|BLOB)\b")
 
 
-def run_query(root: Path, build: Build, query: str) -> pl.DataFrame:
-    with _session(root, build, query) as session:
+def run_query(root: Path, query: str, name: str | None) -> pl.DataFrame:
+    current = find_build(root, None)
+    build = find_build(root, name) if name else current
+    with _session(root, build, current, query) as session:
         try:
             refuse_writes(session, query)
             return _frame(session.sql(query))
@@ -39,7 +42,7 @@ def run_query(root: Path, build: Build, query: str) -> pl.DataFrame:
 
 
 @contextmanager
-def _session(root: Path, build: Build, query: str) -> Iterator[duck.Connection]:
+def _session(root: Path, build: Build, current: Build, query: str) -> Iterator[duck.Connection]:
     with tempfile.TemporaryDirectory() as spill, duck.connect(temp_directory=spill) as session:
         for table in build.tables:
             try:
@@ -48,7 +51,7 @@ def _session(root: Path, build: Build, query: str) -> Iterator[duck.Connection]:
                 raise BuildError(
                     f"the build's {table}.parquet is missing or damaged", REBUILD
                 ) from None
-        _add_history(session, root, build)
+        _add_history(session, root, current)
         add_run_views(session, root, query)
         readable = (root, build.folder, root / "runs", (root / "runs").resolve())
         folders = ", ".join(
@@ -62,7 +65,9 @@ def _session(root: Path, build: Build, query: str) -> Iterator[duck.Connection]:
 
 
 def _add_history(session: duck.Connection, root: Path, current: Build) -> None:
-    builds, history = [], []
+    builds, history, tags = [], [], {}
+    with suppress(BuildError):  # no query should fail for that
+        tags = read_tags(root)
     kept = {build.manifest.build_id: build for build in [*kept_builds(root), current]}
     for build_id, build in kept.items():
         try:
@@ -78,6 +83,7 @@ def _add_history(session: duck.Connection, root: Path, current: Build) -> None:
             window_start=pl.lit(manifest.edge("start")).cast(instant),
             window_end=pl.lit(manifest.edge("end")).cast(instant),
             goldcase_version=pl.lit(manifest.goldcase_version),
+            tags=pl.lit([tag for tag in tags if tags[tag] == build_id], pl.List(pl.String)),
         )
         builds.append(row)
         history.append(row.select("build_id", "built_at", "window_end").join(lanes, how="cross"))

@@ -2,30 +2,36 @@
 
 import codecs
 import errno
+import glob
 import gzip
 import hashlib
 import io
 import json
 import os
+import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from goldcase import limits
 from goldcase.errors import InputError
+from goldcase.privacy.text import TAG, tagged_mask
 from goldcase.read.encodings import marked_encoding
-from goldcase.read.files import on_disk
-from goldcase.read.json_values import is_cut_off
+from goldcase.read.files import on_disk, portable
+from goldcase.read.json_values import decode, is_cut_off
 from goldcase.read.packed import GZIP_FAULTS, GZIP_MARK
 from goldcase.read.paths import ABSENT, dig
 
+_CHECK = json.JSONDecoder(parse_int=str).decode
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
 
 
 class BundleFiles:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._by_masked_name: dict[tuple[str, ...], dict[str, str]] = {}
         # raw/ itself may be a link to a bigger disk.
         self._homes = tuple(
             os.path.join(os.path.realpath(home), "") for home in (root, root / "raw")
@@ -36,12 +42,33 @@ class BundleFiles:
         data = self._read(name)
         if isinstance(data, str):
             return data, None
-        return _status_of(data, name, requires), hashlib.sha256(data).hexdigest()
+        found = _documents(data, name, _CHECK)
+        if not isinstance(found, str):
+            is_whole = all(any(_has(document, path) for document in found) for path in requires)
+            found = "readable" if is_whole else "schema_mismatch"
+        return found, hashlib.sha256(data).hexdigest()
+
+    def documents(self, name: str) -> list[Any]:
+        """One for JSON and one a line for JSON Lines; none if it cannot be read exactly."""
+        data = self._read(name)
+        found = data if isinstance(data, str) else _documents(data, name, decode)
+        return [] if isinstance(found, str) else found
+
+    def _unmasked(self, name: str) -> str:
+        """A build has a pseudonym in place of any personal data in a file's name."""
+        texts, kinds = (pieces := TAG.split(name))[::2], pieces[1::2]
+        if kinds and (shape := tuple(pieces)) not in self._by_masked_name:
+            self._by_masked_name[shape] = names = {}
+            for found in glob.iglob("*".join(map(glob.escape, texts)), root_dir=self._root):
+                if match := re.fullmatch("(.+)".join(map(re.escape, texts)), portable(found)):
+                    tags = map(tagged_mask, kinds, match.groups())
+                    names["".join(chain(*zip_longest(texts, tags, fillvalue="")))] = match[0]
+        return self._by_masked_name[shape].get(name, name) if kinds else name
 
     def _read(self, name: str) -> bytes | str:
         if "\0" in name:
             return "not_found"
-        path = os.path.realpath(on_disk(self._root, name))
+        path = os.path.realpath(on_disk(self._root, self._unmasked(name)))
         if not path.startswith(self._homes):
             return "outside_workspace"
         try:
@@ -61,7 +88,8 @@ class BundleFiles:
             raise InputError(f"cannot read {name}: {error.strerror}", "Try again.") from None
 
 
-def _status_of(data: bytes, name: str, requires: Sequence[str]) -> str:
+def _documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any] | str:
+    """Or the status that says why there are none."""
     if data.startswith(GZIP_MARK):
         try:
             with gzip.open(io.BytesIO(data)) as stream:
@@ -80,13 +108,11 @@ def _status_of(data: bytes, name: str, requires: Sequence[str]) -> str:
     is_lines = name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
     pieces = filter(str.strip, text.split("\n")) if is_lines else [text]
     try:
-        documents = [json.loads(piece, parse_int=str) for piece in pieces]
+        return list(map(parse, pieces))
     except json.JSONDecodeError as error:
         return "truncated" if is_cut_off(error) else "malformed"
-    except RecursionError:
+    except (RecursionError, ValueError):
         return "malformed"
-    complete = all(any(_has(document, path) for document in documents) for path in requires)
-    return "readable" if complete else "schema_mismatch"
 
 
 def _has(document: Any, path: str) -> bool:

@@ -89,6 +89,11 @@ def on_disk(root: Path, name: str) -> Path:
     return root / os.fsdecode(name.encode(errors="surrogateescape"))
 
 
+def given_file(root: Path, path: Path) -> Path:
+    """A path that a user typed is from where they are, or else from the workspace."""
+    return root / path if (root / path).exists() and not path.exists() else path
+
+
 def portable(name: str) -> str:
     return os.fsencode(name).decode(errors="surrogateescape")
 

@@ -183,7 +183,9 @@ def _reason(is_missing: pl.Expr) -> pl.Expr:
 
 def _why_unread() -> tuple[pl.Expr, pl.Expr]:
     word = _TEXT.str.strip_chars().str.to_lowercase().fill_null("")
-    shown = pl.format('"{}"', _TEXT.str.slice(0, 40))
+    # Not cut through a word or a number: half an address could no longer be masked.
+    start = _TEXT.str.slice(0, 41).str.replace(r"(?:[0-9 ()+.-]*[!-~]*|(?s:.))$", "…")
+    shown = pl.format('"{}"', pl.when(_TEXT.str.len_chars() > 40).then(start).otherwise(_TEXT))
     is_missing = word.is_in(_NO_TIME) | word.str.contains(_ZERO)
     detail = (
         pl.when(word == "")

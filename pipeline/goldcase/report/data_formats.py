@@ -56,5 +56,10 @@ def plain(value: Any) -> Any:
     return str(value)
 
 
+def without_guard(cell: str) -> str:
+    """A CSV cell as it was before `as_csv` made it safe."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def _inert(value: Any) -> str:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else cell_text(value)

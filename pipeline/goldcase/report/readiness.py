@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from goldcase.names import counted
 from goldcase.report import meanings
 from goldcase.report.data_formats import as_json, plain
-from goldcase.report.layout import Element, Heading, as_markdown, table_of
-from goldcase.results import Report, Rows
+from goldcase.report.layout import Element, Heading, Table, as_markdown, table_of
+from goldcase.results import Report, Row, Rows
+from goldcase_schemas.vocabulary import SPLITS
 
 if TYPE_CHECKING:  # it needs polars, which `goldcase --help` should not wait for
     from goldcase.store.builds import Build
@@ -52,11 +53,14 @@ def screen(report: Report) -> Iterator[Element]:
             yield [_unreadable_sentence(total), *([_commonest(statuses)] if statuses else [])]
     yield Heading("Lanes")
     yield table_of(report.lane_readiness, "lane", *_STATUSES)
+    if any(row["split"] == "holdout" for row in report.split_readiness):
+        yield from (Heading("Splits (ready to score/all cases)"), _splits_by_lane(report))
+    yield from _agreement(report)
     if report.blockers:
         yield Heading("Commonest blockers")
         commonest = report.blockers[:_BLOCKERS_ON_SCREEN]
         yield table_of(commonest, "lane", "reason", "severity", "cases", "sole_reason")
-        yield "reports/readiness.md lists them all, with what each one needs."
+        yield "`goldcase next` says what to fix first, and reports/readiness.md lists them all."
 
 
 def full_page(report: Report) -> Iterator[Element]:
@@ -73,7 +77,7 @@ def full_page(report: Report) -> Iterator[Element]:
         yield Heading("Blockers")
         yield (
             "sole_reason counts the cases that this one fix would move up. The table readiness has "
-            "each case's reasons. Fix them in the catalog, in its defaults or in an overlay."
+            "each case's reasons, and goldcase next the fixes."
         )
         blockers = (
             row | {"meaning": meanings.of_blocker(row["reason"])} for row in report.blockers
@@ -84,6 +88,13 @@ def full_page(report: Report) -> Iterator[Element]:
             Heading("Sources"),
             table_of(report.source_readiness, "source", "lane", *_STATUSES),
         )
+    if report.split_readiness:
+        yield Heading("Splits")
+        yield table_of(report.split_readiness, "lane", "split", "families", *_STATUSES[:-1])
+    yield from _agreement(report)
+    if report.privacy_findings:
+        yield Heading("Privacy findings")
+        yield table_of(report.privacy_findings, "case_id", "path", "kind", "allowed_because")
     if stated := [row for row in report.maturity if row["maturity"]]:
         yield from (Heading("Maturity"), table_of(stated, "source", "maturity", "cases"))
     yield from (Heading("Ledger"), table_of(report.ledger, "source", "file", *_COUNTS))
@@ -96,6 +107,26 @@ def full_page(report: Report) -> Iterator[Element]:
     yield from _why_rows_leaked(report.leak_causes)
     for source in dict.fromkeys(row["source"] for row in report.missingness):
         yield from _missingness_of(report, source)
+
+
+def _splits_by_lane(report: Report) -> Table:
+    lanes: dict[str, Row] = {}
+    for row in report.split_readiness:
+        cells = lanes.setdefault(row["lane"], {"lane": row["lane"]} | dict.fromkeys(SPLITS, "0/0"))
+        cells[row["split"]] = f"{row['gate'] + row['shadow']:,}/{row['cases']:,}"
+    return table_of(lanes.values(), "lane", *SPLITS)
+
+
+def _agreement(report: Report) -> Iterator[Element]:
+    if report.agreement:
+        rows = (
+            row
+            | {"all agree": f"{row['percent']:.1%}"}
+            | {at: "n/a" if row[at] is None else f"{row[at]:.3f}" for at in ("kappa", "alpha")}
+            for row in report.agreement
+        )
+        yield Heading("Agreement")
+        yield table_of(rows, "source", "field", "items", "labellers", "all agree", "kappa", "alpha")
 
 
 def _why_rows_leaked(causes: Rows) -> Iterator[Element]:

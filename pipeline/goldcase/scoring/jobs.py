@@ -6,13 +6,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from goldcase.errors import RunError
+from goldcase.history.staleness import staleness
 from goldcase.names import listing, quote
 from goldcase.results import Comparison, Plan, Rows, Score
 from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
 from goldcase.scoring.run import Run, Setting
 from goldcase.scoring.scorer import Options, Scorer, find_scorer, scorer_names
-from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase, staleness
+from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
 from goldcase.store.runs import StoredRun, find_run
@@ -108,8 +109,8 @@ def _reread(setting: Setting, stored: StoredRun, options: Options) -> Side:
 
 def _warnings(setting: Setting, names: Sequence[str], options: Options) -> Iterator[str]:
     config = setting.config
-    if set(names) & set(scorer_names(config)):
-        yield from staleness(setting.root, setting.build, config.sha256)
+    if setting.is_current and set(names) & set(scorer_names(config)):
+        yield from staleness(setting.root, setting.build, config)
     if not any(
         config.scorers[name].predictions is None for name in names if name in config.scorers
     ):

@@ -19,11 +19,14 @@ _LONGEST_DETAIL = 400
 def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields) -> Reply:
     if reply.error is None:
         prediction, found = forbidden.masked(reply.prediction)
+        # What the case itself holds has passed the scan, and a right answer may have to repeat it.
+        prediction = forbidden.scanner.masked(prediction, spared=case.text)
         if isinstance(prediction, dict):
             prediction = {key: value for key, value in prediction.items() if key not in _ADDRESS}
         error, detail = _fault(case, prediction) or (None, None)
         reply = Reply(prediction, error, detail, reply.elapsed_ms, found)
-    return replace(reply, detail=reply.detail and reply.detail[:_LONGEST_DETAIL])
+    shown = reply.detail and forbidden.scanner.masked(reply.detail)[:_LONGEST_DETAIL]
+    return replace(reply, detail=shown)
 
 
 def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:

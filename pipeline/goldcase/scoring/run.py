@@ -11,6 +11,7 @@ from typing import Any
 from goldcase.config.load import Config
 from goldcase.errors import RunError
 from goldcase.names import counted
+from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.report.scores import run_files
 from goldcase.results import Rows, Score
@@ -37,6 +38,7 @@ class Setting:
     config: Config[Any]
     build: Build
     progress: Progress
+    is_current: bool  # rather than a build that was asked for, and is known to be older
 
     def select(self, scorer: Scorer) -> Selection:
         """With no case, a gate still has to fail; without a gate there is nothing to do."""
@@ -57,6 +59,7 @@ class Run:
 
     def __init__(self, setting: Setting, scorer: Scorer, cleanup: ExitStack) -> None:
         self._setting, self._scorer, self._cleanup = setting, scorer, cleanup
+        self._scanner = Scanner(setting.config.privacy)
         self._selection = setting.select(scorer)
         self._warnings = [*scorer.warnings(), *self._selection.warnings()]
         setting.progress(f"{scorer.name}: getting ready")
@@ -68,12 +71,13 @@ class Run:
         pinned = identity.revision if scorer.config.rev else None
         settings = scorer.settings_sha256(self._setting.config)
         header = Header(scorer.name, settings, identity.source_sha256, pinned)
+        build_id = self._setting.build.manifest.build_id
         journal: Journal | None = None
         if scorer.options.resume and scorer.runs_code:
             journal = resume_journal(root, header)
             if not journal:
                 self._warnings.append(f"{scorer.name} had no interrupted run, so this is a new one")
-        self._journal = journal or start_journal(root, header, now())
+        self._journal = journal or start_journal(root, header, build_id, now())
         self._cleanup.callback(self._journal.close)
         with self._naming_the_scorer():
             for entry in self._journal.entries:
@@ -82,7 +86,7 @@ class Run:
 
     def ask(self) -> None:
         setting, cases = self._setting, self._selection.cases
-        forbidden = ForbiddenFields(setting.config.scoring)
+        forbidden = ForbiddenFields(setting.config.scoring, self._scanner)
         with self._naming_the_scorer():
             asked = ask(
                 self._scorer, self._runner, cases, self._journal, forbidden, setting.progress
@@ -92,11 +96,11 @@ class Run:
         self._warnings += doubts(self._scorer.name, asked)
 
     def finish(self) -> tuple[Score, Rows]:
-        warnings = [*self._warnings, *self._runner.warnings]
+        warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
         score = summarise(self._setting.config, self._record(), self._scores, warnings)
         files = run_files(score)
         if log := self._runner.transcript.text():
-            files[runs.LOG] = log
+            files[runs.LOG] = self._scanner.masked(log)
         runs.store_run(self._journal.folder, score.run, self._scores, score.metrics, files)
         self._journal.discard()
         return score, self._scores
@@ -111,7 +115,9 @@ class Run:
             "build_id": self._setting.build.manifest.build_id,
             **asdict(self._runner.identity()),
             "deterministic": scorer.config.deterministic,
-            "params": json.dumps(scorer.params, ensure_ascii=False, sort_keys=True),
+            "params": json.dumps(
+                self._scanner.masked(scorer.params), ensure_ascii=False, sort_keys=True
+            ),
             "split": scorer.options.split,
             "lanes": [lane.name for lane in scorer.lanes],
             "repeats": scorer.repeats,

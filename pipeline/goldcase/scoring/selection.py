@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, tzinfo
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from goldcase.names import counted, listing
-from goldcase.read.files import on_disk, sha256_of
 from goldcase.store.builds import Build
+from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 from goldcase_schemas.lanes import Lane
 
 SPLITS_OF_CHOICE = {
@@ -53,6 +52,10 @@ class ReadyCase:
     @cached_property
     def gold(self) -> dict[str, Any]:
         return dict(json.loads(self.expected or "{}"))
+
+    @property
+    def text(self) -> str:
+        return "\n".join(getattr(self, name) or "" for name in (*INPUT_FIELDS, *GOLD_FIELDS))
 
     def request(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """All that a scorer may see."""
@@ -108,15 +111,3 @@ def select_cases(
     return Selection(
         [ReadyCase(**row, zone=zone) for row in rows], ready.filter(is_expired)["case_id"].to_list()
     )
-
-
-def staleness(root: Path, build: Build, config_sha256: str) -> Iterator[str]:
-    """Warn if the gold was edited after it was compiled. Exports are too large to hash here."""
-    changed = ["goldcase.toml"] if config_sha256 != build.manifest.config_sha256 else []
-    case_files = build.read("ledger").filter(pl.col("kind") != "export")
-    for name, sha256 in case_files.select("file", "sha256").iter_rows():
-        path = on_disk(root, name)
-        if path.is_file() and sha256_of(path) != sha256:
-            changed.append(name)
-    if changed:
-        yield f"{listing(changed, most=3)} changed after this build; `goldcase compile` renews it"

@@ -4,11 +4,12 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 import polars as pl
 from pydantic import field_validator
 
-from goldcase.cases.rows import CaseFile
+from goldcase.cases.rows import CaseFiles
 from goldcase.config.base import SettingError
 from goldcase.config.source import SourceConfig
 from goldcase.config.tables import NightlyConfig
@@ -30,18 +31,16 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Yield:
+class Yield(CaseFiles):
     timed: list[TimedSource] = field(default_factory=list)
-    catalogs: list[CaseFile] = field(default_factory=list)
-    overlays: list[CaseFile] = field(default_factory=list)
 
     def __add__(self, other: "Yield") -> "Yield":
-        return Yield(
-            self.timed + other.timed, self.catalogs + other.catalogs, self.overlays + other.overlays
-        )
+        return Yield(**{name: own + getattr(other, name) for name, own in vars(self).items()})
 
 
 class Source(SourceConfig):
+    holds_cases: ClassVar[bool] = True  # or what is said of them, rather than timed records
+
     @abstractmethod
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield: ...
 

@@ -1,4 +1,4 @@
-"""Read the files of a catalog or an overlay into mapped rows."""
+"""Read the files of any source of cases, or of what is said of them, into mapped rows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -48,9 +48,7 @@ def _read(
     with_instants(rows, file, config.zone(context.timezone))
     ids = ((row.row, row.case_id.removeprefix(config.id_prefix)) for row in rows)
     reader.warn_of_rounded_ids([row for row, typed in ids if re.match(ROUNDED_ID, typed)])
-    context.warnings.extend(
-        [*reader.warnings, *_doubtful_columns(file, mapper, found, config.expects_only_fields)]
-    )
+    context.warnings.extend([*reader.warnings, *_doubtful_columns(file, mapper, found, config)])
     return (
         CaseFile(file, sha256.result(), rows),
         reader.headers,
@@ -59,17 +57,18 @@ def _read(
 
 
 def _doubtful_columns(
-    file: RawFile, mapper: Mapper, found: set[str], warn_of_any: bool
+    file: RawFile, mapper: Mapper, found: set[str], config: CaseSourceConfig
 ) -> Iterator[str]:
     for key in dict.fromkeys(key for plan in mapper.plans.values() for key in plan.unmapped):
-        field = nearest(key, sorted(FIELDS.keys() - found), LIKELY_TYPO)
-        if not is_field(key) and (field or warn_of_any):
+        field = nearest(key, sorted({*FIELDS, *config.own_fields} - found), LIKELY_TYPO)
+        if not is_field(key) and (field or config.expects_only_fields):
             fix = (
                 f"Did you mean {quote(field)}?"
                 if field
                 else f"Rename it, or map it in sources.{file.source}.columns"
             )
-            yield f"{file.name}: {quote(key)} is not a case field, so it went to `extra`. {fix}"
+            fate = "is not read" if config.own_fields else "went to `extra`"
+            yield f"{file.name}: {quote(key)} is not a case field, so it {fate}. {fix}"
 
 
 def _refuse_repeated_columns(file: RawFile, header: Sequence[str], mapper: Mapper) -> None:

@@ -1,9 +1,9 @@
 """A catalog: one case a record."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
+from goldcase.cases.rows import Terms
 from goldcase.config.base import OneOrMany
 from goldcase.config.case_source import CaseSourceConfig
 from goldcase.names import fold
@@ -16,8 +16,12 @@ class Catalog(Source, CaseSourceConfig):
     kind: Literal["catalog"]
     blocking_maturity: OneOrMany = []
     refs_are_global: bool = False
+    split: Literal["dev"] | None = None
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
         blocking = frozenset(map(fold, self.blocking_maturity))
         read = read_case_files(files, self, context)
-        return Yield(catalogs=[replace(file, blocking_maturity=blocking) for file in read])
+        terms = Terms(blocking, self.refs_are_global, self.split == "dev", self.id_prefix)
+        for row in (row for file in read for row in file.rows):
+            row.terms = terms
+        return Yield(catalogs=read)

@@ -4,13 +4,14 @@ import tempfile
 from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import field_validator, model_validator
 
 from goldcase.config.base import OneOrMany, SettingError
 from goldcase.config.bundles import BundlesConfig
+from goldcase.config.case_source import FieldMapping
 from goldcase.config.tables import NightlyConfig, parse_moment
 from goldcase.names import fold, suggest
 from goldcase.population.file_dates import date_in_name
@@ -33,6 +34,8 @@ class Export(Source):
     keep_columns: OneOrMany = []
     bundles: BundlesConfig | None = None
     nightly: NightlyConfig | None = None
+    draft: FieldMapping | None = None
+    holds_cases: ClassVar[bool] = False
 
     @field_validator("exported_on", mode="before")
     @classmethod

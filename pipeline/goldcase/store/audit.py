@@ -10,11 +10,14 @@ from goldcase.errors import BuildError
 from goldcase.parallel import map_in_order
 from goldcase.store.builds import IN_PARTS, Build, read_files
 from goldcase_schemas.enforce import DataFrameSchema, violation
-from goldcase_schemas.tables import TABLES, population
+from goldcase_schemas.tables import SINCE_FORMAT, TABLES, population
 
 _DISPOSITIONS = {
     "population": "accepted",
     "cases": "accepted",
+    "overlays": "accepted",
+    "judgements": "accepted",
+    "approvals": "accepted",
     "rejected": "rejected",
     "skipped": "skipped",
 }
@@ -29,6 +32,9 @@ def audit(build: Build) -> Iterator[str]:
     """Each way in which the build breaks its schemas, its window or its ledger."""
     manifest = build.manifest
     schemas = TABLES | {"population": population(manifest.edge("start"), manifest.edge("end"))}
+    for table, since in SINCE_FORMAT.items():
+        if since > manifest.format_version:
+            del schemas[table]
     yield from (f"the table {table} is missing" for table in schemas if not build.files(table))
     rows: Rows = Counter()
     batches = [(table, files) for table in schemas for files in _batches(build.files(table))]
@@ -42,6 +48,13 @@ def audit(build: Build) -> Iterator[str]:
             for source, name, count in frame.group_by("source", "file").len().iter_rows():
                 rows[source, name, _DISPOSITIONS[table]] += count
     yield from _unbalanced(build, rows)
+    yield from _straddling(build)
+
+
+def _straddling(build: Build) -> Iterator[str]:
+    sides = build.read("cases").select("family_id", held=pl.col("split") == "holdout").unique()
+    for family in sides.filter(pl.col("family_id").is_duplicated())["family_id"].unique().sort():
+        yield f"the family of {family} has holdout cases beside others"
 
 
 def _batches(files: list[Path]) -> Iterator[list[Path]]:
@@ -60,9 +73,8 @@ def _unbalanced(build: Build, rows: Rows) -> Iterator[str]:
     for entry in build.read("ledger").iter_rows(named=True):
         for disposition in ("accepted", "rejected", "skipped"):
             found = rows.pop((entry["source"], entry["file"], disposition), 0)
-            # An overlay's accepted rows are merged into cases; they have no rows of their own.
-            is_merged = (entry["kind"], disposition) == ("overlay", "accepted")
-            if found != entry[disposition] and not is_merged:
+            is_overlay = (entry["kind"], disposition) == ("overlay", "accepted")
+            if found != entry[disposition] and not (is_overlay and not build.files("overlays")):
                 yield (
                     f"the ledger has {entry[disposition]:,} {disposition} rows of {entry['file']}, "
                     f"but the tables have {found:,}"

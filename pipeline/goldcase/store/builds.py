@@ -10,6 +10,7 @@ import polars as pl
 
 from goldcase.errors import BuildError
 from goldcase.store.manifest import MANIFEST, REBUILD, Manifest
+from goldcase_schemas.tables import SINCE_FORMAT, frame_of
 
 DATABASE = "goldcase.duckdb"
 IN_PARTS = ("population", "rejected", "skipped")
@@ -40,13 +41,21 @@ class Build:
             self.folder / name for name in names if name.partition("/")[0] == f"{table}.parquet"
         ]
 
-    def read(self, table: str) -> pl.DataFrame:
-        return read_files(self.files(table) or [self.folder / f"{table}.parquet"])
+    def read(
+        self, table: str, columns: list[str] | None = None, *, where: pl.Expr | None = None
+    ) -> pl.DataFrame:
+        """A table that is newer than the build's format is empty."""
+        if SINCE_FORMAT.get(table, 1) > self.manifest.format_version:
+            return frame_of(table).select(columns or pl.all())
+        return read_files(self.files(table) or [self.folder / f"{table}.parquet"], columns, where)
 
 
-def read_files(files: list[Path], columns: list[str] | None = None) -> pl.DataFrame:
+def read_files(
+    files: list[Path], columns: list[str] | None = None, where: pl.Expr | None = None
+) -> pl.DataFrame:
     try:
         frame = pl.scan_parquet(files, glob=False, hive_partitioning=False)
+        frame = frame if where is None else frame.filter(where)
         return (frame.select(columns) if columns else frame).collect()
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise BuildError(f"the build's {files[0].name} is missing or damaged", REBUILD) from None

@@ -43,6 +43,7 @@ class Draft:
         self,
         window: dict[str, str | None],
         config_sha256: str,
+        lock_sha256: str,
         warnings: list[str],
         leak_causes: list[dict[str, str]],
     ) -> Build:
@@ -52,9 +53,8 @@ class Draft:
                 _write(self._shapes[table], self._next_part(table))
         ledger, bundles = (pl.read_parquet(self.path(t), glob=False) for t in ("ledger", "bundles"))
         raw = dict(sorted(ledger.select("file", "sha256").iter_rows()))
-        inputs = Inputs(
-            FORMAT_VERSION, __version__, window, config_sha256, bundles_sha256(bundles), raw
-        )
+        hashes = config_sha256, bundles_sha256(bundles)
+        inputs = Inputs(FORMAT_VERSION, __version__, window, *hashes, raw, lock_sha256=lock_sha256)
         compiled = hash_files(self.folder)
         Manifest(
             **vars(inputs),

@@ -53,14 +53,14 @@ class Journal:
             self._stream.close()
 
 
-def start_journal(root: Path, header: Header, now: datetime) -> Journal:
+def start_journal(root: Path, header: Header, build_id: str, now: datetime) -> Journal:
     name = re.sub(r"[^\w-]+", "_", header.scorer)[:40]
     folder = root / "runs" / f"{now:%Y%m%d-%H%M%S}-{name}-{secrets.token_hex(2)}"
     folder.mkdir(parents=True)
     stream = (folder / _JOURNAL).open("ab")
     try_lock(stream)  # the folder is new, so no one else has it
     first = asdict(header) | {"started_at": now.isoformat(), "format_version": FORMAT_VERSION}
-    stream.write(json.dumps(first).encode())
+    stream.write(json.dumps(first | {"build_id": build_id}).encode())
     stream.flush()
     return Journal(folder, now, [], stream)
 
@@ -92,6 +92,12 @@ def resumable_entries(root: Path, scorer: str, settings_sha256: str) -> Rows:
     found = _interrupted(root, scorer)
     paths = (path for path, first in found if first["settings_sha256"] == settings_sha256)
     return next((_lines(path)[1:] for path in paths), [])
+
+
+def journalled_builds(root: Path) -> set[str]:
+    """Those of the runs that are going on, or can be resumed."""
+    headers = (first for path in root.glob(f"runs/*/{_JOURNAL}") for first in _lines(path, most=1))
+    return {first["build_id"] for first in headers if "build_id" in first}
 
 
 def _interrupted(root: Path, scorer: str) -> Iterator[tuple[Path, dict[str, Any]]]:

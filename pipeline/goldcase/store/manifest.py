@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from goldcase.errors import BuildError
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 REBUILD = "Run `goldcase compile` to build it again."
 
 
@@ -26,11 +26,14 @@ class Inputs:
     config_sha256: str
     bundles_sha256: str
     raw: dict[str, str]
+    lock_sha256: str = field(default="", kw_only=True)  # of what the lock decided; since format 2
 
     @property
     def id(self) -> str:
         # From the inputs rather than the Parquet bytes, which change with library versions.
         content = {name: getattr(self, name) for name in Inputs.__dataclass_fields__}
+        if self.format_version == 1:
+            del content["lock_sha256"]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
     def edge(self, name: str) -> datetime | None:

@@ -10,9 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from goldcase.errors import RunError
+from goldcase.git import find_revision, head_of
 from goldcase.scoring.runners.base import Identity, Runner
 from goldcase.scoring.runners.child import Child, Silence, cannot_start
-from goldcase.scoring.runners.git import find_revision, head_of
 from goldcase.scoring.runners.transcript import Transcript
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import ReadyCase

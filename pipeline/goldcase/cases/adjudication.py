@@ -1,0 +1,156 @@
+"""Let a case's judgements decide its gold and its status, and its approvals its owner."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from goldcase.cases.canonical import canonical
+from goldcase.cases.case import Case, validate
+from goldcase.cases.rows import CaseRow, merged, nested
+from goldcase.cases.statements import Judgement, Statement, gold_answers, latest
+from goldcase.names import fold
+from goldcase_schemas.lanes import ALTERNATIVES, Lane
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Each labeller's latest judgement, and the latest ruling."""
+
+    labels: list[Judgement]
+    ruling: Judgement | None
+
+    @classmethod
+    def of(cls, judgements: Iterable[Judgement]) -> "Panel":
+        labels, rulings = defaultdict(list), []
+        for one in judgements:
+            if one.role == "labeller":
+                labels[one.voice].append(one)
+            elif one.note:
+                rulings.append(one)
+        return cls(list(map(latest, labels.values())), latest(rulings) if rulings else None)
+
+    @property
+    def members(self) -> list[Judgement]:
+        return [*self.labels, *filter(None, [self.ruling])]
+
+    def answers(self) -> dict[str, Any]:
+        """None for a field that is disputed."""
+        said = {path: value for one in self.labels for path, value in one.answers.items()}
+        said |= {path: None for path in said if self.differs_on(path)}
+        return said | (self.ruling.answers if self.ruling else {})
+
+    def differs_on(self, path: str) -> bool:
+        return len({canonical(one.answers[path]) for one in self.labels if path in one.answers}) > 1
+
+    def voices(self, path: str, kinds: Sequence[str] = ("human", "model")) -> int:
+        backers = (one for one in self.members if path in one.answers)
+        return len({fold(one.person) for one in backers if one.labeller_kind in kinds})
+
+    def rules_on(self, path: str, kinds: Sequence[str]) -> bool:
+        return bool(
+            self.ruling and path in self.ruling.answers and self.ruling.labeller_kind in kinds
+        )
+
+
+def decide(
+    case: Case,
+    judgements: Sequence[Judgement],
+    approvals: Sequence[Statement],
+    min_labellers: int,
+    lanes: Mapping[str, Lane],
+) -> Case:
+    """The case as its weighed statements leave it."""
+    disputed, has_stale_labels = _adjudicate(case, judgements, min_labellers)
+    has_stale_approval = _approve(case, approvals)
+    decided = validate(case.row, lanes)
+    decided.disputed, decided.is_stale = disputed, has_stale_labels or has_stale_approval
+    return decided
+
+
+def _adjudicate(
+    case: Case, judgements: Sequence[Judgement], min_labellers: int
+) -> tuple[set[str], bool]:
+    """Returns the fields that are disputed, and whether stale judgements need renewing."""
+    panel, stale, interested = (
+        Panel.of(one for one in judgements if one.standing == standing)
+        for standing in ("counted", "stale", "not_independent")
+    )
+    members = set(map(id, panel.members))
+    for one in judgements:
+        if one.standing == "counted" and id(one) not in members:
+            one.standing = "replaced" if one.role == "labeller" or one.note else "no_note"
+    answers = panel.answers()
+    needed = [{path, ALTERNATIVES.get(path)} for path in case.needed_gold]
+    deciding = [path for path in answers if any(path in paths for paths in needed)] or [*answers]
+    is_declared_dispute = case.values.get("adjudication.status") == "disputed"
+
+    def is_settled_by(*kinds: str) -> bool:
+        return bool(deciding) and all(
+            (panel.rules_on(path, kinds) and (is_declared_dispute or panel.differs_on(path)))
+            or (panel.voices(path, kinds) >= min_labellers and not panel.differs_on(path))
+            for path in deciding
+        )
+
+    is_settled = is_settled_by("human", "model")
+    if not is_settled:  # so the case cannot gate, but it can still be scored
+        answers = interested.answers() | stale.answers() | answers
+    if not answers:
+        return set(), False
+    disputed = {path for path, value in answers.items() if value is None}
+    if disputed:
+        status = "disputed"
+    elif is_settled and panel.ruling:
+        status = "adjudicated"
+    elif is_settled and min(map(panel.voices, deciding)) > 1:
+        status = "double_labeled"
+    else:
+        status = "single_labeled" if panel.members else "unlabeled"
+    judges = panel.members or stale.members or interested.members
+    rests_on_models = any(one.labeller_kind == "model" for one in judges) and (
+        not is_settled_by("human") or any(panel.rules_on(path, ["model"]) for path in answers)
+    )
+    keeps_model_gold = case.values.get("adjudication.labeller_kind") == "model" and any(
+        paths.isdisjoint(answers) for paths in needed
+    )
+    kind = "model" if rests_on_models or keeps_model_gold else "human"
+    _set_gold(case, answers)
+    _set(case.row, "adjudication.status", status)
+    _set(case.row, "adjudication.labeller_kind", kind)
+    return disputed, bool(stale.members) and not is_settled
+
+
+def _set_gold(case: Case, answers: Mapping[str, Any]) -> None:
+    own, fields = gold_answers(case.values), case.row.fields
+    for path, value in answers.items():
+        if path in own and canonical(own[path]) == canonical(value):
+            continue  # the catalog's spelling stands, and with it the case's hash
+        holder, key = fields, path.removeprefix("expected.")
+        if key != path:
+            expected = fields.get("expected")
+            holder = fields["expected"] = dict(expected) if isinstance(expected, dict) else {}
+        holder.pop(key, None)
+        if value is not None:
+            holder[key] = value
+    if fields.get("expected") == {} and "expected" not in case.values:
+        del fields["expected"]
+
+
+def _approve(case: Case, approvals: Sequence[Statement]) -> bool:
+    """Returns whether the case was approved, but only with another input."""
+    fresh = [one for one in approvals if one.standing == "counted"]
+    if not fresh:
+        return any(one.standing == "stale" for one in approvals)
+    owner, checks = latest(fresh), [one for one in fresh if one.answers["privacy_checked"]]
+    _set(case.row, "adjudication.owner", owner.person)
+    # A check that failed is no mistake to be written over.
+    if checks and case.values.get("privacy_check.passed") is not False:
+        _set(case.row, "privacy_check.passed", True)
+    for one in fresh:
+        if one is not owner and not (checks and one is latest(checks)):
+            one.standing = "replaced"
+    return False
+
+
+def _set(row: CaseRow, path: str, value: Any) -> None:
+    row.fields = merged(row.fields, nested(path, value))

@@ -1,0 +1,144 @@
+"""The cases as raw/ has them now, and a place to put what is said of them."""
+
+import hashlib
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from goldcase.adding.naming import slug, unused
+from goldcase.cases.case import Case
+from goldcase.cases.stage import Cases, compile_cases
+from goldcase.config.edit import ConfigText, editing
+from goldcase.config.load import parse_config
+from goldcase.errors import BuildError, ConfigError
+from goldcase.names import is_text, listing, quote, suggest
+from goldcase.privacy.scanner import Scanner
+from goldcase.progress import Progress
+from goldcase.read.files import on_disk
+from goldcase.results import Written
+from goldcase.sources.base import Context, Source
+from goldcase.sources.kinds import KINDS
+from goldcase.sources.loading import load_sources
+from goldcase.store.builds import current_build
+from goldcase.store.disk import replacing, sync
+from goldcase.store.lock import Lock, read_lock
+
+_PLAIN_SETTINGS = {"kind", "path", "optional", "timezone", "refs_are_global", "split"}
+_FOLDERS_TRIED = 9
+
+
+class Desk:
+    """It does not use the build, which may be older than the files."""
+
+    def __init__(self, root: Path, text: ConfigText, progress: Progress) -> None:
+        self.root, self._text, self._progress = root, text, progress
+        self.config = parse_config(text.text, KINDS)
+        self.scanner = Scanner(self.config.privacy)
+
+    @cached_property
+    def cases(self) -> Cases:
+        sources = {name: at for name, at in self.config.sources.items() if at.holds_cases}
+        with tempfile.TemporaryDirectory() as scratch:
+            context = Context(self.config.window.timezone, Path(scratch), self._progress, [])
+            loaded = load_sources(self.root, sources, context)
+        return compile_cases(loaded, self.config, read_lock(self.root) or Lock(), self._progress)
+
+    @property
+    def window_end(self) -> datetime | None:
+        try:
+            return current_build(self.root).manifest.edge("end")
+        except BuildError:
+            return None
+
+    def kept_already(self, content: str, case_ids: Iterable[str]) -> Written | None:
+        sha256 = hashlib.sha256(content.encode()).hexdigest()
+        same = (found.file for found in self.cases.files.all if found.sha256 == sha256)
+        return next((Written(file.name, file.source, list(case_ids), []) for file in same), None)
+
+    def named(self, case_ids: Sequence[str]) -> list[Case]:
+        known = self.cases.by_id
+        shown = [name if name in known else self.scanner.pseudonym(name) for name in case_ids]
+        for name in (name for name in shown if name not in known):
+            fix = suggest(name, known) or "There is none yet; `goldcase add FILE` adds a catalog."
+            raise ConfigError(f"there is no case {quote(name)}", fix)
+        return [known[name] for name in dict.fromkeys(shown)]
+
+    def person(self, name: str, option: str) -> str:
+        if not (name.strip() and name.isprintable() and is_text(name)):
+            raise ConfigError(f"{option}: {quote(name)} cannot be a name", "Say who it is.")
+        return name.strip()
+
+    def keep(
+        self, kind: str, folder: str, name: str, content: str, case_ids: Iterable[str]
+    ) -> Written:
+        """As a new, numbered file of raw/FOLDER, with a source that reads it as it is."""
+        stem, _, suffix = name.rpartition(".")
+        sources = self.config.sources
+        for tried in range(1, _FOLDERS_TRIED + 1):
+            home = f"raw/{folder}" + (f"_{tried}" if tried > 1 else "")
+            pattern = f"{home}/[0-9]*.{suffix}"
+            numbered = [re.split("[^0-9]", path.name)[0] for path in self.root.glob(pattern)]
+            number = 1 + max(map(int, numbered), default=0)
+            file = f"{home}/{number:04}-{slug(stem) or folder}.{suffix}"
+            readers = [source for source in sources if _reads(sources[source], file)]
+            if len(readers) == 1 and _is_plain(sources[readers[0]], kind):
+                break
+            if not (readers or numbered):  # or a new source would read someone else's files
+                readers = [unused(folder, sources)]
+                table = {"kind": kind, "path": pattern, "optional": True}
+                self._text.append_source(readers[0], table)
+                break
+        else:
+            raise ConfigError(
+                f"a new file in raw/{folder} would be read by {listing(readers)} as well",
+                "Narrow that source's path, and run this again.",
+            )
+        write_new(on_disk(self.root, file), content.encode())
+        return Written(file, readers[0], list(case_ids), [])
+
+
+@contextmanager
+def open_desk(root: Path, progress: Progress) -> Iterator[Desk]:
+    with editing(root) as text:
+        yield Desk(root, text, progress)
+
+
+def json_lines(rows: Iterable[dict[str, Any]]) -> str:
+    lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return "".join(lines).encode(errors="backslashreplace").decode()
+
+
+def write_new(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as staged:
+            staged.write_bytes(content)
+            sync(staged)
+    except OSError as error:
+        fix = "Make its folder writable, and see that the disk has room."
+        raise ConfigError(f"cannot write {path}: {error.strerror}", fix) from None
+
+
+def _reads(source: Source, file: str) -> bool:
+    return any(_matches(pattern.split("/"), file.split("/")) for pattern in source.path)
+
+
+def _matches(pattern: list[str], steps: list[str]) -> bool:
+    if pattern[:1] == ["**"]:
+        return any(_matches(pattern[1:], steps[at:]) for at in range(len(steps) + 1))
+    if pattern and steps:
+        return fnmatchcase(steps[0], pattern[0]) and _matches(pattern[1:], steps[1:])
+    return pattern == steps
+
+
+def _is_plain(source: Source, kind: str) -> bool:
+    """Defaults may fill a draft, but must not put words in a labeller's or an owner's mouth."""
+    allowed = _PLAIN_SETTINGS | ({"defaults", "blocking_maturity"} if kind == "catalog" else set())
+    return source.kind == kind and source.model_fields_set <= allowed

@@ -1,0 +1,166 @@
+"""Draft a catalog from a sample of the population's readable bundles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from goldcase.adding.naming import unused
+from goldcase.cases.cells import missing_kind
+from goldcase.cases.rows import merged, nested
+from goldcase.config.case_source import FieldMapping
+from goldcase.errors import ConfigError
+from goldcase.growing.desk import Desk, json_lines
+from goldcase.growing.sampling import lot, quotas
+from goldcase.history.staleness import staleness
+from goldcase.names import counted, quote, suggest
+from goldcase.population.bundles import stratum_of, week_of
+from goldcase.population.stage import published_name
+from goldcase.read.bundle_files import BundleFiles
+from goldcase.read.paths import dig
+from goldcase.results import Drafted, Rows, Written
+from goldcase.sources.export import Export
+from goldcase.store.builds import Build
+from goldcase.store.manifest import REBUILD
+from goldcase_schemas.fields import INPUT_FIELDS
+
+_STRATA_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Task:
+    source: str
+    task_id: str
+    created_at: datetime
+    file: str
+
+
+def draft(desk: Desk, build: Build, sample: int, seed: int, source: str | None) -> Drafted:
+    if sample < 1:
+        raise ConfigError(f"--sample: {sample} is no size", "Ask for 1 or more.")
+    exports = _exports(desk, source)
+    if build.manifest.format_version < 2:
+        raise ConfigError("this build does not say which bundle is whose", REBUILD)
+    sizes, pools = _strata(desk, build, exports)
+    if not sizes:
+        fix = "`goldcase status` shows what became of the rows."
+        raise ConfigError("no task inside the window should have a bundle", fix)
+    files, taken = BundleFiles(desk.root), set(desk.cases.by_id)
+    cases, strata = list[dict[str, Any]](), Rows()
+    for (name, label), quota in quotas(sizes, sample, seed).items():
+        pool = sorted(pools.get((name, label), []), key=lambda task: lot(seed, task.task_id))
+        opened = ((task, files.documents(task.file)) for task in pool)
+        drawn = list(islice(((task, bundle) for task, bundle in opened if bundle), quota))
+        for task, bundle in drawn:
+            taken.add(case_id := unused(f"{name}-{task.task_id}", taken))
+            fields = desk.scanner.without(_fields(bundle, exports[name].draft), forbidden_too=True)
+            own = {"task_id": task.task_id, "observed_at": task.created_at.isoformat()}
+            cases.append({"case_id": case_id} | own | desk.scanner.masked(fields))
+        counts = {"tasks": sizes[name, label], "available": len(pool), "wanted": quota}
+        strata.append({"source": name, "stratum": label, **counts, "drawn": len(drawn)})
+    ids, written = [case["case_id"] for case in cases], Written(None, None, [], [])
+    if cases:
+        written = desk.keep("catalog", "drafts", "sample.jsonl", json_lines(cases), ids)
+    warnings = [*staleness(desk.root, build, desk.config), *_unfilled(strata)]
+    warnings += _without_input(cases, exports)
+    return Drafted(written.file, written.source, ids, warnings, strata)
+
+
+def _exports(desk: Desk, wanted: str | None) -> dict[str, Export]:
+    found = {
+        name: source
+        for name, source in desk.config.sources.items()
+        if isinstance(source, Export) and source.bundles and source.bundles.path
+    }
+    if not found:
+        raise ConfigError(
+            "no export has bundles to draft cases from",
+            'Set  sources.NAME.bundles.path = "raw/bundles/{task_id}.json"  and compile.',
+        )
+    if wanted is not None and wanted not in found:
+        cause = f"--source: {quote(wanted)} is not an export with bundles"
+        raise ConfigError(cause, suggest(wanted, found))
+    return {name: source for name, source in found.items() if wanted in (None, name)}
+
+
+def _strata(
+    desk: Desk, build: Build, exports: dict[str, Export]
+) -> tuple[dict[tuple[str, str], int], dict[tuple[str, str], list[Task]]]:
+    """Each stratum's size, unreadable tasks included, and its tasks that can still be drawn."""
+    sizes, pools = dict[tuple[str, str], int](), dict[tuple[str, str], list[Task]]()
+    used = desk.cases.task_ids
+    bundles = build.read("task_bundles")
+    for name, export in exports.items():
+        is_due = (pl.col("source") == name) & (pl.col("bundle_status") != "not_expected")
+        tasks = build.read("population", where=is_due)
+        label = _label(tasks.columns, export, desk.config.window.timezone)
+        tasks = tasks.select("source", "task_id", "created_at", "bundle_status", stratum=label)
+        sizes |= {(name, at): size for at, size in sorted(tasks["stratum"].value_counts().rows())}
+        free = tasks.filter(~pl.col("task_id").is_in(used), bundle_status="readable")
+        for row in free.join(bundles, on=["source", "task_id"]).iter_rows(named=True):
+            task = Task(name, row["task_id"], row["created_at"], row["file"])
+            pools.setdefault((name, row["stratum"]), []).append(task)
+    return sizes, pools
+
+
+def _label(columns: list[str], export: Export, zone: str) -> pl.Expr:
+    """Each combination of the export's strata is a stratum. Without any, each week is."""
+    parts = []
+    for name in export.strata:
+        column = published_name(name, columns)
+        if column is None:
+            raise ConfigError(f"the build has no stratum {quote(name)}", REBUILD)
+        parts.append(f"{name}=" + stratum_of(pl.nth(columns.index(column))))
+    return pl.concat_str(parts, separator=", ") if parts else "week=" + week_of(zone)
+
+
+def _fields(bundle: list[Any], mapping: FieldMapping | None) -> dict[str, Any]:
+    columns = {name: [name] for name in INPUT_FIELDS} | (mapping.columns if mapping else {})
+    fields: dict[str, Any] = {}
+    for path, default in mapping.defaults.items() if mapping else ():
+        fields = merged(fields, nested(path, default))
+    for path in sorted(columns.keys() - {"case_id", "task_id"}):
+        values = (dig(document, place) for place in columns[path] for document in bundle)
+        value = next((value for value in values if not missing_kind(path, value)), None)
+        if value is None and path == "input_text" and not (mapping and path in mapping.columns):
+            value = next(_said_by_the_user(bundle), None)
+        if value is not None:
+            fields = merged(fields, nested(path, value))
+    return fields
+
+
+def _said_by_the_user(bundle: list[Any]) -> Iterator[str]:
+    for document in bundle:
+        messages = document.get("messages", [document]) if isinstance(document, dict) else document
+        for message in messages if isinstance(messages, list) else ():
+            if dig(message, "role") in ("user", "human"):
+                texts = (dig(message, place) for place in ("content", "content.0.text"))
+                yield from (text for text in texts if isinstance(text, str) and text.strip())
+
+
+def _unfilled(strata: Rows) -> Iterator[str]:
+    short = [
+        f"{row['stratum']} ({row['drawn']:,} of {row['wanted']:,})"
+        for row in strata
+        if row["drawn"] < row["wanted"]
+    ]
+    if short:
+        more = f"; and {len(short) - _STRATA_NAMED} more" if len(short) > _STRATA_NAMED else ""
+        yield (
+            f"could not fill {'; '.join(short[:_STRATA_NAMED])}{more}: too few tasks there have a "
+            "readable bundle and no case. No other stratum makes up for them, as that would bias "
+            "the sample further"
+        )
+
+
+def _without_input(cases: Rows, exports: dict[str, Export]) -> Iterator[str]:
+    if bare := [case for case in cases if not case.keys() & {"input_text", "input_clues"}]:
+        yield (
+            f"no input was found for {counted(len(bare), 'case')}, such as "
+            f"{quote(bare[0]['case_id'])}. Delete the file, set  "
+            f'sources.{next(iter(exports))}.draft.columns.input_text = "PATH.IN.THE.BUNDLE"  '
+            "and draft again"
+        )

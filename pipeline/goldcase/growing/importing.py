@@ -1,0 +1,83 @@
+"""Add the answers of a filled sheet to the judgements."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from goldcase.cases.statements import Judgement, judgement_of, latest
+from goldcase.config.source import SourceConfig
+from goldcase.errors import InputError
+from goldcase.growing.answers import Answer, FilledSheet
+from goldcase.growing.desk import Desk, json_lines
+from goldcase.growing.questions import Questions
+from goldcase.names import counted, listing, quote
+from goldcase.read.files import RawFile, portable, reading
+from goldcase.results import Written
+
+_SHEET = "sheet_sha256"
+
+
+def import_sheet(desk: Desk, path: Path, by_model: bool) -> Written:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}", "Check its name and folder.")
+    file = RawFile(path, portable(str(path)), "", SourceConfig(kind="", path=["*"]), is_new=True)
+    with reading(file) as sha256:
+        sheet = FilledSheet(desk, file)
+    if not sheet.answers:
+        raise InputError(f"{file.name} has no answers", "Fill in its yellow cells, and save it.")
+    kind = "model" if by_model else "human"
+    for answer in sheet.answers:
+        answer.row.fields["labeller_kind"] = kind
+    new = [answer for answer in sheet.answers if _is_news(desk, answer)]
+    # An old sheet must not undo the corrections of a later one.
+    for earlier in (one for said in desk.cases.judgements.values() for one in said):
+        if new and (earlier.row.extra.get(_SHEET), earlier.labeller_kind) == (
+            sha256.result(),
+            kind,
+        ):
+            why = f"it was imported as {earlier.row.file.name}, and later answers stand"
+            return Written(None, None, [], [why])
+    warnings = [*sheet.warnings, *_doubts(desk, new)]
+    if not new:
+        return Written(None, None, [], warnings)
+    stamp = {"labelled_at": datetime.now(UTC).isoformat(), _SHEET: sha256.result()}
+    rows = ({"case_id": answer.row.case_id} | answer.row.fields | stamp for answer in new)
+    name = f"{new[0].row.fields['labeller']}.jsonl"
+    ids = dict.fromkeys(answer.row.case_id for answer in new)
+    written = desk.keep("judgements", "judgements", name, json_lines(rows), ids)
+    return replace(written, warnings=warnings)
+
+
+def _is_news(desk: Desk, answer: Answer) -> bool:
+    said = judgement_of(answer.row)
+    earlier = [
+        one
+        for one in desk.cases.judgements.get(answer.row.case_id, ())
+        if (one.voice, one.input_sha256) == (said.voice, said.input_sha256)
+    ]
+    return not earlier or _content(latest(earlier)) != _content(said)
+
+
+def _content(said: Judgement) -> object:
+    return said.answers, said.note, said.labeller_kind
+
+
+def _doubts(desk: Desk, answers: list[Answer]) -> Iterator[str]:
+    questions = Questions(desk.cases)
+    if stale := [answer.row.case_id for answer in answers if answer.is_stale]:
+        yield (
+            f"the input of {counted(len(stale), 'case')} changed after the sheet was made, so the "
+            f"answers are kept as stale: {listing(stale, most=3)}"
+        )
+    partial = [
+        answer.row
+        for answer in answers
+        if not judgement_of(answer.row).answers.keys() >= set(questions.fields(answer.case))
+    ]
+    if partial:
+        places = partial[0].file.places([row.row for row in partial])
+        yield f"{places} is answered only in part, and will be on the next sheet again"
+    for name in sorted({answer.row.fields["labeller"] for answer in answers}):
+        if not desk.config.gold.is_independent(name):
+            yield f"{quote(name)} is in gold.not_owners, so these labels do not count"

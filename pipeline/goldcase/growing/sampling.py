@@ -1,0 +1,22 @@
+"""Draw a stratified sample that any machine would draw alike."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import TypeVar
+
+Stratum = TypeVar("Stratum")
+
+
+def lot(*parts: object) -> bytes:
+    """A key to sort by, which shuffles. It depends on nothing but its parts."""
+    return hashlib.sha256(json.dumps(parts).encode()).digest()
+
+
+def quotas(sizes: Mapping[Stratum, int], sample: int, seed: int) -> dict[Stratum, int]:
+    """In proportion, by largest remainder."""
+    total = sum(sizes.values())
+    shares = {stratum: divmod(sample * size, total) for stratum, size in sizes.items()}
+    by_remainder = sorted(shares, key=lambda stratum: (-shares[stratum][1], lot(seed, stratum)))
+    rounded_up = set(by_remainder[: sample - sum(whole for whole, _ in shares.values())])
+    return {stratum: whole + (stratum in rounded_up) for stratum, (whole, _) in shares.items()}

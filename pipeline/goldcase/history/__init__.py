@@ -1,0 +1,1 @@
+"""The builds that are kept: naming them, comparing them, and letting them go."""

@@ -1,0 +1,120 @@
+"""How the cases of one build differ from another's."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from goldcase.history.revisions import build_of_revision
+from goldcase.history.tags import named_build
+from goldcase.progress import Progress
+from goldcase.results import Diff, Row, Rows
+from goldcase.store.builds import Build
+from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
+from goldcase_schemas.vocabulary import CHANGES, HELD_OUT, STATUSES
+
+
+def diff(root: Path, before: str, after: str, progress: Progress) -> Diff:
+    warnings: list[str] = []
+    with ExitStack() as cleanup:
+        old, new = (
+            (not name.startswith("git:") and named_build(root, name))
+            or build_of_revision(root, name.removeprefix("git:"), cleanup, progress, warnings)
+            for name in (before, after)
+        )
+        order = list(CHANGES)
+        changes = sorted(_changes(old, new), key=lambda row: order.index(row["change"]))
+        cases = Counter(change for change, _ in {(at["change"], at["case_id"]) for at in changes})
+        sides = (
+            {"name": at, "build_id": build.manifest.build_id}
+            for at, build in ((before, old), (after, new))
+        )
+        counts = {change: cases[change] for change in CHANGES}
+        return Diff(next(sides), next(sides), counts, changes, _lanes(old, new), warnings)
+
+
+def _changes(before: Build, after: Build) -> Iterator[Row]:
+    old, new = _cases(before), _cases(after)
+    for case_id in sorted(old.keys() | new.keys()):
+        was, now = old.get(case_id), new.get(case_id)
+        if was and now:
+            found = list(_differences(was, now))
+        else:
+            found = [("added" if now else "removed", None, _standing(was), _standing(now), None)]
+        place = {key: (now or was or {})[key] for key in ("file", "row")}
+        for values in found:
+            keys = ("change", "field", "before", "after", "detail")
+            yield {"case_id": case_id} | dict(zip(keys, values, strict=True)) | place
+
+
+def _cases(build: Build) -> dict[str, Row]:
+    cases: dict[str, Row] = {
+        row["case_id"]: row | {"lanes": {}} for row in build.read("cases").iter_rows(named=True)
+    }
+    readiness = build.read("readiness", ["case_id", "lane", "status", "reasons"])
+    for case_id, lane, *standing in readiness.iter_rows():
+        cases[case_id]["lanes"][lane] = standing
+    return cases
+
+
+def _standing(case: Row | None) -> str | None:
+    return ", ".join(f"{lane}: {at[0]}" for lane, at in case["lanes"].items()) if case else None
+
+
+def _differences(was: Row, now: Row) -> Iterator[tuple[Any, ...]]:
+    for name in INPUT_FIELDS:
+        if was[name] != now[name]:
+            values = [was[name], now[name]]
+            if name == "candidate_snapshot":
+                yield "input_changed", name, *map(_refs, values), _edited_candidates(*values)
+            else:
+                yield "input_changed", name, *values, None
+    for name in GOLD_FIELDS:
+        if was[name] != now[name]:
+            values = [HELD_OUT] * 2 if now["split"] == "holdout" else [was[name], now[name]]
+            yield "gold_changed", name, *values, None
+    for lane in was["lanes"] | now["lanes"]:
+        (old, had), (new, has) = (case["lanes"].get(lane, (None, [])) for case in (was, now))
+        if old != new:
+            gained = [f"+{reason}" for reason in has if reason not in had]
+            lost = [f"-{reason}" for reason in had if reason not in has]
+            yield "status_changed", lane, old, new, " ".join([*gained, *lost])
+    if was["split"] != now["split"]:
+        yield "split_moved", None, was["split"], now["split"], None
+
+
+def _by_ref(snapshot: str | None) -> dict[str, Any]:
+    return {str(item["candidate_ref"]): item for item in json.loads(snapshot or "[]")}
+
+
+def _refs(snapshot: str | None) -> str | None:
+    return snapshot and f"[{', '.join(_by_ref(snapshot))}]"
+
+
+def _edited_candidates(before: str | None, after: str | None) -> str | None:
+    old, new = _by_ref(before), _by_ref(after)
+    edited = [ref for ref in new if old.get(ref, new[ref]) != new[ref]]
+    return f"edited: {', '.join(edited)}" if edited else None
+
+
+def _lanes(before: Build, after: Build) -> Rows:
+    old, new = (
+        {
+            row["lane"]: row
+            for row in build.read("lane_readiness").filter(pl.col("cases") > 0).to_dicts()
+        }
+        for build in (before, after)
+    )
+    return [
+        {"lane": lane}
+        | {
+            f"{status}_{side}": counts.get(lane, {}).get(status, 0)
+            for status in STATUSES
+            for side, counts in (("before", old), ("after", new))
+        }
+        for lane in new | old
+    ]

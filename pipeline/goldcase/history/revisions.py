@@ -1,0 +1,55 @@
+"""Compile the workspace as a git revision has it, in a folder of its own."""
+
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from goldcase.build import compile_workspace
+from goldcase.config.load import CONFIG_FILE, load_config
+from goldcase.errors import BuildError, GoldcaseError, InputError, RunError
+from goldcase.git import find_revision
+from goldcase.names import listing, quote
+from goldcase.progress import Progress
+from goldcase.read.files import find_files
+from goldcase.sources.base import Source
+from goldcase.sources.kinds import KINDS
+from goldcase.store.builds import Build, current_build
+
+
+def build_of_revision(
+    root: Path, name: str, cleanup: ExitStack, progress: Progress, warnings: list[str]
+) -> Build:
+    try:
+        revision = find_revision(root, name)
+    except RunError as error:
+        raise BuildError(
+            f"{quote(name)} is not a build or a tag, and goldcase {error.args[0]}",
+            'See the builds with  goldcase sql "FROM builds". A shallow clone, as in CI, must '
+            "fetch a revision first.",
+        ) from None
+    progress(f"checking out {name}")
+    try:
+        copy = revision.export(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), ["."])
+        if not (copy / CONFIG_FILE).is_file():
+            raise BuildError(f"it has no {CONFIG_FILE} here", "Name a later revision.")
+        config = load_config(copy, KINDS)
+        absent = [at for at, source in config.sources.items() if _is_absent(copy, at, source)]
+        if absent:
+            warnings.append(f"{name} lacks the files of {listing(absent)}, so no task leaks there")
+        sources = {at: source for at, source in config.sources.items() if at not in absent}
+        # An end that follows the clock or the exports would differ for no reason in the revision.
+        follows = config.window.end == "today" or (config.window.end == "latest" and absent)
+        end = current_build(root).manifest.edge("end") if follows else None
+        return compile_workspace(copy, replace(config, sources=sources), end, progress)[0]
+    except GoldcaseError as error:
+        cause, fix = error.args
+        raise BuildError(f"cannot compile the revision {quote(name)}: {cause}", fix) from None
+
+
+def _is_absent(root: Path, name: str, source: Source) -> bool:
+    """Exports are often too large or too private to commit."""
+    try:
+        return not source.holds_cases and not find_files(root, name, source)
+    except InputError:
+        return True

@@ -1,0 +1,1 @@
+"""Find personal data and secrets, and keep them out of whatever goldcase writes."""

@@ -1,0 +1,94 @@
+"""Scan, mask and redact JSON values by the rules of `[privacy]`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from goldcase.config.privacy import PrivacyConfig
+from goldcase.privacy.detectors import DETECTORS, Detector, Opacity
+from goldcase.privacy.keys import lead_in, opacity_of, words
+from goldcase.privacy.text import Found, find, plain_mask, replaced, tagged_mask
+
+FORBIDDEN = "forbidden_key"
+_ID_NUMBER = range(10**17, 10**18)
+
+
+class Scanner:
+    def __init__(self, config: PrivacyConfig) -> None:
+        self.config = config
+        self._redacted = set(map(words, config.redact_keys))
+        self._forbidden = set(map(words, config.forbidden_keys)) | self._redacted
+        self.detectors = (*DETECTORS, *_in_json_text(self._forbidden))
+
+    def forbids(self, key: str) -> bool:
+        return words(key) in self._forbidden
+
+    def findings(self, value: Any, path: str, key: str) -> Iterator[tuple[str, str]]:
+        """The path and kind of each finding in the value of `key`."""
+        if self.forbids(key) and _holds_something(value):
+            yield path, FORBIDDEN
+        elif isinstance(value, dict):
+            for name, inner in value.items():
+                in_name = self._spans(name, key="id")
+                inner_path = f"{path}.{replaced(name, in_name)}"
+                yield from ((inner_path, found.kind) for found in in_name)
+                yield from self.findings(inner, inner_path, name)
+        elif isinstance(value, list):
+            for at, inner in enumerate(value):
+                yield from self.findings(inner, f"{path}.{at}", key)
+        elif text := _scannable(value, key):
+            yield from ((path, found.kind) for found in self._spans(text, key))
+
+    def masked(self, value: Any, key: str = "", spared: str = "") -> Any:
+        """With each finding replaced by its kind, but for those that are in the text `spared`."""
+        if self.forbids(key) and _holds_something(value) and not isinstance(value, bool):
+            return plain_mask(FORBIDDEN, "")
+        if isinstance(value, dict):
+            return {
+                self.masked(name, "ref", spared): self.masked(inner, name, spared)
+                for name, inner in value.items()
+            }
+        if isinstance(value, list):
+            return [self.masked(inner, key, spared) for inner in value]
+        text = _scannable(value, key)
+        spans = [at for at in self._spans(text, key) if text[at.start : at.end] not in spared]
+        mask = tagged_mask if opacity_of(key) is Opacity.REFERENCE else plain_mask
+        return replaced(text, spans, mask) if spans else value
+
+    def pseudonym(self, identifier: str, key: str = "case_id") -> str:
+        whole = [Found(0, len(identifier), FORBIDDEN)] if self.forbids(key) else []
+        return replaced(identifier, whole or self._spans(identifier, key), tagged_mask)
+
+    def without(self, value: Any, *, forbidden_too: bool = False) -> Any:
+        """Without the `redact_keys`, at any depth."""
+        names = self._forbidden if forbidden_too else self._redacted
+        if names and isinstance(value, dict):
+            kept = ((key, inner) for key, inner in value.items() if words(key) not in names)
+            return {key: self.without(inner, forbidden_too=forbidden_too) for key, inner in kept}
+        if names and isinstance(value, list):
+            return [self.without(inner, forbidden_too=forbidden_too) for inner in value]
+        return value
+
+    def _spans(self, text: str, key: str) -> list[Found]:
+        lead = lead_in(key)
+        spans = find(lead + text, opacity_of(key), self.detectors)
+        return [Found(max(at.start - len(lead), 0), at.end - len(lead), at.kind) for at in spans]
+
+
+def _holds_something(value: Any) -> bool:
+    return value not in (None, "", [], {})
+
+
+def _scannable(value: Any, key: str) -> str:
+    """A number is an amount, unless its key or its length says otherwise."""
+    if type(value) is int and (lead_in(key) or value in _ID_NUMBER):
+        return str(value)
+    return value if isinstance(value, str) else ""
+
+
+def _in_json_text(names: set[str]) -> list[Detector]:
+    """A cell or a message may hold JSON, or Python's spelling of it, as text."""
+    spellings = sorted("[_ .-]?".join(map(re.escape, name.split())) for name in names)
+    key = rf"""["'](?i:{"|".join(spellings)})s?["'] ?: ?"""
+    value = r"""("(?:[^"\\]|\\.)+"?|'[^']+'?|\[[^\]]+\]?|\{[^}]+\}?|[0-9]+)"""
+    return [Detector(FORBIDDEN, key + value)] if names else []

@@ -1,0 +1,65 @@
+"""Find and mask the findings in one piece of text."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from goldcase.privacy.detectors import DETECTORS, WORTH_A_LOOK, Detector, Opacity
+from goldcase_schemas.vocabulary import FINDINGS
+
+# Each maps to one character, so that a place in the narrowed text is a place in the original.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
+_WORTH_A_LOOK = re.compile(WORTH_A_LOOK)
+TAG = re.compile(rf"\[({'|'.join(FINDINGS)}) [0-9a-f]{{10}}\]")
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+def find(
+    text: str, opacity: Opacity = Opacity.PROSE, detectors: Sequence[Detector] = DETECTORS
+) -> list[Found]:
+    """In order. Findings that overlap are made one."""
+    narrow = text if text.isascii() else text.translate(_NARROW)
+    if not _WORTH_A_LOOK.search(narrow):
+        return []
+    spans: list[Found] = []
+    matches = (at for one in detectors if opacity <= one.up_to for at in _detected(one, narrow))
+    for found in sorted(matches, key=lambda found: (found.start, -found.end)):
+        if spans and found.start < spans[-1].end:
+            spans[-1] = spans[-1]._replace(end=max(spans[-1].end, found.end))
+        else:
+            spans.append(found)
+    return spans
+
+
+def _detected(detector: Detector, text: str) -> Iterator[Found]:
+    pattern, at = re.compile(detector.pattern), 0
+    while match := pattern.search(text, at):
+        if end := detector.end(match):
+            yield Found(match.start(pattern.groups), end, detector.kind)
+        # A refused number may have swallowed the start of a real one.
+        at = end or (match.start() + 1 if detector.kind == "phone" else match.end())
+
+
+def plain_mask(kind: str, value: str) -> str:
+    return f"[{kind}]"
+
+
+def tagged_mask(kind: str, value: str) -> str:
+    """For ids, which must stay distinct and go on matching each other."""
+    return f"[{kind} {hashlib.sha256(value.encode(errors='replace')).hexdigest()[:10]}]"
+
+
+def replaced(
+    text: str, spans: Sequence[Found], mask: Callable[[str, str], str] = plain_mask
+) -> str:
+    pieces, at = [], 0
+    for start, end, kind in spans:
+        pieces += [text[at:start], mask(kind, text[start:end])]
+        at = end
+    return "".join(pieces) + text[at:]

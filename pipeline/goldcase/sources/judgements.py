@@ -1,0 +1,18 @@
+"""Judgements: one labeller's answer to one case a record."""
+
+from collections.abc import Collection, Sequence
+from typing import ClassVar, Literal
+
+from goldcase.config.case_source import CaseSourceConfig
+from goldcase.read.files import RawFile
+from goldcase.sources.base import Context, Source, Yield
+from goldcase.sources.case_files import read_case_files
+from goldcase_schemas.fields import JUDGEMENT_FIELDS
+
+
+class Judgements(Source, CaseSourceConfig):
+    kind: Literal["judgements"]
+    own_fields: ClassVar[Collection[str]] = JUDGEMENT_FIELDS
+
+    def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
+        return Yield(judgements=read_case_files(files, self, context))
