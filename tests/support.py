@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -115,7 +116,7 @@ def gold_case(case_id="c", without=(), **changes):
     case = {
         "case_id": case_id,
         "observed_at": INSIDE,
-        "input_clues": {"name": "沈砚秋"},
+        "input_clues": {"name": f"沈砚秋 {case_id}"},  # so that each is a family of its own
         "candidate_snapshot": [candidate("a"), candidate("b")],
         "gold_target": "a",
         "expected_action": "confirm",
@@ -125,3 +126,19 @@ def gold_case(case_id="c", without=(), **changes):
         "privacy_check": {"passed": True},
     }
     return {name: value for name, value in (case | changes).items() if name not in without}
+
+
+def standing(workspace, case_id="c", lane="ranking"):
+    """Compile, and give a case's status and reasons in one lane."""
+    workspace.compile()
+    query = f"SELECT status, reasons FROM readiness WHERE case_id = '{case_id}' AND lane = '{lane}'"
+    return rows(workspace, query)[0]
+
+
+def copy_of_shared(name, folder):
+    """Without its permissions, since the original is read-only."""
+    for file in filter(Path.is_file, (SHARED / name).rglob("*")):
+        copy = folder / file.relative_to(SHARED / name)
+        copy.parent.mkdir(exist_ok=True)
+        shutil.copyfile(file, copy)
+    return Workspace(folder)

@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 from datetime import datetime
 
-from tests.support import rows
+from tests.support import CHECKOUT, rows
 
 
 def test_the_export(example):
@@ -62,3 +62,9 @@ def test_the_replay_cases(example):
         WHERE source = 'replay' AND catalog_ref IN (SELECT case_id FROM cases)
         GROUP BY ALL ORDER BY ALL"""
     assert rows(example, query) == [(False, True, 3), (True, False, 7), (True, True, 1)]
+
+
+def test_the_checkouts_lock_is_the_examples(example):
+    assert (example.path / "goldcase.lock").read_bytes() == (
+        CHECKOUT / "goldcase.lock"
+    ).read_bytes()

@@ -25,7 +25,7 @@ def as_csv(*records):
 def test_one_case_has_one_hash_in_every_format(bench):
     case = gold_case()
     flat = gold_case(without=["input_clues"]) | {
-        "Input_Clues.name": "沈砚秋",
+        "Input_Clues.name": case["input_clues"]["name"],
         "input_clues.title": "—",
     }
     cells = [value if isinstance(value, str) else json.dumps(value) for value in flat.values()]
@@ -120,7 +120,7 @@ def test_clashing_ids_are_all_rejected_until_a_prefix_parts_them(bench):
 
 
 def test_an_overlay_completes_a_case_and_the_later_file_wins(bench):
-    whole = gold_case(input_clues={"name": "沈砚秋", "company": "青岚"})
+    whole = gold_case(input_clues={"name": "沈砚秋 c", "company": "青岚"})
     bench.write(
         "raw/fix1.csv",
         "case_id,gold_target,input_clues.company,expected_action\nc,b,青岚,\nghost,a,,\n",

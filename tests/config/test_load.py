@@ -7,6 +7,7 @@ EXPORT = WINDOW + '[sources.s]\nkind = "export"\npath = "raw/a.csv"\n'
 CATALOG = EXPORT.replace("export", "catalog")
 SCORER = WINDOW + "[scorers.x]\n"
 GATE = WINDOW + '[[gates]]\nlane = "ranking"\n'
+ALLOW = '[[privacy.allow]]\ncase_id = "c"\nfield = "note"\n'
 
 
 @pytest.mark.parametrize(
@@ -15,7 +16,10 @@ GATE = WINDOW + '[[gates]]\nlane = "ranking"\n'
         ("", "window: required"),
         ("[window\n", "not valid TOML.*line 1"),
         (WINDOW + "dayz = 3", r'toml:3: window.dayz: unknown key\n.*"days"'),
-        (WINDOW + "[split]\nholdout = 0.2", "toml:3: split: unknown key"),
+        (WINDOW + "[splits]\nholdout = 0.2", "toml:3: splits: unknown key"),
+        (WINDOW + "[split]\nholdout = 20", "toml:4: split.holdout: .20. is not allowed"),
+        (WINDOW + ALLOW + 'reason = "x"\n' + ALLOW, "toml:7: privacy.allow.2.reason: required"),
+        (WINDOW + ALLOW + 'reason = " "', "toml:6: privacy.allow.1.reason: it is blank"),
         (WINDOW + 'days = "30"', 'toml:3: window.days: "30" is not allowed'),
         (WINDOW + "days = 3\nstart = 2026-01-01", "window.start: days already sets"),
         (WINDOW + 'end = "soon"', r'window.end: "soon" is not a date.*\n.*"latest"'),

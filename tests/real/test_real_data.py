@@ -3,27 +3,23 @@
 import csv
 import json
 import re
-import shutil
 import struct
 import tomllib
 from collections import Counter
 
 import pytest
 
-from goldcase import InputError, Workspace
+from goldcase import InputError
 from goldcase.cases.canonical import canonical
 from goldcase.read.json_values import decode
 from tests.read.support import reader
-from tests.support import AUGUST, SHARED, fates, needs_shared, rows
+from tests.support import AUGUST, SHARED, copy_of_shared, fates, needs_shared, rows
 
 pytestmark = needs_shared
 
 
 def test_wiki_fair_people(tmp_path):
-    shutil.copytree(SHARED / "real/people/raw", tmp_path / "raw", copy_function=shutil.copyfile)
-    (tmp_path / "raw").chmod(0o755)
-    shutil.copyfile(SHARED / "real/people/goldcase.toml", tmp_path / "goldcase.toml")
-    workspace = Workspace(tmp_path)
+    workspace = copy_of_shared("real/people", tmp_path)
     assert workspace.compile().warnings == []
     assert rows(
         workspace, "SELECT lane, gate, shadow, blocked FROM lane_readiness WHERE cases > 0"

@@ -1,25 +1,19 @@
 """Public data and published figures, with answers that were computed without goldcase."""
 
 import json
-import shutil
 from collections import defaultdict
 
 import pytest
 
-from goldcase import Workspace
 from goldcase.scoring.statistics import sign_test, wilson
 from tests.scoring.support import by_metric, ranking_case, with_saved
-from tests.support import SHARED, needs_shared, rows
+from tests.support import SHARED, copy_of_shared, needs_shared, rows
 
 pytestmark = needs_shared
 
 
 def test_wiki_fair_people(tmp_path):
-    for file in filter(lambda path: path.is_file(), (SHARED / "real/people").rglob("*")):
-        copy = tmp_path / file.relative_to(SHARED / "real/people")
-        copy.parent.mkdir(exist_ok=True)
-        shutil.copyfile(file, copy)
-    workspace = Workspace(tmp_path)
+    workspace = copy_of_shared("real/people", tmp_path)
     workspace.compile()
     result = workspace.compare("baseline", "refined", split="all")
     top1 = by_metric(result, "ranking")["top1"]

@@ -56,6 +56,7 @@ def test_the_makefile_and_gits_files_do_their_jobs(bench):
         ".github/workflows/nightly.yml",
         ".gitignore",
         "Makefile",
+        "goldcase.lock",
         "goldcase.toml",
         "raw/a.csv",
     ]

@@ -70,11 +70,3 @@ def fractions(result, **group):
 
 def errors(workspace):
     return dict(workspace.sql("SELECT case_id, error FROM scores WHERE error NOT NULL").rows())
-
-
-def recast(workspace, column, by_case):
-    """Give cases a family or a split, which compile does not assign."""
-    path = workspace.path / "compiled/current/cases.parquet"
-    cases = workspace.sql("FROM cases")
-    values = cases["case_id"].replace_strict(by_case, default=cases[column])
-    cases.with_columns(values.alias(column)).write_parquet(path)

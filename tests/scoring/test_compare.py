@@ -3,17 +3,18 @@ import json
 import pytest
 
 from goldcase import RunError
-from tests.scoring.support import by_metric, ranked, ranking_case, recast, routing_cases, with_saved
+from tests.scoring.support import by_metric, ranked, ranking_case, routing_cases, with_saved
 from tests.support import jsonl
 
 
-def top1(bench, before, after, settings=""):
+def top1(bench, before, after, settings="", family=str):
     """`before` and `after` have a letter for each case: the first pick, where a is right."""
     sides = {
         name: {str(n): ranked(pick + "a") for n, pick in enumerate(picks)}
         for name, picks in (("a", before), ("b", after))
     }
-    return with_saved(bench, [ranking_case(str(n)) for n in range(len(after))], settings, **sides)
+    cases = [ranking_case(str(n), family=family(n)) for n in range(len(after))]
+    return with_saved(bench, cases, settings, **sides)
 
 
 def outcome(row):
@@ -39,14 +40,13 @@ def test_a_mean_claims_no_more_than_the_rate_that_moved_with_it(bench, before, a
 def test_cases_of_one_family_count_once(bench):
     workspace = top1(bench, "b" * 12, "a" * 12)
     assert by_metric(workspace.compare("a", "b"))["top1"]["p_value"] == 2 / 2**12
-    recast(workspace, "family_id", {str(n): f"f{n % 3}" for n in range(12)})
+    workspace = top1(bench, "b" * 12, "a" * 12, family=lambda n: n % 3)
     found = by_metric(workspace.compare("a", "b"))
     assert outcome(found["top1"]) == outcome(found["mrr"]) == (12, 0, 0, 0.25, "inconclusive")
 
 
 def test_one_large_family_against_many_small_ones_is_no_verdict(bench):
-    workspace = top1(bench, "b" * 10 + "a" * 12, "a" * 10 + "b" * 12)
-    recast(workspace, "family_id", {str(n): "large" for n in range(10, 22)})
+    workspace = top1(bench, "b" * 10 + "a" * 12, "a" * 10 + "b" * 12, family=lambda n: min(n, 10))
     row = by_metric(workspace.compare("a", "b"))["top1"]
     assert (row["delta"] < 0, row["p_value"], row["verdict"]) == (True, 24 / 2**11, "inconclusive")
 

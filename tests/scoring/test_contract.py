@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from goldcase.config.privacy import PrivacyConfig
 from goldcase.config.scoring import ScoringConfig
+from goldcase.privacy.scanner import Scanner
 from goldcase.scoring.forbidden import ForbiddenFields
 from tests.scoring.support import (
     errors,
@@ -87,7 +89,7 @@ def test_a_forbidden_field_fails_the_run_and_its_value_is_not_stored(bench):
     ],
 )
 def test_which_keys_are_forbidden(key, value, is_forbidden):
-    _, found = ForbiddenFields(ScoringConfig()).masked({key: value})
+    _, found = ForbiddenFields(ScoringConfig(), Scanner(PrivacyConfig())).masked({key: value})
     assert found == [key] * is_forbidden
 
 

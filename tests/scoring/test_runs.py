@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 from goldcase import ConfigError, RunError
-from tests.scoring.support import ranked, ranking_case, recast, with_function, with_saved
+from tests.scoring.support import ranked, ranking_case, with_function, with_saved
 from tests.support import rows
 
 STALLS = """
@@ -155,10 +155,11 @@ def test_a_glob_passes_over_our_runs_but_not_the_users(bench):
 
 def test_the_holdout_is_scored_only_on_request_and_each_use_is_counted(bench):
     cases = [ranking_case("d"), ranking_case("h"), ranking_case("r", rolling=True)]
-    workspace = with_saved(bench, cases, s=dict.fromkeys("dhr", ranked("b")))
+    saved = dict.fromkeys("dhr", ranked("b"))
+    workspace = with_saved(bench, cases[:1], s=saved)
     with pytest.raises(RunError, match="no case in the split holdout"):
         workspace.score("s", split="holdout")
-    recast(workspace, "split", {"h": "holdout"})
+    with_saved(bench, cases, "[split]\nholdout = 1", s=saved)
     runs = [workspace.score("s", split=split).run for split in (None, "holdout", "dev", "all")]
     assert [(run["cases"], run["holdout_use"]) for run in runs] == [
         (2, None),

@@ -48,7 +48,7 @@ def test_a_row_that_goes_missing_stops_the_publish(bench, monkeypatch):
 
 
 def test_a_bundle_status_outside_the_taxonomy_stops_the_publish(bench, monkeypatch):
-    monkeypatch.setattr("goldcase.read.bundle_files._status_of", lambda *_: "meh")
+    monkeypatch.setattr("goldcase.read.bundle_files._documents", lambda *_: "meh")
     bench.write("b.json", "{}")
     with pytest.raises(BuildError, match=r"failed its audit.*meh"):
         bench.export(f"id,ts\na,{INSIDE}\n", 'bundles.path = "b.json"').compile()

@@ -9,12 +9,16 @@ from goldcase.store.manifest import FORMAT_VERSION
 from tests.support import CHECKOUT, rows
 
 
+def stored(version, folder):
+    original = CHECKOUT / f"tests/stored/format-{version}"
+    return Workspace(shutil.copytree(original, folder / "copy", symlinks=True))
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_stored_build_opens(version, tmp_path):
-    stored = CHECKOUT / f"tests/stored/format-{version}"
-    workspace = Workspace(shutil.copytree(stored, tmp_path / "copy", symlinks=True))
+    workspace = stored(version, tmp_path)
     assert workspace.verify().differences == []
-    assert [entry["read"] for entry in workspace.status().ledger] == [4, 2]
+    assert [entry["read"] for entry in workspace.status().ledger][:2] == [4, 2]
     assert workspace.cases(lane="ranking", status="shadow")["case_id"].to_list() == ["c1"]
     assert rows(workspace, "SELECT task_id, channel, bundle_status FROM population") == [
         ("t1", "微信", "readable"),
@@ -29,6 +33,36 @@ def test_a_stored_build_opens(version, tmp_path):
 
     bundle = workspace.path / "raw/bundles/t2.json"
     bundle.write_text("{}")
+    assert {step["cases"][0]["case_id"] for step in workspace.next().steps} == {"c1", "c2"}
+    assert workspace.explain("t2").records[0]["bundle_status"] == "not_found"
     assert workspace.nightly().changes[0] == "the bundles changed"
+    assert workspace.diff().changes == []
     history = "SELECT shadow, blocked FROM readiness_history WHERE lane = 'ranking'"
     assert rows(workspace, history) == [(1, 1), (1, 1)]
+
+
+def test_the_cases_of_a_build_from_before_the_lock_stay_in_dev(tmp_path):
+    workspace = stored(1, tmp_path)
+    with (workspace.path / "goldcase.toml").open("a") as config:
+        config.write("[split]\nholdout = 1\n")
+    with (workspace.path / "raw/cases.jsonl").open("a") as cases:
+        cases.write('{"case_id": "c3"}\n')
+    workspace.compile()
+    assert workspace.cases()["split"].to_list() == ["dev", "dev", "holdout"]
+
+
+def test_a_stored_lock_and_judgements_mean_what_they_did(tmp_path):
+    workspace = stored(2, tmp_path)
+    queries = (
+        "SELECT case_id, split FROM cases",
+        "SELECT labeller, standing FROM judgements",
+        "SELECT owner, standing FROM approvals",
+    )
+    expected = [
+        [("c1", "dev"), ("c2", "holdout")],
+        [("model-a", "stale"), ("model-b", "counted")],
+        [("eval-team", "counted")],
+    ]
+    assert [rows(workspace, query) for query in queries] == expected
+    workspace.compile(locked=True)
+    assert [rows(workspace, query) for query in queries] == expected

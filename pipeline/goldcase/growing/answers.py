@@ -28,6 +28,8 @@ from goldcase_schemas.vocabulary import NO_TARGET
 
 _NEEDED = ("case_id", "labeller", "input_sha256")
 _FORMULA_ERROR = re.compile("#(N/A|[A-Z/0]+[!?])")
+_GARBLED_MARK = "ï»¿"  # a byte-order mark, in a CSV that was opened as Western European
+_LOST_LETTERS = re.compile(r"\A\?\?[? ]*\Z|\ufffd")
 _FAULTS_SHOWN = 20
 
 
@@ -46,7 +48,8 @@ class FilledSheet:
         self._desk, self._file = desk, file
         reader = open_reader(file, _NEEDED)
         header = reader.headers[0] if reader.headers else []
-        names = [canonical_name(column, JUDGEMENT_FIELDS) for column in header]
+        names = list(map(_field_of, header))
+        self._is_garbled = any(column.startswith(_GARBLED_MARK) for column in header)
         self._letters = {name: xl_col_to_name(at) for at, name in enumerate(names) if name}
         if lacking := [name for name in _NEEDED if name not in names]:
             raise InputError(
@@ -72,7 +75,7 @@ class FilledSheet:
         if record.fault:
             self._faults.append(f"row {record.row}: {record.fault}")
             return
-        named = ((canonical_name(key, JUDGEMENT_FIELDS), at) for key, at in record.values.items())
+        named = ((_field_of(key), at) for key, at in record.values.items())
         cells = {
             name: without_guard(at).strip() for name, at in named if name and at and at.strip()
         }
@@ -87,6 +90,8 @@ class FilledSheet:
         for name, text in cells.items():
             try:
                 if name in ("labeller", "role", "input_sha256", "note") or is_gold(name):
+                    if _LOST_LETTERS.search(text) or (self._is_garbled and not text.isascii()):
+                        raise ValueError(f"{quote(text)} is garbled; open and save CSV as UTF-8")
                     value = _value(name, text, row, case, fold(cells["input_sha256"]))
                     row.fields = merged(row.fields, nested(name, value))
             except ValueError as error:
@@ -115,6 +120,10 @@ class FilledSheet:
             other = first.setdefault((row.case_id, fold(row.fields["labeller"])), row)
             if other.fields != row.fields:
                 self._fault(row.row, "case_id", f"row {other.row} answers this case differently")
+
+
+def _field_of(column: str) -> str | None:
+    return canonical_name(column.removeprefix(_GARBLED_MARK), JUDGEMENT_FIELDS)
 
 
 def _value(name: str, text: str, row: CaseRow, case: Case, seen: str) -> Any:

@@ -37,7 +37,7 @@ _DIGITS_AND_GAPS = "[0-9 \u00a0\u2010-\u2013().-]"
 _FILE_SUFFIXES = frozenset("png jpg jpeg gif svg webp js ts css json txt pdf html".split())
 _PROVINCES = re.compile("1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3]")
 _INSIDE_A_TOKEN = re.compile(r"(?:[0-9A-Za-z_#$¥€£]|[0-9]\.|[A-Za-z][0-9A-Za-z]*[/-])\Z")
-_AFTER_A_CONTACT_WORD = re.compile(rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat)[_/-]?\Z")
+_AFTER_A_CONTACT_WORD = re.compile(rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat|1[0-9]{{10}}(?=/))[_/-]?\Z")
 _GOES_ON = re.compile(r"[0-9A-Za-z_]|\.[0-9]|-[0-9a-f]{4}\b| ?[元万亿]|美元")
 _A_DATE = re.compile(r"(?:19|20)[0-9]{2}([-. ]?)(?:0[1-9]|1[0-2])\1[0-3][0-9](?![0-9])")
 _LOOK_BACK = 40

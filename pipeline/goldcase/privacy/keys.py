@@ -24,6 +24,11 @@ def words(key: str) -> str:
     return " " + re.sub(r"(?<=ss)es$|(?<!s)s$", "", spaced.strip().rstrip("0123456789 ").casefold())
 
 
+def letters(key: str) -> str:
+    """The same for wechat_id and "WeChat ID" too, whose words differ."""
+    return words(key).replace(" ", "")
+
+
 @lru_cache(maxsize=4096)
 def opacity_of(key: str) -> Opacity:
     name = words(key)

@@ -6,7 +6,7 @@ from typing import Any
 
 from goldcase.config.privacy import PrivacyConfig
 from goldcase.privacy.detectors import DETECTORS, Detector, Opacity
-from goldcase.privacy.keys import lead_in, opacity_of, words
+from goldcase.privacy.keys import lead_in, letters, opacity_of
 from goldcase.privacy.text import Found, find, plain_mask, replaced, tagged_mask
 
 FORBIDDEN = "forbidden_key"
@@ -16,12 +16,15 @@ _ID_NUMBER = range(10**17, 10**18)
 class Scanner:
     def __init__(self, config: PrivacyConfig) -> None:
         self.config = config
-        self._redacted = set(map(words, config.redact_keys))
-        self._forbidden = set(map(words, config.forbidden_keys)) | self._redacted
+        keys = [*config.forbidden_keys, *config.redact_keys]
+        self._redacted, self._forbidden = (
+            set(map(letters, config.redact_keys)),
+            set(map(letters, keys)),
+        )
         self.detectors = (*DETECTORS, *_in_json_text(self._forbidden))
 
     def forbids(self, key: str) -> bool:
-        return words(key) in self._forbidden
+        return letters(key) in self._forbidden
 
     def findings(self, value: Any, path: str, key: str) -> Iterator[tuple[str, str]]:
         """The path and kind of each finding in the value of `key`."""
@@ -63,7 +66,7 @@ class Scanner:
         """Without the `redact_keys`, at any depth."""
         names = self._forbidden if forbidden_too else self._redacted
         if names and isinstance(value, dict):
-            kept = ((key, inner) for key, inner in value.items() if words(key) not in names)
+            kept = ((key, inner) for key, inner in value.items() if letters(key) not in names)
             return {key: self.without(inner, forbidden_too=forbidden_too) for key, inner in kept}
         if names and isinstance(value, list):
             return [self.without(inner, forbidden_too=forbidden_too) for inner in value]
@@ -88,7 +91,7 @@ def _scannable(value: Any, key: str) -> str:
 
 def _in_json_text(names: set[str]) -> list[Detector]:
     """A cell or a message may hold JSON, or Python's spelling of it, as text."""
-    spellings = sorted("[_ .-]?".join(map(re.escape, name.split())) for name in names)
+    spellings = sorted("[_ .-]?".join(map(re.escape, name)) for name in names)
     key = rf"""["'](?i:{"|".join(spellings)})s?["'] ?: ?"""
     value = r"""("(?:[^"\\]|\\.)+"?|'[^']+'?|\[[^\]]+\]?|\{[^}]+\}?|[0-9]+)"""
     return [Detector(FORBIDDEN, key + value)] if names else []
