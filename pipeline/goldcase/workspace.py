@@ -250,8 +250,9 @@ class Workspace:
     ) -> Diff:
         """How the cases changed between two builds, tags or git revisions."""
         from goldcase.history.changes import diff
+        from goldcase.privacy.scanner import Scanner
 
-        result = diff(self.path, before, after, progress)
+        result = diff(self.path, before, after, Scanner(self._config().privacy), progress)
         if after == "current":
             result.warnings.extend(self._staleness(self._build(after), after))
         return result

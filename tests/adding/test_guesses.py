@@ -264,7 +264,7 @@ def test_the_options_override_the_guesses(desk):
 def test_answers_with_an_annotator_are_judgements(desk):
     catalog = "id,question,action,annotator\nR1,Who?,ask,x\nR2,Why?,ask,x\n"
     assert desk.add("cases.csv", catalog)["kind"] == "catalog"
-    labels = "编号,标注人,预期动作,时间\nR1,x,追问,2026-08-01\nR1,y,不搜索,2026-08-02\n"
+    labels = "item,标注人,预期动作,时间\nR1,x,追问,2026-08-01\nR1,y,不搜索,2026-08-02\n"
     found = desk.add("labels.csv", labels)
     assert (found["kind"], found["file"]) == ("judgements", "raw/judgements/labels.csv")
     said = "SELECT labeller, day(labelled_at), answers[1].value FROM judgements"

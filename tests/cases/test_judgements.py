@@ -139,6 +139,12 @@ def test_judgements_replace_what_the_catalog_declares_and_the_case_hash_follows(
     assert rows(workspace, "SELECT case_sha256 FROM cases") == [hashed]
 
 
+def test_the_systems_author_can_neither_change_nor_unsettle_declared_gold(bench):
+    declared = {"without": [], "adjudication": {"status": "double_labeled", "owner": "team"}}
+    workspace = judged(bench, said("dev", "b"), settings=AUTHOR, **declared)
+    assert (standing(workspace), workspace.cases()["gold_target"].item()) == (("gate", []), "a")
+
+
 def test_labels_are_a_set_and_the_catalogs_order_stands(bench):
     answers = [
         said(name, None, expected={"labels": list(at)})
@@ -157,6 +163,9 @@ def test_a_judgement_without_a_hash_is_bound_to_the_input_at_first_sight(bench):
     assert standing(judged(bench, *first, **edited)) == stale
     judged(bench, said("z", case_id="gone"), **edited).compile()
     assert standing(judged(bench, *reversed(first), **edited)) == stale
+    copy = bench.write("raw/said.ndjson", jsonl(*first))
+    assert standing(judged(bench, *first, **edited)) == stale
+    copy.unlink()
     assert standing(judged(bench, *first, *first, **edited)) == ("gate", [])
     assert standing(judged(bench, *first, *first)) == ("gate", [])
 

@@ -119,6 +119,13 @@ def test_a_bridge_takes_both_families_to_dev_and_the_next_compile_is_the_same_bu
     assert splits(bench.catalog([gold_case("renamed", family="1")], ALL)) == {"renamed": "dev"}
 
 
+def test_a_held_out_copy_of_a_dev_input_is_named(bench):
+    cases = [{"case_id": name, "input_text": text} for name, text in zip("abc", "xxy", strict=True)]
+    bench.catalog(cases[:1]).compile()
+    (warning,) = bench.catalog(cases, ALL).compile().warnings
+    assert 'has 1 case with the input or task of a dev case: "b"' in warning
+
+
 def test_a_lost_lock_is_noticed_and_gives_another_build(bench):
     bench.catalog([gold_case()]).compile()
     workspace = bench.catalog([gold_case()], ALL)

@@ -27,7 +27,7 @@ def test_next_puts_the_cheapest_first(bench):
     assert dear["cases"][1] == {"case_id": "b", "file": "raw/cases.jsonl", "row": 2}
     assert [step["lanes"] for step in workspace.next("retrieval").steps] == [["retrieval"]]
     workspace.approve("c", owner="lead")
-    assert "raw/approvals/0001-lead.jsonl" in workspace.next().warnings[0]
+    assert "raw/approvals/0001-lead-" in workspace.next().warnings[0]
 
 
 def test_explain_follows_a_task_to_its_case_and_hides_the_holdouts_gold(example, bench):

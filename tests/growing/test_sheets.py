@@ -142,7 +142,10 @@ def test_importing_adds_only_what_is_new_and_an_old_sheet_undoes_nothing(bench):
     assert workspace.label_import(path).file is None
     assert raw_files(workspace) == files
     assert workspace.label_import(fill(path, d=answer())).case_ids == ["d"]
-    assert workspace.label_import(fill(path, c=answer("b"))).case_ids == ["c"]
+    corrected = workspace.label_import(fill(path, c=answer("b"), d=answer("", "")))
+    assert corrected.case_ids == ["c"]
+    assert 'replaces what "x" said of "c"' in corrected.warnings[0]
+    assert "withdraws nothing" in corrected.warnings[1]
     assert workspace.label_import(old).file is None
     assert judgements(workspace) == [
         ("c", "replaced", '"a"'),
@@ -194,7 +197,10 @@ def test_the_other_lanes_gold(bench):
         "writes": {"expected.writes": "(none)"},
         "tags": {"expected.labels": "joy，fear"},
     }
-    assert workspace.label_import(fill(sheet_for(workspace, "x"), **typed)).warnings == []
+    path = fill(sheet_for(workspace, "x"), role={"expected.current_role.company": "青岚"})
+    with pytest.raises(InputError, match=r"current_role.title\): it is empty"):
+        workspace.label_import(path)
+    assert workspace.label_import(fill(path, **typed)).warnings == []
     workspace.compile()
     assert workspace.cases()["expected"].to_list() == [
         '{"current_role":{"company":"青岚","title":"CTO"}}',

@@ -48,6 +48,13 @@ def test_the_holdouts_gold_is_not_shown(bench):
     assert [(at["before"], at["after"]) for at in workspace.diff().changes] == [("(held out)",) * 2]
 
 
+def test_the_change_that_forbids_a_key_does_not_print_its_value(bench):
+    for settings in ("", '[privacy]\nredact_keys = "wx"'):
+        workspace = bench.catalog([gold_case(input_clues={"name": "Li", "wx": "zyx"})], settings)
+        workspace.compile()
+    assert workspace.diff().changes[0]["before"] == '{"name":"Li","wx":"[forbidden_key]"}'
+
+
 def test_a_git_revision_is_compiled_without_its_uncommitted_exports(tmp_path, bench):
     def git(*words):
         who = ("-c", "user.name=t", "-c", "user.email=t@example.com")

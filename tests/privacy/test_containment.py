@@ -111,7 +111,8 @@ def test_a_run_has_no_finding_of_its_scorers(bench):
             print("looking up {MAIL}")
             if case["case_id"] == "b":
                 raise KeyError("{PHONE}")
-            return {{"action": "ask", "why": ["rang {PHONE}"], "{MAIL}": 1, "wx": "zyx"}}
+            keyed = {{"{PHONE}": {PHONE}, "wx": "zyx"}}
+            return {{"action": "ask", "why": ["rang {PHONE}"], "{MAIL}": 1, **keyed}}
     """
     workspace = with_function(bench, source, '[privacy]\nforbidden_keys = "wx"', ids="ab")
     result = workspace.score("s", params={"to": MAIL})

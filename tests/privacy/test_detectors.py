@@ -82,6 +82,10 @@ HARMLESS = [
     "password: forgotten",
     "the bearer of-very-long-hyphenated-news",
     "12812345678",
+    "[phone 1234567890]",
+    "+31.230416 121.473701",
+    "手机 20000000 台",
+    "订单号：15012345678",
 ]
 TYPED = [(kind, value) for kind, values in FINDINGS.items() for value in values]
 
@@ -105,6 +109,13 @@ def test_harmless_text(text):
     [
         ("电话：62345678", "电话：[phone]"),
         ("tel13812345678/13912345678", "tel[phone]/[phone]"),
+        ("Phone number is 4155550119", "Phone number is [phone]"),
+        ("13912345673.0", "[phone].0"),
+        ("张三@example.cn", "[email]"),
+        ("密码：Hunter2!abc，好", "密码：[secret]，好"),
+        ("postgres://admin:S3cr3t@db/prod", "postgres://admin:[secret]@db/prod"),
+        ({"联系方式": 13912345675, "n": 13912345676.0}, {"联系方式": "[phone]", "n": "[phone]"}),
+        ({"worth": 13900000000, "订单号": "15012345678", "nan": float("inf")}, None),
         ("+86 138 1234 5678 2026", "[phone] 2026"),
         ("api_key=0123456789abcdef0123", "api_key=[secret]"),
         ('{"wechatId": "abc", "a": 1}', '{"wechatId": [forbidden_key], "a": 1}'),
@@ -120,7 +131,7 @@ def test_harmless_text(text):
     ],
 )
 def test_what_is_around_a_value_counts(value, masked):
-    assert SCANNER.masked(value) == (masked or value)
+    assert SCANNER.masked(value) == SCANNER.masked(masked or value) == (masked or value)
     assert bool(list(SCANNER.findings(value, "", ""))) == bool(masked)
 
 

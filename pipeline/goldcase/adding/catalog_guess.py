@@ -51,12 +51,13 @@ class CatalogGuess:
                 self._take_heading()
 
     def settings(self, kind: str) -> dict[str, Any]:
+        own_fields = getattr(KINDS[kind], "own_fields", ())
         if "case_id" not in self.columns:
-            self.columns["case_id"] = [self._other_id()]
+            self.columns["case_id"] = (own_fields and self.judged_ids) or [self._other_id()]
         times = [name for name in self._survey.times if self._is_free(name)]
         if times and not self._has("observed_at"):
             self.columns["observed_at"] = [self._request.one_time(self._survey, times)]
-        if own_fields := getattr(KINDS[kind], "own_fields", ()):
+        if own_fields:
             self._keep_only_statements(own_fields)
         columns = {
             field: names if len(names) > 1 else names[0]
@@ -84,6 +85,19 @@ class CatalogGuess:
             guesses = {"labeller": named(self._survey.own_columns, WORDS.labellers)[:1]}
             for field, names in (guesses | {"labelled_at": times or []}).items():
                 self.columns |= {field: names} if names and field not in self.columns else {}
+
+    @property
+    def judged_ids(self) -> list[str]:
+        """The column that would say which case a judgement is of: ids there need not be unique."""
+        others = {
+            *self._taken,
+            *self._survey.times,
+            *named(self._survey.own_columns, WORDS.labellers),
+        }
+        return (
+            self.columns.get("case_id")
+            or [at for at in self._survey.own_columns if at not in others][:1]
+        )
 
     @property
     def has_input(self) -> bool:

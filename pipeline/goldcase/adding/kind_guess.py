@@ -16,12 +16,10 @@ def guess_kind(survey: Survey, request: Request, known_ids: Callable[[], set[str
     if request.kind:
         return request.kind
     cases = CatalogGuess(survey, request)
-    ids = [
-        text.strip() for name in cases.columns.get("case_id", []) for text in survey.values(name)
-    ]
     if cases.has_answer and named(survey.own_columns, WORDS.labellers):
-        repeat = 4 * len(set(ids)) < 3 * len(ids)  # as a catalog's ids do not
-        if repeat or (not cases.has_input and _are_known(ids, known_ids())):
+        judged = _values(survey, cases.judged_ids)
+        repeat = "case_id" in cases.columns and 4 * len(set(judged)) < 3 * len(judged)
+        if repeat or (not cases.has_input and _are_known(judged, known_ids())):
             return "judgements"
     has_time = bool(survey.times or request.time_column or "created_at" in request.columns)
     is_timed = has_time or bool(unusable_times(survey))
@@ -29,6 +27,7 @@ def guess_kind(survey: Survey, request: Request, known_ids: Callable[[], set[str
     is_log = not (cases.has_input and is_typed) or bool(named(survey.times, WORDS.log_times))
     if is_timed and is_log and not survey.has_gold:
         return "export"
+    ids = _values(survey, cases.columns.get("case_id", []))
     if ids and not cases.has_input and _are_known(ids, known_ids()):
         return "overlay"
     if cases.has_input or survey.has_gold or request.id_column:
@@ -41,6 +40,10 @@ def guess_kind(survey: Survey, request: Request, known_ids: Callable[[], set[str
         f"it has {listing(survey.own_columns)}",
         "Name its time with  --time COLUMN, or its input with  --set columns.input_text=COLUMN",
     )
+
+
+def _values(survey: Survey, columns: list[str]) -> list[str]:
+    return [text.strip() for name in columns for text in survey.values(name)]
 
 
 def _are_known(ids: list[str], known: set[str]) -> bool:

@@ -94,7 +94,8 @@ def _adjudicate(
 
     is_settled = is_settled_by("human", "model")
     if not is_settled:  # so the case cannot gate, but it can still be scored
-        answers = interested.answers() | stale.answers() | answers
+        lacking = {path: value for path, value in interested.answers().items() if case.gap(path)}
+        answers = lacking | stale.answers() | answers
     if not answers:
         return set(), False
     disputed = {path for path, value in answers.items() if value is None}

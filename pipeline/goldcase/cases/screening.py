@@ -1,11 +1,12 @@
 """The privacy steps of a case: redact before it is hashed, and scan once it is whole."""
 
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from goldcase.cases.canonical import canonical, sha256
 from goldcase.cases.case import Case, Finding, Gap
 from goldcase.cases.rows import CaseFiles, CaseRow
-from goldcase.names import fold
+from goldcase.names import fold, listing
 from goldcase.privacy.scanner import Scanner
 
 # It names a colleague on purpose, who may well go by an e-mail address.
@@ -25,6 +26,12 @@ def hide_ids(files: CaseFiles, scanner: Scanner) -> dict[str, str]:
     return {shown: typed for typed, shown in hidden.items()}
 
 
+def idle_allowances(case_ids: Collection[str], scanner: Scanner) -> Iterator[str]:
+    named = (name for entry in scanner.config.allow for name in entry.case_id)
+    if unknown := [name for name in dict.fromkeys(named) if name not in case_ids]:
+        yield f"[[privacy.allow]] names {listing(unknown, most=3)}, which no catalog has"
+
+
 def redact(row: CaseRow, scanner: Scanner) -> None:
     whole = row.fields.get("candidate_snapshot")
     row.fields, row.extra, row.context = map(scanner.without, (row.fields, row.extra, row.context))
@@ -39,8 +46,8 @@ def screen(case: Case, typed_id: str, scanner: Scanner) -> None:
     fields = {"case_id": typed_id} | row.fields
     places = [(name, name, value) for name, value in fields.items() if name not in _UNSCANNED]
     for key, value in (row.extra | row.context).items():
-        shown = scanner.masked(key, "ref")
-        places.append((f"extra.{shown}", key, value if shown == key else [key, value]))
+        shown = scanner.pseudonym(key, "")
+        places.append((f"extra.{shown}", key, value if shown == key else {key: value}))
     for name, key, value in places:
         for path, kind in dict.fromkeys(scanner.findings(value, name, key)):
             reason = scanner.config.reason_to_allow(row.file.source, path, row.case_id, typed_id)

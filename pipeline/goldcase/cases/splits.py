@@ -1,12 +1,13 @@
 """Put each family on one side. A case that was ever in dev has been seen, so it stays there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from goldcase.cases.canonical import sha256
 from goldcase.cases.case import Case
 from goldcase.cases.families import Family, Tie
 from goldcase.names import counted, listing
 from goldcase.store.lock import LOCK_FILE, Lock
+from goldcase_schemas.fields import INPUT_FIELDS
 from goldcase_schemas.vocabulary import SYNTHETIC
 
 
@@ -32,6 +33,24 @@ def assign_splits(families: Sequence[Family], share: float, lock: Lock) -> list[
             if not is_held and (shared := ties[case_id] - {_hashed(_own(case_id))}):
                 lock.dev_ties.setdefault(case_id, set()).update(shared)
     return list(_warnings(released, is_emptied=bool(kept_by_the_lock and not held)))
+
+
+def twins_across_the_split(cases: Collection[Case]) -> Iterator[str]:
+    """The same input is no tie, since short inputs repeat by chance. But it has been seen."""
+    held = [case for case in cases if case.split == "holdout" and _identities(case)]
+    seen = set[str]().union(
+        *(_identities(case) for case in cases if held and case.split != "holdout")
+    )
+    if twins := [case.row.case_id for case in held if _identities(case) & seen]:
+        yield (
+            f"the holdout has {counted(len(twins), 'case')} with the input or task of a dev case: "
+            f"{listing(twins, most=3)}. If they are the same, give them one `family`"
+        )
+
+
+def _identities(case: Case) -> set[str]:
+    has_input = not case.values.keys().isdisjoint(INPUT_FIELDS)
+    return set(filter(None, [case.input_sha256 if has_input else None, case.values.get("task_id")]))
 
 
 def _warnings(released: list[str], *, is_emptied: bool) -> Iterator[str]:

@@ -9,8 +9,8 @@ from goldcase.cases.case import Case, validate
 from goldcase.cases.families import Family, find_families, swallowing
 from goldcase.cases.merge import apply_overlays, lost_rows, unique_cases
 from goldcase.cases.rows import CaseFiles
-from goldcase.cases.screening import hide_ids, redact, screen
-from goldcase.cases.splits import assign_splits
+from goldcase.cases.screening import hide_ids, idle_allowances, redact, screen
+from goldcase.cases.splits import assign_splits, twins_across_the_split
 from goldcase.cases.statements import (
     Judgement,
     Statement,
@@ -66,6 +66,10 @@ def compile_cases(files: CaseFiles, config: Config[Any], lock: Lock, progress: P
     moves = assign_splits(families, config.split.holdout, lock)
     warnings += (warning for file in files.all for warning in lost_rows(file))
     warnings += [*_unexplained(judgements), *_withheld(cases), *swallowing(families)]
+    warnings += [
+        *twins_across_the_split(cases.values()),
+        *idle_allowances(cases.keys() | typed_ids.values(), scanner),
+    ]
     return Cases(files, cases, judgements, approvals, families, warnings, moves)
 
 

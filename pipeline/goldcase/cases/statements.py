@@ -85,13 +85,13 @@ def weigh(
     said: Sequence[Statement], input_sha256: str | None, gold: GoldConfig, lock: Lock
 ) -> None:
     """Bind those of one case's statements that have no hash, and mark those that cannot count."""
-    repeats: Counter[str] = Counter()
+    repeats: Counter[tuple[str, str]] = Counter()
     for one in said:
         if input_sha256 and not one.input_sha256:
-            # By content, so that moving a row does not renew it, and saying it again does.
+            # By content, so that neither moving a row nor exporting it again renews it.
             content = canonical([one.voice, one.answers, one.made_at and one.made_at.isoformat()])
-            repeats[content] += 1
-            key = sha256(f"{content}{repeats[content]}")[:16]
+            repeats[one.row.file.name, content] += 1
+            key = sha256(f"{content}{repeats[one.row.file.name, content]}")[:16]
             one.input_sha256 = lock.bindings.setdefault((one.row.case_id, key), input_sha256)
         if not gold.is_independent(one.person):
             one.standing = "not_independent"

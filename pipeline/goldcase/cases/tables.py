@@ -159,7 +159,7 @@ def _statement_row(said: Statement, case: Case) -> dict[str, Any]:
 def _judgement_row(said: Judgement, case: Case, scanner: Scanner) -> dict[str, Any]:
     answers = (
         {
-            "field": scanner.masked(path, "ref"),
+            "field": scanner.masked(path),
             "value": canonical.canonical(scanner.masked(value, path.removeprefix("expected."))),
         }
         for path, value in said.answers.items()

@@ -17,7 +17,7 @@ from goldcase.cases.rows import CaseRow, merged, nested
 from goldcase.cases.statements import answers_in
 from goldcase.errors import InputError
 from goldcase.growing.desk import Desk
-from goldcase.growing.questions import NONE, is_list
+from goldcase.growing.questions import NONE, ROLE_PARTS, is_list
 from goldcase.names import counted, fold, listing, quote, suggest
 from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader
@@ -30,6 +30,7 @@ _NEEDED = ("case_id", "labeller", "input_sha256")
 _FORMULA_ERROR = re.compile("#(N/A|[A-Z/0]+[!?])")
 _GARBLED_MARK = "ï»¿"  # a byte-order mark, in a CSV that was opened as Western European
 _LOST_LETTERS = re.compile(r"\A\?\?[? ]*\Z|\ufffd")
+_OPTION = ". Pass  --set"  # which `add` has, and this command has not
 _FAULTS_SHOWN = 20
 
 
@@ -46,7 +47,12 @@ class Answer:
 class FilledSheet:
     def __init__(self, desk: Desk, file: RawFile) -> None:
         self._desk, self._file = desk, file
-        reader = open_reader(file, _NEEDED)
+        try:
+            reader = open_reader(file, _NEEDED)
+        except InputError as error:
+            cause, fix = error.args
+            usual = "Save it as .xlsx or as CSV in UTF-8, with the header that it came with."
+            raise InputError(cause, usual if "--set" in fix else fix) from None
         header = reader.headers[0] if reader.headers else []
         names = list(map(_field_of, header))
         self._is_garbled = any(column.startswith(_GARBLED_MARK) for column in header)
@@ -59,9 +65,10 @@ class FilledSheet:
         if twice := [name for name in self._letters if names.count(name) > 1]:
             raise InputError(f"{file.name} has the column {listing(twice)} twice", "Delete one.")
         self._faults: list[str] = []
+        self.unanswered: dict[int, dict[str, str]] = {}  # the cells, by row
         self.answers = [found for record in reader.records() for found in self._read(record)]
         self._check_repeats()
-        self.warnings = reader.warnings
+        self.warnings = [warning.partition(_OPTION)[0] for warning in reader.warnings]
         if faults := self._faults:
             more = [f"and {len(faults) - _FAULTS_SHOWN} more"] * (len(faults) > _FAULTS_SHOWN)
             lines = [*faults[:_FAULTS_SHOWN], *more, "Correct them, and import it again."]
@@ -80,6 +87,7 @@ class FilledSheet:
             name: without_guard(at).strip() for name, at in named if name and at and at.strip()
         }
         if not any(map(is_gold, cells)):
+            self.unanswered[record.row] = cells
             return
         row, before = CaseRow(self._file, record.row), len(self._faults)
         for name in (name for name in _NEEDED if name not in cells):
@@ -88,6 +96,8 @@ class FilledSheet:
             return
         row.case_id = case.row.case_id
         for name, text in cells.items():
+            if name in ROLE_PARTS and fold(text) == NONE:
+                continue
             try:
                 if name in ("labeller", "role", "input_sha256", "note") or is_gold(name):
                     if _LOST_LETTERS.search(text) or (self._is_garbled and not text.isascii()):
@@ -96,7 +106,12 @@ class FilledSheet:
                     row.fields = merged(row.fields, nested(name, value))
             except ValueError as error:
                 self._fault(row.row, name, str(error))
+        for part in ROLE_PARTS if cells.keys() & ROLE_PARTS else ():
+            if part not in cells:
+                self._fault(row.row, part, f"it is empty; fill it in, or write {NONE}")
         said = row.fields.get
+        if not any(map(is_gold, row.fields)) and len(self._faults) == before:
+            self._fault(row.row, ROLE_PARTS[0], "a role needs a company or a title")
         if said("role") == "adjudicator" and not said("note"):
             self._fault(row.row, "note", "a ruling needs a note that says why")
         if said("expected_action") == "confirm" and said("gold_target") in NO_TARGET:

@@ -9,8 +9,9 @@ from goldcase.cases.statements import Judgement
 from goldcase.growing.workbook import MOST_LINES, lines_of
 from goldcase.privacy.keys import words
 
-_GIVE_AWAYS = tuple(
-    map(words, "score rank ranking match_level gold correct is_target is_match selected".split())
+_GIVE_AWAYS = (
+    *map(words, "score rank ranking match_level gold correct is_target is_match selected".split()),
+    *"得分 分数 排名 置信度 相似度".split(),
 )
 # These hint at a rank only if they hold a number: a position may be a job.
 _GIVE_AWAYS_AS_NUMBERS = tuple(
@@ -56,7 +57,7 @@ def _blinded(value: Any, hide: Sequence[str]) -> Any:
         return [_blinded(item, hide) for item in value]
     if not isinstance(value, dict):
         return value
-    return {
+    kept = {
         key: _blinded(inner, hide)
         for key, inner in value.items()
         if inner is not None
@@ -64,6 +65,7 @@ def _blinded(value: Any, hide: Sequence[str]) -> Any:
         and not words(key).endswith(_GIVE_AWAYS)
         and not (isinstance(inner, int | float) and words(key).endswith(_GIVE_AWAYS_AS_NUMBERS))
     }
+    return {key: inner for key, inner in kept.items() if inner != {}}
 
 
 def _ordered(members: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The cases as raw/ has them now, and a place to put what is said of them."""
 
-import hashlib
 import json
 import re
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from goldcase.adding.naming import slug, unused
+from goldcase.cases.canonical import sha256
 from goldcase.cases.case import Case
 from goldcase.cases.stage import Cases, compile_cases
 from goldcase.config.edit import ConfigText, editing
@@ -58,8 +58,7 @@ class Desk:
             return None
 
     def kept_already(self, content: str, case_ids: Iterable[str]) -> Written | None:
-        sha256 = hashlib.sha256(content.encode()).hexdigest()
-        same = (found.file for found in self.cases.files.all if found.sha256 == sha256)
+        same = (found.file for found in self.cases.files.all if found.sha256 == sha256(content))
         return next((Written(file.name, file.source, list(case_ids), []) for file in same), None)
 
     def named(self, case_ids: Sequence[str]) -> list[Case]:
@@ -81,12 +80,13 @@ class Desk:
         """As a new, numbered file of raw/FOLDER, with a source that reads it as it is."""
         stem, _, suffix = name.rpartition(".")
         sources = self.config.sources
+        mark = sha256(content)[:6]  # so that two branches do not write one name
         for tried in range(1, _FOLDERS_TRIED + 1):
             home = f"raw/{folder}" + (f"_{tried}" if tried > 1 else "")
             pattern = f"{home}/[0-9]*.{suffix}"
             numbered = [re.split("[^0-9]", path.name)[0] for path in self.root.glob(pattern)]
             number = 1 + max(map(int, numbered), default=0)
-            file = f"{home}/{number:04}-{slug(stem) or folder}.{suffix}"
+            file = f"{home}/{number:04}-{slug(stem) or folder}-{mark}.{suffix}"
             readers = [source for source in sources if _reads(sources[source], file)]
             if len(readers) == 1 and _is_plain(sources[readers[0]], kind):
                 break

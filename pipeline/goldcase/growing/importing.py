@@ -11,7 +11,7 @@ from goldcase.errors import InputError
 from goldcase.growing.answers import Answer, FilledSheet
 from goldcase.growing.desk import Desk, json_lines
 from goldcase.growing.questions import Questions
-from goldcase.names import counted, listing, quote
+from goldcase.names import counted, fold, listing, quote
 from goldcase.read.files import RawFile, portable, reading
 from goldcase.results import Written
 
@@ -38,7 +38,7 @@ def import_sheet(desk: Desk, path: Path, by_model: bool) -> Written:
         ):
             why = f"it was imported as {earlier.row.file.name}, and later answers stand"
             return Written(None, None, [], [why])
-    warnings = [*sheet.warnings, *_doubts(desk, new)]
+    warnings = [*sheet.warnings, *_doubts(desk, new), *_passed_over(desk, file, sheet.unanswered)]
     if not new:
         return Written(None, None, [], warnings)
     stamp = {"labelled_at": datetime.now(UTC).isoformat(), _SHEET: sha256.result()}
@@ -50,13 +50,19 @@ def import_sheet(desk: Desk, path: Path, by_model: bool) -> Written:
 
 
 def _is_news(desk: Desk, answer: Answer) -> bool:
+    earlier = _earlier(desk, answer)
+    return not earlier or _content(earlier) != _content(judgement_of(answer.row))
+
+
+def _earlier(desk: Desk, answer: Answer) -> Judgement | None:
+    """What this labeller last said of this input."""
     said = judgement_of(answer.row)
     earlier = [
         one
         for one in desk.cases.judgements.get(answer.row.case_id, ())
         if (one.voice, one.input_sha256) == (said.voice, said.input_sha256)
     ]
-    return not earlier or _content(latest(earlier)) != _content(said)
+    return latest(earlier) if earlier else None
 
 
 def _content(said: Judgement) -> object:
@@ -70,6 +76,17 @@ def _doubts(desk: Desk, answers: list[Answer]) -> Iterator[str]:
             f"the input of {counted(len(stale), 'case')} changed after the sheet was made, so the "
             f"answers are kept as stale: {listing(stale, most=3)}"
         )
+    if changed := [answer.row for answer in answers if _earlier(desk, answer)]:
+        yield (
+            f"this replaces what {quote(changed[0].fields['labeller'])} said of "
+            f"{listing((row.case_id for row in changed), most=3)}. If someone else filled it in, "
+            "delete the new file and make them a sheet of their own"
+        )
+    rulings = (at.row for at in answers if at.row.fields.get("role") == "adjudicator")
+    if own := [
+        row.case_id for row in rulings if _has_labelled(desk, row.case_id, row.fields["labeller"])
+    ]:
+        yield f"the adjudicator is a party to the dispute in {listing(own, most=3)}"
     partial = [
         answer.row
         for answer in answers
@@ -81,3 +98,21 @@ def _doubts(desk: Desk, answers: list[Answer]) -> Iterator[str]:
     for name in sorted({answer.row.fields["labeller"] for answer in answers}):
         if not desk.config.gold.is_independent(name):
             yield f"{quote(name)} is in gold.not_owners, so these labels do not count"
+
+
+def _passed_over(desk: Desk, file: RawFile, rows: dict[int, dict[str, str]]) -> Iterator[str]:
+    if noted := [row for row, cells in rows.items() if "note" in cells]:
+        yield f"{file.places(noted)} has a note but no answer, so it was not imported"
+    cleared = [
+        row
+        for row, cells in rows.items()
+        if cells.get("role") != "adjudicator"
+        and _has_labelled(desk, cells.get("case_id", ""), cells.get("labeller", ""))
+    ]
+    if cleared:
+        yield f"{file.places(cleared)} is empty, which withdraws nothing: the earlier answer stands"
+
+
+def _has_labelled(desk: Desk, case_id: str, person: str) -> bool:
+    said = desk.cases.judgements.get(case_id, ())
+    return any((one.voice, one.standing) == ((fold(person), "labeller"), "counted") for one in said)

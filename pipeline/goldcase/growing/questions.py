@@ -64,8 +64,8 @@ def how_to_answer(column: str) -> str:
         "expected_action": "confirm the match, ask the user, gather more evidence, or no_search.",
         "expected.writes": 'The writes to allow, as JSON: [{"op": "set", "contact": "...", '
         f'"claim": "..."}}], or {NONE}.',
-        ROLE_PARTS[0]: "The company that holds today.",
-        ROLE_PARTS[1]: "The title that holds today.",
+        ROLE_PARTS[0]: f"The company that holds today, or {NONE}.",
+        ROLE_PARTS[1]: f"The title that holds today, or {NONE}.",
     }
     meaning = FIELDS[column].meaning.capitalize() if column in FIELDS else "Any text"
     return hints.get(column) or meaning + (

@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from goldcase.cases.case import Case
+from goldcase.cases.case import Case, Finding
 from goldcase.cases.reasons import Rules, missing_fields, reasons
 from goldcase.errors import ConfigError
 from goldcase.growing.desk import Desk
 from goldcase.names import listing, quote, suggest
+from goldcase.privacy.scanner import FORBIDDEN
 from goldcase.report.layout import printable
 from goldcase.results import Written
 from goldcase_schemas.fields import FIELDS, INPUT_FIELDS, is_field, is_gold
@@ -47,7 +48,15 @@ def write_stub(desk: Desk, case_ids: Sequence[str], fields: Sequence[str]) -> Wr
     lacking = {name: dict.fromkeys(fields, "") | _lacks(at, rules) for name, at in cases.items()}
     stubs = {name: _stub(cases[name], paths) for name, paths in lacking.items() if paths}
     warnings = list(_overruled(desk, lacking))
-    if whole := [name for name in cases if name not in stubs]:
+    for name, case in cases.items():
+        if paths := [
+            at.path for at in case.findings if not (at.allowed_because or _can_be_replaced(at))
+        ]:
+            warnings.append(
+                f"no overlay can remove {listing(paths, most=3)} from {quote(name)}. Take it out "
+                f"of {case.row.place}, or name its key in privacy.redact_keys"
+            )
+    if whole := [name for name, case in cases.items() if name not in stubs and not case.withheld]:
         warnings.append(
             f"no field is lacking in {listing(whole, most=5)}; --field names one to set"
         )
@@ -70,12 +79,18 @@ def _lacks(case: Case, rules: Rules) -> dict[str, str]:
             found["input_text" if path == "input" else path] = detail or ""
         found |= dict.fromkeys(_FIELDS_BEHIND.get(kind, ()), f"it is blocked as {reason}")
     for finding in case.findings:
-        if not finding.allowed_because and finding.field in FIELDS.keys() - {"case_id"}:
+        if not finding.allowed_because and _can_be_replaced(finding):
             inner = ".".join(finding.path.split(".")[:2])
             is_object = FIELDS[finding.field].shape == "object" and is_field(inner)
             found[inner if is_object else finding.field] = f"it has a finding: {finding.kind}"
     order = {name: at for at, name in enumerate(FIELDS)}
     return dict(sorted(found.items(), key=lambda item: order.get(item[0], len(order))))
+
+
+def _can_be_replaced(finding: Finding) -> bool:
+    """An overlay removes no key, though it can replace a whole snapshot."""
+    is_key = finding.kind == FORBIDDEN and finding.field != "candidate_snapshot"
+    return finding.field in FIELDS.keys() - {"case_id"} and not is_key
 
 
 def _stub(case: Case, lacking: dict[str, str]) -> str:

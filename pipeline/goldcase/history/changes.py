@@ -9,16 +9,18 @@ from typing import Any
 
 import polars as pl
 
+from goldcase.cases.canonical import verbatim
 from goldcase.history.revisions import build_of_revision
 from goldcase.history.tags import named_build
+from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.results import Diff, Row, Rows
 from goldcase.store.builds import Build
-from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
+from goldcase_schemas.fields import FREE_FORM, GOLD_FIELDS, INPUT_FIELDS
 from goldcase_schemas.vocabulary import CHANGES, HELD_OUT, STATUSES
 
 
-def diff(root: Path, before: str, after: str, progress: Progress) -> Diff:
+def diff(root: Path, before: str, after: str, scanner: Scanner, progress: Progress) -> Diff:
     warnings: list[str] = []
     with ExitStack() as cleanup:
         old, new = (
@@ -27,7 +29,7 @@ def diff(root: Path, before: str, after: str, progress: Progress) -> Diff:
             for name in (before, after)
         )
         order = list(CHANGES)
-        changes = sorted(_changes(old, new), key=lambda row: order.index(row["change"]))
+        changes = sorted(_changes(old, new, scanner), key=lambda row: order.index(row["change"]))
         cases = Counter(change for change, _ in {(at["change"], at["case_id"]) for at in changes})
         sides = (
             {"name": at, "build_id": build.manifest.build_id}
@@ -37,18 +39,20 @@ def diff(root: Path, before: str, after: str, progress: Progress) -> Diff:
         return Diff(next(sides), next(sides), counts, changes, _lanes(old, new), warnings)
 
 
-def _changes(before: Build, after: Build) -> Iterator[Row]:
+def _changes(before: Build, after: Build, scanner: Scanner) -> Iterator[Row]:
     old, new = _cases(before), _cases(after)
     for case_id in sorted(old.keys() | new.keys()):
         was, now = old.get(case_id), new.get(case_id)
         if was and now:
-            found = list(_differences(was, now))
+            found = list(_differences(was, now, scanner))
         else:
             found = [("added" if now else "removed", None, _standing(was), _standing(now), None)]
         place = {key: (now or was or {})[key] for key in ("file", "row")}
         for values in found:
             keys = ("change", "field", "before", "after", "detail")
-            yield {"case_id": case_id} | dict(zip(keys, values, strict=True)) | place
+            yield (
+                scanner.masked({"case_id": case_id} | dict(zip(keys, values, strict=True))) | place
+            )
 
 
 def _cases(build: Build) -> dict[str, Row]:
@@ -65,17 +69,23 @@ def _standing(case: Row | None) -> str | None:
     return ", ".join(f"{lane}: {at[0]}" for lane, at in case["lanes"].items()) if case else None
 
 
-def _differences(was: Row, now: Row) -> Iterator[tuple[Any, ...]]:
+def _differences(was: Row, now: Row, scanner: Scanner) -> Iterator[tuple[Any, ...]]:
+    def shown(name: str) -> list[str | None]:
+        """By today's rules: the older side may have the very thing that they came to forbid."""
+        if name not in FREE_FORM:
+            return [was[name], now[name]]
+        return [at[name] and verbatim(scanner.masked(json.loads(at[name]))) for at in (was, now)]
+
     for name in INPUT_FIELDS:
         if was[name] != now[name]:
-            values = [was[name], now[name]]
+            values = shown(name)
             if name == "candidate_snapshot":
                 yield "input_changed", name, *map(_refs, values), _edited_candidates(*values)
             else:
                 yield "input_changed", name, *values, None
     for name in GOLD_FIELDS:
         if was[name] != now[name]:
-            values = [HELD_OUT] * 2 if now["split"] == "holdout" else [was[name], now[name]]
+            values = [HELD_OUT] * 2 if now["split"] == "holdout" else shown(name)
             yield "gold_changed", name, *values, None
     for lane in was["lanes"] | now["lanes"]:
         (old, had), (new, has) = (case["lanes"].get(lane, (None, [])) for case in (was, now))

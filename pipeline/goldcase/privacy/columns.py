@@ -6,7 +6,8 @@ from goldcase.privacy.detectors import WORTH_A_LOOK
 from goldcase.privacy.keys import lead_in, opacity_of
 from goldcase.privacy.scanner import Scanner
 
-_FULL_WIDTH = "[＠＋－．０-９Ａ-Ｚａ-ｚ]|[0-9][）\u3000]|[：（] ?[0-9A-Za-z]"
+_WIDE_SIGN = "[\u3000＂-＋－-：＜-＞＠-～]"  # not ，！？；, which Chinese prose is full of
+_FULL_WIDTH = f"[＠０-９Ａ-Ｚａ-ｚ]|{_WIDE_SIGN}[ -~]|[ -~]{_WIDE_SIGN}"
 _SAMPLE = 200
 
 

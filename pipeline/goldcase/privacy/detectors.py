@@ -36,10 +36,14 @@ _GAP = "[ \u00a0\u2010-\u2013-]"
 _DIGITS_AND_GAPS = "[0-9 \u00a0\u2010-\u2013().-]"
 _FILE_SUFFIXES = frozenset("png jpg jpeg gif svg webp js ts css json txt pdf html".split())
 _PROVINCES = re.compile("1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3]")
-_INSIDE_A_TOKEN = re.compile(r"(?:[0-9A-Za-z_#$¥€£]|[0-9]\.|[A-Za-z][0-9A-Za-z]*[/-])\Z")
+_INSIDE_A_TOKEN = re.compile(
+    r"(?:[0-9A-Za-z_#$¥€£]|[0-9]\.|[A-Za-z][0-9A-Za-z]*[/-]"
+    r"|(?i:单号|流水号|order(?: id| no| number)?)[ :#.是为]{0,3})\Z"
+)
 _AFTER_A_CONTACT_WORD = re.compile(rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat|1[0-9]{{10}}(?=/))[_/-]?\Z")
-_GOES_ON = re.compile(r"[0-9A-Za-z_]|\.[0-9]|-[0-9a-f]{4}\b| ?[元万亿]|美元")
+_GOES_ON = re.compile(r"[0-9A-Za-z_]|\.0*[1-9]|-[0-9a-f]{4}\b| ?[元万亿]|美元")
 _A_DATE = re.compile(r"(?:19|20)[0-9]{2}([-. ]?)(?:0[1-9]|1[0-2])\1[0-3][0-9](?![0-9])")
+_ROUND = re.compile("[0-9]+00000")
 _LOOK_BACK = 40
 
 
@@ -69,7 +73,9 @@ def _dialled(match: Match) -> int | None:
     import phonenumbers
 
     typed = match[0]
-    if re.fullmatch(r"\+[0-9]+\.[0-9]+", typed):  # a coordinate
+    if re.match(
+        r"\+[0-9]{1,3}\.[0-9]{5,8}(?![0-9])|\+[0-9]{1,3}\.[0-9]{11}", typed
+    ):  # a coordinate
         return None
     numbers = {}
     for group in reversed(list(re.finditer("[0-9]+", typed))):
@@ -89,7 +95,11 @@ def _announced(match: Match) -> int | None:
     """Any number of a phone's length, after a word for one."""
     is_whole_word = not (match[0][0].isascii() and re.search(r"[A-Za-z]\Z", _before(match)))
     has_length = 7 <= sum(map(str.isdecimal, match[1])) <= 15
-    is_other = _A_DATE.match(match[1]) or _GOES_ON.match(match.string, match.end())
+    is_other = (
+        _A_DATE.match(match[1])
+        or _ROUND.fullmatch(match[1])
+        or _GOES_ON.match(match.string, match.end())
+    )
     return match.end() if is_whole_word and has_length and not is_other else None
 
 
@@ -127,17 +137,20 @@ _MOBILE = "1(?:[38][0-9]|4[5-9]|[59][0-35-9]|6[2567]|7[0-8])"
 _ASSIGNED = r"""\\?["']? ?[:=] ?\\?["']?"""
 
 # Every finding has one of these, and little other text does.
-WORTH_A_LOOK = (
-    """@|["'] ?:|-----|[A-Za-z0-9_.+/=~-]{16}|[0-9](?:[ \u00a0\u2010-\u2013().-]*[0-9]){6}"""
-)
+WORTH_A_LOOK = """@|["'] ?:|-----|(?i:passw)|密码|[A-Za-z0-9_.+/=~-]{16}|[0-9](?:[ \u00a0\u2010-\u2013().-]*[0-9]){6}"""
 
 DETECTORS = (
     Detector("secret", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END|$)"),
     Detector("secret", "|".join(_KEYS), _key),
     Detector("secret", rf"(?i:{SECRET_WORD}{_ASSIGNED}|bearer )([A-Za-z0-9_.+/=~-]{{16,}})", _key),
     Detector(
+        "secret", rf"(?i:password|passwd|密码){_ASSIGNED}([!#-&(-+\-./0-9<-Z^-z~]{{8,}})", _key
+    ),
+    Detector("secret", r"://[A-Za-z0-9_.%-]{1,64}:([^ /@:]{3,64})@", lambda match: match.end(1)),
+    Detector(
         "email",
-        r"[A-Za-z0-9À-ɏ_.%+-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}",
+        r"(?:[A-Za-z0-9À-ɏ_.%+-]{1,64}|[一-鿿]{1,4})@"
+        r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}",
         _email,
     ),
     Detector(
@@ -168,7 +181,7 @@ DETECTORS = (
     ),
     Detector(
         "phone",
-        rf"(?i:{PHONE_WORD}(?:[_ ]?(?:number|no|号码|码))?)[\\\"':=. 是为]{{0,6}}"
+        rf"(?i:{PHONE_WORD}(?:[_ ]?(?:number|no|号码|码))?(?: is)?)[\\\"':=. 是为]{{0,6}}"
         rf"([0-9(]{_DIGITS_AND_GAPS}{{5,18}}[0-9])",
         _announced,
     ),

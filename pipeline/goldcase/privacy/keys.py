@@ -11,7 +11,8 @@ _REFERENCES = re.compile(
     r"|ranking|direct|related|used|pool)"
 )
 _CODES = re.compile(
-    r".* (?:id|uuid|hash|at|time|timestamp|t|ms|count|byte|size|total|token|amount|price|revenue)"
+    r".* (?:id|uuid|hash|at|time|timestamp|t|ms|count|byte|size|total|token|amount|price|revenue"
+    r"|cap|valuation|funding|sale|follower|view|population)|.*(?:单号|编号|流水号|金额|市值|营收)"
 )
 _CONTACTS = re.compile(r".* (?:wechat|weixin|wx) id")
 _ANNOUNCES = re.compile(rf".* ((?:{PHONE_WORD})(?: number| no)?|{SECRET_WORD})|.*(电话|手机号?)码?")

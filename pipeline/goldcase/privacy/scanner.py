@@ -1,7 +1,7 @@
 """Scan, mask and redact JSON values by the rules of `[privacy]`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from goldcase.config.privacy import PrivacyConfig
@@ -10,7 +10,7 @@ from goldcase.privacy.keys import lead_in, letters, opacity_of
 from goldcase.privacy.text import Found, find, plain_mask, replaced, tagged_mask
 
 FORBIDDEN = "forbidden_key"
-_ID_NUMBER = range(10**17, 10**18)
+_LONG_NUMBERS = 10**6, 10**18
 
 
 class Scanner:
@@ -32,7 +32,7 @@ class Scanner:
             yield path, FORBIDDEN
         elif isinstance(value, dict):
             for name, inner in value.items():
-                in_name = self._spans(name, key="id")
+                in_name = self._spans(name, key="")
                 inner_path = f"{path}.{replaced(name, in_name)}"
                 yield from ((inner_path, found.kind) for found in in_name)
                 yield from self.findings(inner, inner_path, name)
@@ -48,15 +48,15 @@ class Scanner:
             return plain_mask(FORBIDDEN, "")
         if isinstance(value, dict):
             return {
-                self.masked(name, "ref", spared): self.masked(inner, name, spared)
+                self._masked_text(name, "", spared, tagged_mask): self.masked(inner, name, spared)
                 for name, inner in value.items()
             }
         if isinstance(value, list):
             return [self.masked(inner, key, spared) for inner in value]
         text = _scannable(value, key)
-        spans = [at for at in self._spans(text, key) if text[at.start : at.end] not in spared]
         mask = tagged_mask if opacity_of(key) is Opacity.REFERENCE else plain_mask
-        return replaced(text, spans, mask) if spans else value
+        shown = self._masked_text(text, key, spared, mask)
+        return value if shown == text else shown
 
     def pseudonym(self, identifier: str, key: str = "case_id") -> str:
         whole = [Found(0, len(identifier), FORBIDDEN)] if self.forbids(key) else []
@@ -72,6 +72,12 @@ class Scanner:
             return [self.without(inner, forbidden_too=forbidden_too) for inner in value]
         return value
 
+    def _masked_text(
+        self, text: str, key: str, spared: str, mask: Callable[[str, str], str]
+    ) -> str:
+        spans = [at for at in self._spans(text, key) if text[at.start : at.end] not in spared]
+        return replaced(text, spans, mask)
+
     def _spans(self, text: str, key: str) -> list[Found]:
         lead = lead_in(key)
         spans = find(lead + text, opacity_of(key), self.detectors)
@@ -83,9 +89,10 @@ def _holds_something(value: Any) -> bool:
 
 
 def _scannable(value: Any, key: str) -> str:
-    """A number is an amount, unless its key or its length says otherwise."""
-    if type(value) is int and (lead_in(key) or value in _ID_NUMBER):
-        return str(value)
+    """A round number is an amount, unless its key says otherwise."""
+    is_long = isinstance(value, int | float) and _LONG_NUMBERS[0] <= value < _LONG_NUMBERS[1]
+    if is_long and value == int(value) and (value % 100_000 or lead_in(key)):
+        return str(int(value))
     return value if isinstance(value, str) else ""
 
 

@@ -12,6 +12,7 @@ from goldcase_schemas.vocabulary import FINDINGS
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 _WORTH_A_LOOK = re.compile(WORTH_A_LOOK)
 TAG = re.compile(rf"\[({'|'.join(FINDINGS)}) [0-9a-f]{{10}}\]")
+_MASK = re.compile(rf'"?\[(?:{"|".join(FINDINGS)})(?: [0-9a-f]{{10}})?\]"?')
 
 
 class Found(NamedTuple):
@@ -30,11 +31,19 @@ def find(
     spans: list[Found] = []
     matches = (at for one in detectors if opacity <= one.up_to for at in _detected(one, narrow))
     for found in sorted(matches, key=lambda found: (found.start, -found.end)):
+        if _is_a_mask(narrow, found):
+            continue
         if spans and found.start < spans[-1].end:
             spans[-1] = spans[-1]._replace(end=max(spans[-1].end, found.end))
         else:
             spans.append(found)
     return spans
+
+
+def _is_a_mask(text: str, found: Found) -> bool:
+    """Masked text is scanned again, as when a draft is compiled."""
+    around = _MASK.finditer(text, max(0, found.start - 20), found.end + 1)
+    return any(mask.start() <= found.start and found.end <= mask.end() for mask in around)
 
 
 def _detected(detector: Detector, text: str) -> Iterator[Found]:

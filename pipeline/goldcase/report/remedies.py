@@ -33,7 +33,11 @@ _REMEDIES = {
     "missing:valid_until": Remedy("an expiry date", 1),
     "empty_snapshot": Remedy("candidates to rank", 8),
     "snapshot_hash_mismatch": Remedy("the snapshot that was pinned, or its hash", 2),
-    "gold_not_in_snapshot": Remedy("the target among the candidates", 8),
+    "gold_not_in_snapshot": Remedy(
+        "the target among the candidates",
+        8,
+        f"{_EDIT}  or, if judgements give the target, label it again",
+    ),
     "contradictory_gold": Remedy("an action that fits the target", 2),
     "synthetic_snapshot": Remedy(
         "a real snapshot", 16, f"{_EDIT} --field lanes  to take it out of this lane"
@@ -53,7 +57,7 @@ _REMEDIES = {
     "privacy_finding": Remedy(
         "personal data taken out",
         2,
-        f"{_EDIT}  or, in goldcase.toml, privacy.redact_keys or [[privacy.allow]]",
+        f"take it out of the file, or use privacy.redact_keys, [[privacy.allow]] or  {_EDIT}",
     ),
     "no_independent_owner": Remedy("an owner", 1, _APPROVE),
     "privacy_unchecked": Remedy("a privacy check", 1, _APPROVE),
