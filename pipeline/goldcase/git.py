@@ -16,6 +16,9 @@ class Revision:
     work_tree: Path
     folder: Path  # the workspace, within it
 
+    def has(self, path: str) -> bool:
+        return bool(_git(self.folder, "ls-tree", "--name-only", self.commit, "--", path))
+
     def export(self, target: Path, paths: Sequence[str]) -> Path:
         """Write the revision's files, or those under `paths`. Returns the workspace's copy."""
         # An index of our own, since `git archive` leaves out files marked export-ignore.

@@ -63,7 +63,13 @@ def test_a_git_revision_is_compiled_without_its_uncommitted_exports(tmp_path, be
     bench.root = tmp_path / "evals"
     logs = '[sources.logs]\nkind = "export"\npath = "raw/a.csv"'
     bench.catalog([gold_case()], logs)
-    for words in (["init"], ["add", "."], ["commit", "-m", "gold"], ["tag", "v1"]):
+    for words in (
+        ["init"],
+        ["commit", "--allow-empty", "-m", "none"],
+        ["add", "."],
+        ["commit", "-m", "gold"],
+        ["tag", "v1"],
+    ):
         git(*words)
     bench.write("raw/a.csv", f"task_id,created_at\nt,{INSIDE}\n")
     workspace = bench.catalog([gold_case(gold_target="b")], logs)
@@ -77,6 +83,8 @@ def test_a_git_revision_is_compiled_without_its_uncommitted_exports(tmp_path, be
     assert (git("status", "--porcelain").stdout, len(workspace.sql("FROM builds"))) == (state, 1)
     with pytest.raises(BuildError, match="not a build or a tag"):
         workspace.diff("--output=x")
+    with pytest.raises(BuildError, match=r"it has no goldcase\.toml"):
+        workspace.diff("HEAD~")
 
 
 def test_a_named_build_is_read_and_scored(bench):

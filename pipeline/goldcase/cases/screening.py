@@ -51,7 +51,8 @@ def screen(case: Case, typed_id: str, scanner: Scanner) -> None:
     for name, key, value in places:
         for path, kind in dict.fromkeys(scanner.findings(value, name, key)):
             reason = scanner.config.reason_to_allow(row.file.source, path, row.case_id, typed_id)
-            case.findings.append(Finding(name, path, kind, reason))
+            storable = path.encode(errors="backslashreplace").decode()
+            case.findings.append(Finding(name, storable, kind, reason))
     withheld = case.withheld
     for path, gap in case.gaps.items():
         if gap.detail:

@@ -30,9 +30,9 @@ def build_of_revision(
         ) from None
     progress(f"checking out {name}")
     try:
+        if not revision.has(CONFIG_FILE):
+            raise BuildError(f"it has no {CONFIG_FILE} here", "Name one that has the workspace.")
         copy = revision.export(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), ["."])
-        if not (copy / CONFIG_FILE).is_file():
-            raise BuildError(f"it has no {CONFIG_FILE} here", "Name a later revision.")
         config = load_config(copy, KINDS)
         absent = [at for at, source in config.sources.items() if _is_absent(copy, at, source)]
         if absent:

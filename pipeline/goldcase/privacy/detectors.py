@@ -137,7 +137,10 @@ _MOBILE = "1(?:[38][0-9]|4[5-9]|[59][0-35-9]|6[2567]|7[0-8])"
 _ASSIGNED = r"""\\?["']? ?[:=] ?\\?["']?"""
 
 # Every finding has one of these, and little other text does.
-WORTH_A_LOOK = """@|["'] ?:|-----|(?i:passw)|密码|[A-Za-z0-9_.+/=~-]{16}|[0-9](?:[ \u00a0\u2010-\u2013().-]*[0-9]){6}"""
+WORTH_A_LOOK = (
+    """@|["'] ?:|-----|(?i:passw)|密码|[A-Za-z0-9_.+/=~-]{16}"""
+    "|[0-9](?:[ \u00a0\u2010-\u2013().-]*[0-9]){6}"
+)
 
 DETECTORS = (
     Detector("secret", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END|$)"),

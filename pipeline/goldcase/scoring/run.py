@@ -46,7 +46,7 @@ class Setting:
         lanes = [lane.name for lane in scorer.lanes]
         if not selection.cases and not any(gate.lane in lanes for gate in self.config.gates):
             split = f" in the split {scorer.options.split}" if scorer.options.split else ""
-            fix = "`goldcase status` says what blocks the cases of each lane."
+            fix = "`goldcase status` says what blocks the cases of each lane, or holds them out."
             raise RunError(
                 f"no case{split} is ready to be scored in {', '.join(lanes)}",
                 next(selection.warnings(), fix),
