@@ -27,7 +27,7 @@ def test_a_scorer_sees_the_input_and_no_gold(bench):
         "case_id": "a",
         "lane": "routing",
         "input_text": "a",
-        "input_clues": {"name": "沈砚秋"},
+        "input_clues": {"name": "沈砚秋 a"},
         "params": {"k": [2], "day": "2026-08-01", "id": "007"},
     }
 
