@@ -21,8 +21,8 @@ def approve(desk: Desk, case_ids: Sequence[str], owner: str, privacy: bool) -> W
     cases = desk.named(case_ids)
     for case in cases:
         _check(case, privacy)
-    new = [case for case in cases if not _is_approved(desk, case, owner, privacy)]
-    same = [case.row.case_id for case in cases if _is_approved(desk, case, owner, privacy)]
+    same = {at.row.case_id: at for at in cases if _is_approved(desk, at, owner, privacy)}
+    new = [case for case in cases if case.row.case_id not in same]
     warnings = [f"{counted(len(same), 'case')} had this approval: {listing(same, most=3)}"]
     written = Written(None, None, [], [])
     if new:

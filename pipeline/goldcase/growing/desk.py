@@ -27,7 +27,7 @@ from goldcase.sources.base import Context, Source
 from goldcase.sources.kinds import KINDS
 from goldcase.sources.loading import load_sources
 from goldcase.store.builds import current_build
-from goldcase.store.disk import replacing, sync
+from goldcase.store.disk import write_whole
 from goldcase.store.lock import Lock, read_lock
 
 _PLAIN_SETTINGS = {"kind", "path", "optional", "timezone", "refs_are_global", "split"}
@@ -118,9 +118,7 @@ def json_lines(rows: Iterable[dict[str, Any]]) -> str:
 def write_new(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as staged:
-            staged.write_bytes(content)
-            sync(staged)
+        write_whole(path, content)
     except OSError as error:
         fix = "Make its folder writable, and see that the disk has room."
         raise ConfigError(f"cannot write {path}: {error.strerror}", fix) from None

@@ -8,7 +8,7 @@ from goldcase.errors import BuildError, ConfigError
 from goldcase.names import listing, quote, suggest
 from goldcase.progress import silent
 from goldcase.store.builds import Build, current_build, kept_builds
-from goldcase.store.disk import replacing, sync
+from goldcase.store.disk import write_whole
 from goldcase.store.publish import workshop
 
 _TAGS = "compiled/tags.json"
@@ -77,10 +77,8 @@ def delete_tag(root: Path, name: str) -> None:
 
 
 def _write(root: Path, tags: dict[str, str]) -> None:
+    text = json.dumps(tags, ensure_ascii=False, indent=2, sort_keys=True)
     try:
-        with replacing(root / _TAGS) as staged:
-            text = json.dumps(tags, ensure_ascii=False, indent=2, sort_keys=True)
-            staged.write_text(text + "\n", encoding="utf-8")
-            sync(staged)
+        write_whole(root / _TAGS, f"{text}\n".encode())
     except OSError as error:
         raise BuildError(f"cannot write {_TAGS}: {error.strerror}", "Make it writable.") from None

@@ -38,6 +38,12 @@ def replacing(path: Path) -> Iterator[Path]:
             staged.unlink()
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as staged:
+        staged.write_bytes(content)
+        sync(staged)
+
+
 def sync_tree(folder: Path) -> None:
     for path in (*folder.rglob("*"), folder):
         sync(path)

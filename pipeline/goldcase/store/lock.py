@@ -10,7 +10,7 @@ from goldcase.errors import BuildError, ConfigError
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import counted, listing
 from goldcase.store.builds import kept_builds
-from goldcase.store.disk import replacing, sync
+from goldcase.store.disk import write_whole
 
 LOCK_FILE = "goldcase.lock"
 FORMAT_VERSION = 1
@@ -94,10 +94,9 @@ def refuse_change(before: Lock | None, after: Lock) -> None:
 
 
 def write_lock(root: Path, lock: Lock) -> None:
+    lines = map(_line, [_HEADER, *lock.facts()])
     try:
-        with replacing((root / LOCK_FILE).resolve()) as staged:
-            staged.write_bytes("".join(map(_line, [_HEADER, *lock.facts()])).encode())
-            sync(staged)
+        write_whole((root / LOCK_FILE).resolve(), "".join(lines).encode())
     except OSError as error:
         fix = "Make its folder writable, and see that the disk has room. The last build is intact."
         raise BuildError(f"cannot write {LOCK_FILE}: {error.strerror}", fix) from None
