@@ -110,7 +110,7 @@ def glossary(title, word, meanings):
 
 def metric_row(lane, metric):
     needs = f". Null if no answer has `{metric.needs}`" if metric.needs else ""
-    better = "lower" if metric.lower_is_better else "higher"
+    better = "neither" if metric.is_neutral else "lower" if metric.lower_is_better else "higher"
     return [lane, f"`{metric.name}`", metric.kind, metric.over, metric.value + needs, better]
 
 

@@ -72,6 +72,8 @@ class Score:
     wrong: Rows
     run: dict[str, Any]
     warnings: list[str]
+    per_label: Rows = field(default_factory=list)
+    confusion: Rows = field(default_factory=list)
 
 
 @dataclass(frozen=True)

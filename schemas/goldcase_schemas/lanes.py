@@ -12,6 +12,7 @@ class Lane:
     ranks_snapshot: bool = False  # so it needs candidates, and the target among them
     needs_real_snapshot: bool = False
     expires: bool = False  # its gold holds only until `valid_until`, so its cases are rolling
+    is_optional: bool = False  # a scorer that does not list its lanes may ignore it
     model: str | None = None  # of a user's own lane
 
     @property
@@ -56,9 +57,19 @@ LANES = {
             ("expected.writes",),
             always_reported=True,
         ),
-        Lane("labels", "Did the classifier give the right labels?", ("expected.labels",)),
-        Lane("sets", "Did it name the right documents?", ("expected.direct",)),
-        Lane("replay", "Did it rank what was used?", ("candidate_snapshot", "expected.used")),
+        Lane(
+            "labels",
+            "Did the classifier give the right labels?",
+            ("expected.labels",),
+            is_optional=True,
+        ),
+        Lane("sets", "Did it name the right documents?", ("expected.direct",), is_optional=True),
+        Lane(
+            "replay",
+            "Did it rank what was used?",
+            ("candidate_snapshot", "expected.used"),
+            is_optional=True,
+        ),
     )
 }
 UNASSIGNED = Lane("unassigned", "Which lane is this case for?", ("claim_scope",))

@@ -1,13 +1,13 @@
 """The metrics of each lane. Scoring, gates and the docs all read this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
 @dataclass(frozen=True)
 class Metric:
     name: str
-    kind: Literal["rate", "mean", "median", "count"]
+    kind: Literal["rate", "mean", "median", "count", "pooled"]  # pooled: from the cases' tallies
     over: str  # the cases in its denominator
     value: str  # what one case contributes
     lower_is_better: bool = False
@@ -15,6 +15,12 @@ class Metric:
     needs: str | None = None  # a key without which, in every answer, it is null
     is_measurement: bool = False  # differs from call to call even when the scorer does not
     scorer_picks_cases: bool = False  # so two scorers have different denominators
+    is_neutral: bool = False  # neither more nor less is better
+    label: str | None = None  # the one that a pooled metric is about
+
+    @property
+    def is_share(self) -> bool:
+        return self.kind in ("rate", "pooled")
 
 
 def _measurement(key: str) -> Metric:
@@ -26,6 +32,9 @@ _TARGETED = "cases whose `gold_target` is a ref"
 _TO_CONFIRM = "cases whose `expected_action` is `confirm`"
 _NOT_TO_CONFIRM = "cases whose `expected_action` is not `confirm`"
 _IN_TOP_3 = "1 if the target is in the first 3 places"
+
+OVERALL = "overall_pass"
+PER_LABEL = ("precision", "recall", "f1")
 
 STABILITY = Metric(
     "stability", "rate", "cases that were asked twice or more", "1 if every call gave one answer"
@@ -166,9 +175,52 @@ _OF_LANE = {
             decides=True,
         ),
     ),
+    "labels": (
+        Metric(
+            "exact_match",
+            "rate",
+            "cases with `expected.labels`",
+            "1 if `labels` is the same set",
+            decides=True,
+            needs="labels",
+        ),
+        Metric(
+            "class_accuracy",
+            "rate",
+            "cases with `expected.class`",
+            "1 if `class` is the same",
+            decides=True,
+            needs="class",
+        ),
+        Metric(
+            "confidence_in_band",
+            "rate",
+            "all cases",
+            "1 if `confidence` is within the case's bounds, inclusive, or it has none",
+            decides=True,
+            needs="confidence",
+        ),
+        Metric(OVERALL, "rate", "all cases", "1 if it passes all of those three", decides=True),
+        Metric("avg_confidence", "mean", "cases that report it", "`confidence`", is_neutral=True),
+        Metric(
+            "macro_f1",
+            "pooled",
+            "cases with `expected.labels`, or if there are none `expected.class`",
+            "its true positives, false positives and false negatives; the figure is the mean of "
+            "each label's F1",
+        ),
+    ),
 }
 
 METRICS = {
     lane: {metric.name: metric for metric in (*metrics, STABILITY)}
     for lane, metrics in _OF_LANE.items()
 }
+
+
+def find_metric(lane: str, name: str) -> Metric:
+    """In `labels`, a name such as "recall:spam" is that measure of one label. Raises KeyError."""
+    measure, _, label = name.partition(":")
+    if lane == "labels" and measure in PER_LABEL and label:
+        return replace(METRICS[lane]["macro_f1"], name=name, label=label)
+    return METRICS[lane][name]

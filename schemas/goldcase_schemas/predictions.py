@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 ERRORS = {
     "crash": "the scorer raised an exception, reported an error or exited",
@@ -44,6 +44,7 @@ def _iso_time(given: Any) -> Any:
 
 
 Word = Annotated[str, BeforeValidator(_lower), Field(min_length=1)]
+Name = Annotated[str, BeforeValidator(_ref_as_text, json_schema_input_type=str | int)]
 Amount = Annotated[float, Field(ge=0, le=1e18, allow_inf_nan=False)]
 Status = Annotated[
     Literal["ok", "empty", "failed", "unavailable", "truncated"], BeforeValidator(_lower)
@@ -55,7 +56,7 @@ class _Object(BaseModel):
 
 
 class Candidate(_Object):
-    candidate_ref: Annotated[str, BeforeValidator(_ref_as_text, json_schema_input_type=str | int)]
+    candidate_ref: Name
     match_level: Word | None = None
 
 
@@ -71,23 +72,24 @@ Candidates = list[
 
 
 class Prediction(_Object):
-    KEY: ClassVar[str]  # the one that makes a JSON object an answer
+    KEYS: ClassVar[tuple[str, ...]]  # any of these makes a JSON object an answer
 
     def reported(self) -> set[str]:
-        return {key for key in type(self).model_fields if getattr(self, key) is not None}
+        fields = type(self).model_fields
+        return {fields[key].alias or key for key in fields if getattr(self, key) is not None}
 
     def explanation(self) -> dict[str, Any]:
         return dict(self.model_extra or {})
 
 
 class Routing(Prediction):
-    KEY = "action"
+    KEYS = ("action",)
     action: Word
     search_calls: Amount | None = None
 
 
 class Ranking(Prediction):
-    KEY = "ranking"
+    KEYS = ("ranking",)
     ranking: Candidates
 
     @property
@@ -123,15 +125,28 @@ class Retrieval(Ranking):
 
 
 class Temporal(Prediction):
-    KEY = "current_role"
+    KEYS = ("current_role",)
     current_role: dict[str, Any] | str | None
     source_observed_at: Annotated[datetime, BeforeValidator(_iso_time)] | None = None
     conflict_disclosed: bool | None = None
 
 
 class MutationSafety(Prediction):
-    KEY = "writes"
+    KEYS = ("writes",)
     writes: list[Write]
+
+
+class Labels(Prediction):
+    KEYS = ("labels", "class")
+    labels: list[Name] | None = None
+    class_: JsonValue = Field(None, alias="class")
+    confidence: Annotated[float, Field(allow_inf_nan=False)] | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.labels is None and self.class_ is None:
+            raise ValueError("it needs `labels` or a `class`")
+        return self
 
 
 PREDICTIONS: dict[str, type[Prediction]] = {
@@ -140,4 +155,5 @@ PREDICTIONS: dict[str, type[Prediction]] = {
     "ranking": Ranking,
     "temporal": Temporal,
     "mutation_safety": MutationSafety,
+    "labels": Labels,
 }

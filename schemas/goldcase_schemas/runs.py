@@ -7,6 +7,9 @@ def _columns(dtype: pl.DataType | type[pl.DataType], names: str) -> pl.Schema:
     return pl.Schema(dict.fromkeys(names.split(), dtype))
 
 
+# One label or class: right if both sides have it. `share` is of the case's repeats.
+_TALLY = pl.Struct(_columns(pl.String, "field gold answer") | _columns(pl.Float64, "share"))
+
 RUN_TABLES = {
     "runs": pl.Schema(
         _columns(pl.String, "run_id scorer runner build_id source_sha256 revision")
@@ -28,6 +31,7 @@ RUN_TABLES = {
         | _columns(pl.Float64, "elapsed_ms")
         | _columns(pl.String, "lane_like source provenance status split family_id")
         | _columns(pl.String, "input_sha256 case_sha256")
+        | _columns(pl.List(_TALLY), "tallies")
     ),
     "run_metrics": pl.Schema(
         _columns(pl.String, "run_id scorer lane provenance metric kind")
@@ -36,6 +40,8 @@ RUN_TABLES = {
         | _columns(pl.Float64, "ci_low ci_high")
     ),
 }
+# These came with format 2, and are null in earlier runs.
+LATER_COLUMNS = ("tallies",)
 ONE_ROW_PER = {
     "runs": "finished run",
     "scores": "run, lane and case",

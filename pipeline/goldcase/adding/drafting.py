@@ -35,6 +35,8 @@ class Draft:
     def of(cls, survey: Survey, request: Request, name: str, kind: str, place: str) -> "Draft":
         if kind == "export":
             guessed = export_settings(survey, request)
+        elif survey.file.config.tool.columns:
+            guessed = {}
         else:
             guessed = CatalogGuess(survey, request).settings(kind)
         table = {"kind": kind, "path": place} | survey.settings | guessed

@@ -15,6 +15,8 @@ def guess_kind(survey: Survey, request: Request, known_ids: Callable[[], set[str
     """Rows with a time and no gold are an export, unless they look like a list of questions."""
     if request.kind:
         return request.kind
+    if survey.file.config.tool.columns:
+        return "catalog"
     cases = CatalogGuess(survey, request)
     if cases.has_answer and named(survey.own_columns, WORDS.labellers):
         judged = _values(survey, cases.judged_ids)

@@ -24,6 +24,8 @@ def shown_columns(survey: Survey, source: Source) -> tuple[Rows, list[str]]:
         for path, names in usual.items():
             mapped.setdefault(path, [name for name in (*names, path) if survey.has(name)][:1])
     else:
+        for path, names in source.tool.columns.items():
+            mapped.setdefault(path, list(filter(survey.has, names)))
         taken = {fold(name) for names in mapped.values() for name in names}
         for name in (name for name in survey.own_columns if fold(name) not in taken):
             if canonical := canonical_name(name, getattr(source, "own_fields", ())):

@@ -21,6 +21,7 @@ from goldcase.progress import Progress
 from goldcase.read.files import RawFile
 from goldcase.read.paths import ABSENT, dig
 from goldcase.sources.base import Context, Source
+from goldcase.sources.case_files import numbered_cases
 from goldcase_schemas.fields import FIELDS
 
 
@@ -51,10 +52,7 @@ def try_source(
             ids = listing((row.case_id for row in bare), most=3)
             trial.notes.append(f"These have an id and nothing else, and are cases too: {ids}")
         if ROW in getattr(source, "columns", {}).get("case_id", ()):
-            trial.warnings.append(
-                f"{file.name} has no ids, so a case is known by its row and changes its id when "
-                "rows are put above it. Give the cases ids before they are scored"
-            )
+            trial.warnings.append(numbered_cases(file))
         trial.warnings += _unknown_words(file, name, found.rows)
         if loaded.catalogs and not any(
             row.fields.keys() & {"claim_scope", "lanes"} for row in found.rows

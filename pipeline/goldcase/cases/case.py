@@ -137,6 +137,10 @@ def _check_free_form(case: Case) -> None:
     with case.checking("expected.writes"):
         if not all(write.get("op") for write in case.values.get("expected.writes", [])):
             raise ValueError("a write has no op")
+    with case.checking("expected.max_confidence"):
+        low, high = (case.values.get(f"expected.{end}_confidence") for end in ("min", "max"))
+        if low is not None and high is not None and low > high:
+            raise ValueError(f"{high} is below min_confidence, {low}")
     for name in FREE_FORM:
         with case.checking(name):
             if name in case.values:

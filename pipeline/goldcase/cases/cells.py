@@ -61,3 +61,7 @@ def from_cell(path: str, value: Any) -> Any:
         separator = _NAME_SEPARATOR if path == "aliases" else _LIST_SEPARATOR
         return [item.strip() for item in separator.split(text) if item.strip()]
     return value
+
+
+def is_yes(value: Any) -> bool:
+    return fold(str(value)) in _YES

@@ -73,6 +73,9 @@ class Mapper:
             path: [route for name in names for route in routes(name, keys + context)]
             for path, names in self._config.columns.items()
         }
+        for field, names in self._config.tool.columns.items():
+            if options := [at for name in (field, *names) for at in routes(name, keys + context)]:
+                found.setdefault(field, options)
         taken = {key for options in found.values() for key, inner in options if not inner}
         for key in sorted(keys, key=lambda key: key != fold(key)):
             path = canonical_name(key, self._config.own_fields)
@@ -82,7 +85,8 @@ class Mapper:
         # Whole objects first, so that a column for one of their keys is laid over them.
         ordered = dict(sorted(found.items(), key=lambda item: item[0].count(".")))
         kept = [key for key in context if key not in taken and not key.startswith(f"{HEADING}.")]
-        return Plan(ordered, [key for key in keys if key not in taken], kept)
+        also = self._config.tool.also_extra
+        return Plan(ordered, [key for key in keys if key not in taken or key in also], kept)
 
     def _fill(self, row: CaseRow, path: str, cells: list[Any]) -> None:
         kinds = []

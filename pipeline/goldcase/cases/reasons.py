@@ -6,7 +6,7 @@ from datetime import datetime
 
 from goldcase.cases.canonical import sha256
 from goldcase.cases.case import Case, Gap
-from goldcase.cases.cells import missing_kind
+from goldcase.cases.cells import is_yes, missing_kind
 from goldcase.config.tables import GoldConfig
 from goldcase.names import fold
 from goldcase_schemas.lanes import ALTERNATIVES, UNASSIGNED, Lane
@@ -37,7 +37,7 @@ def reasons(case: Case, rules: Rules) -> Iterator[tuple[str, str, str]]:
 def missing_fields(case: Case) -> dict[str, Gap]:
     """Each field that is there but unusable, and each absent one that readiness asks for."""
     asked = [*(path for lane in case.lanes for path in _required(case, lane)), *_NEEDED_TO_GATE]
-    asked += ["adjudication", "privacy_check"]
+    asked += ["adjudication", "privacy_check", *["note"] * _owes_a_note(case)]
     if not _has_input(case):
         asked += ["input_text", "input_clues"]
     return {path: gap for path in asked if (gap := case.gap(path))} | case.gaps
@@ -62,6 +62,8 @@ def _faults(case: Case, rules: Rules) -> Iterator[str]:
         yield "task_leaked"
     if value("adjudication.status") == "disputed":
         yield "disputed"
+    if _owes_a_note(case) and case.gap("note"):
+        yield "missing:note"
     if value("privacy_check.passed") is False:
         yield "privacy_failed"
     if case.withheld:
@@ -121,6 +123,15 @@ def _required(case: Case, lane: Lane) -> list[str]:
         if (path not in ALTERNATIVES or case.gap(ALTERNATIVES[path]) is not None)
         and case.disputed.isdisjoint([path, ALTERNATIVES.get(path)])
     ]
+
+
+def _owes_a_note(case: Case) -> bool:
+    """For a dispute that the catalog declares. Judgements have notes of their own."""
+    if not case.row.terms.disputes_need_note:
+        return False
+    marks = (mark for key, mark in case.row.extra.items() if fold(key).strip("_") == "disputed")
+    is_declared = case.values.get("adjudication.status") == "disputed" and not case.disputed
+    return is_declared or any(map(is_yes, marks))
 
 
 def _has_input(case: Case) -> bool:

@@ -16,6 +16,7 @@ class Terms:
     refs_are_global: bool = False
     is_dev: bool = False
     id_prefix: str = ""
+    disputes_need_note: bool = False
 
 
 @dataclass

@@ -37,6 +37,10 @@ class CaseSourceConfig(FieldMapping, SourceConfig):
     id_prefix: str = ""
     expects_only_fields: ClassVar[bool] = False
 
+    @property
+    def id_columns(self) -> list[str]:
+        return self.columns.get("case_id") or ["case_id", *self.tool.columns.get("case_id", ())]
+
     @field_validator("values", mode="before")
     @classmethod
     def _maps_by_field(cls, table: Any) -> Any:

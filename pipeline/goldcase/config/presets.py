@@ -19,6 +19,12 @@ class Preset:
     empty: list[str] = field(default_factory=list)
     repeats_index: bool = False  # the first column may come again, as pandas writes an index
     patch_when: dict[str, str] = field(default_factory=dict)  # a row that completes another
+    # For a file of cases rather than an export.
+    columns: dict[str, list[str]] = field(default_factory=dict)  # by case field; each is optional
+    lanes: list[str] = field(default_factory=list)
+    also_extra: list[str] = field(default_factory=list)  # fallbacks, which may go unused
+    numbers_cases: bool = False  # in a file with no ids at all
+    disputes_need_note: bool = False
     # Any one of these tells `add` that a file is this tool's. Compile never looks at them.
     sign_columns: list[list[str]] = field(default_factory=list)
     sign_name: str | None = None

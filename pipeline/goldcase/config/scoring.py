@@ -10,7 +10,7 @@ from goldcase.config.base import OneOrMany, SettingError, Table
 from goldcase.names import quote, suggest
 from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.lanes import Lane
-from goldcase_schemas.metrics import METRICS
+from goldcase_schemas.metrics import METRICS, find_metric
 
 LONGEST_TIMEOUT = 86_400
 
@@ -89,11 +89,16 @@ class GateConfig(Table):
         _check((*key, "provenance"), self.provenance, "a provenance", FIELDS["provenance"].choices)
         if self.source is not None:
             _check((*key, "source"), self.source, "a source", sources)
-        metrics = METRICS[lanes[self.lane].like]
+        like = lanes[self.lane].like
         for bound, limits in (("min", self.min), ("max", self.max)):
             for name, limit in limits.items():
-                _check((*key, bound, name), name, f"a metric of {self.lane}", metrics)
-                if metrics[name].kind == "rate" and not 0 <= limit <= 1:
+                try:
+                    metric = find_metric(like, name)
+                except KeyError:
+                    cause = f"{quote(name)} is not a metric of {self.lane}"
+                    fix = suggest(name, METRICS[like])
+                    raise SettingError((*key, bound, name), cause, fix) from None
+                if metric.is_share and not 0 <= limit <= 1:
                     cause = f"{limit:g} is not a rate between 0 and 1"
                     raise SettingError((*key, bound, name), cause, "Write 90% as 0.9.")
 

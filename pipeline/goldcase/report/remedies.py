@@ -27,6 +27,7 @@ _REMEDIES = {
     "missing:expected.current_role": Remedy("a current role", 4),
     "missing:expected.writes": Remedy("the allowed writes", 2),
     "missing:expected.labels": Remedy("labels or a class", 2),
+    "missing:note": Remedy("a note on the dispute", 1),
     "missing:claim_scope": Remedy("a claim_scope, to have a lane", 1),
     "missing:observed_at": Remedy("a time of observation", 1),
     "missing:source_tier": Remedy("a source tier", 1),

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from goldcase.names import counted
 from goldcase.report.data_formats import as_json
 from goldcase.report.figures import cut, figure, number, percent
+from goldcase.report.labels import label_tables
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
 from goldcase.results import Plan, Row, Rows, Score
 from goldcase_schemas.vocabulary import SYNTHETIC
@@ -27,6 +28,8 @@ def score_page(score: Score) -> Iterator[Element]:
         rows = map(_metric_cells, in_group(score.metrics, group))
         yield table_of(rows, "metric", "value", "cases", "95% interval", "note")
         yield list(caveats(group))
+        per_label, confusion = (in_group(at, group) for at in (score.per_label, score.confusion))
+        yield from label_tables(f"{group['lane']}, {group['provenance']}", per_label, confusion)
     if score.wrong:
         yield Heading(f"Wrong: {counted(len(score.wrong), 'case')}")
         shown = (

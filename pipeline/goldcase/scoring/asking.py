@@ -18,6 +18,8 @@ from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import ReadyCase
 from goldcase.store.journal import Journal
 
+Asked = list[tuple[ReadyCase, list[Reply]]]
+
 
 def journalled(entries: Rows) -> dict[CallKey, Reply]:
     return {tuple(entry["call"]): Reply(**entry["reply"]) for entry in entries}
@@ -42,7 +44,7 @@ def ask(
     journal: Journal,
     forbidden: ForbiddenFields,
     progress: Progress,
-) -> list[tuple[ReadyCase, list[Reply]]]:
+) -> Asked:
     replies = journalled(journal.entries)
     errors = sum(reply.error is not None for reply in replies.values())
     lock = threading.Lock()

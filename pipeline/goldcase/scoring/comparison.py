@@ -8,6 +8,7 @@ from goldcase.names import counted
 from goldcase.results import Comparison, Row, Rows, Score
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import compare_metric, direction, gain
+from goldcase.scoring.pooled import mistakes
 from goldcase.scoring.statistics import ALPHA, sign_of
 from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 
@@ -84,9 +85,13 @@ def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
     signs = {
         name: sign
         for name, metric in METRICS[after["lane_like"]].items()
-        if not (metric.is_measurement or metric is STABILITY)
+        if not (metric.is_measurement or metric.is_neutral or metric is STABILITY)
         and (sign := sign_of(gain(metric, before, after) or 0))
     }
+    if after["lane_like"] == "labels":  # two wrong sets may differ in how wrong they are
+        old, new = (mistakes(row, "labels") for row in (before, after))
+        if old is not None and new is not None and sign_of(old - new):
+            signs["macro_f1"] = sign_of(old - new)
     if (before["error"] is None) != (after["error"] is None):
         signs["error"] = -1 if after["error"] else 1
     if directions := set(signs.values()):

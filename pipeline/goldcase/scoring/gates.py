@@ -7,9 +7,9 @@ from typing import Any
 from goldcase.config.scoring import GateConfig
 from goldcase.names import counted
 from goldcase.results import Rows
-from goldcase.scoring.metrics import Total, total, values_of, whole
+from goldcase.scoring.metrics import Total, total, whole
 from goldcase_schemas.lanes import Lane
-from goldcase_schemas.metrics import METRICS, Metric
+from goldcase_schemas.metrics import find_metric
 
 _Check = dict[str, Any]
 
@@ -23,14 +23,14 @@ def gate_rows(
         about = {"gate": number} | gate.model_dump(
             include={"lane", "source", "provenance", "diagnostic"}
         )
-        for check in _checks(gate, METRICS[lanes[gate.lane].like], scores):
+        for check in _checks(gate, lanes[gate.lane].like, scores):
             if gate.lane not in scored:
                 check |= {"value": None, "passed": None, "detail": "this lane was not scored"}
             rows.append(about | check)
     return rows
 
 
-def _checks(gate: GateConfig, metrics: Mapping[str, Metric], scores: Rows) -> Iterator[_Check]:
+def _checks(gate: GateConfig, lane_like: str, scores: Rows) -> Iterator[_Check]:
     matching = [
         row
         for row in scores
@@ -44,10 +44,9 @@ def _checks(gate: GateConfig, metrics: Mapping[str, Metric], scores: Rows) -> It
     yield enough
     for bound, limits in (("min", gate.min), ("max", gate.max)):
         for name, limit in limits.items():
-            check = _check(
-                name, bound, limit, total(metrics[name], values_of(metrics[name], cases))
-            )
-            is_rate = metrics[name].kind == "rate"
+            metric = find_metric(lane_like, name)
+            check = _check(name, bound, limit, total(metric, cases))
+            is_rate = metric.is_share
             if check["passed"] and (limit <= 0 if bound == "min" else is_rate and limit == 1):
                 check["detail"] = "but no value is beyond this limit"
             yield check

@@ -3,13 +3,14 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import polars as pl
 
 from goldcase.results import Rows
+from goldcase.scoring.pooled import Pool, pool_for
 from goldcase.scoring.statistics import (
     FEWEST_FAMILIES,
     Interval,
@@ -20,6 +21,8 @@ from goldcase.scoring.statistics import (
 from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 
+_COUNTS = ("tp", "fp", "fn", "cases")
+
 
 @dataclass(frozen=True)
 class Total:
@@ -29,7 +32,11 @@ class Total:
     unreported: int  # cases that the metric is about, but for which its value is not known
 
 
-def total(metric: Metric, values: Sequence[float | None]) -> Total:
+def total(metric: Metric, scores: Rows) -> Total:
+    if metric.kind == "pooled":
+        pool = pool_for(metric, scores)
+        return Total(pool.value(metric), None, pool.cases, pool.cases - len(pool.known))
+    values = [row["metrics"][metric.name] for row in scores if metric.name in row["metrics"]]
     known = [value for value in values if value is not None]
     unreported = len(values) - len(known)
     denominator = len(values) if metric.kind in ("rate", "count") else len(known)
@@ -51,10 +58,6 @@ def total_expression(metric: Metric, column: str) -> pl.Expr:
 def whole(number: float) -> float:
     """Counts print as 3, not 3.0. Only repeats that disagree leave a fraction."""
     return int(number) if number == int(number) and abs(number) < 2**53 else number
-
-
-def values_of(metric: Metric, scores: Rows) -> list[float | None]:
-    return [row["metrics"][metric.name] for row in scores if metric.name in row["metrics"]]
 
 
 def grouped(scores: Rows) -> Iterator[tuple[dict[str, Any], Rows]]:
@@ -89,16 +92,26 @@ def metric_rows(scores: Rows, deterministic: bool) -> Rows:
     found = []
     for group, rows in grouped(scores):
         for metric in shown_metrics(rows, deterministic):
-            summed = total(metric, values_of(metric, rows))
+            summed = total(metric, rows)
             low, high = _interval(metric, summed, rows)
             named = group | {"metric": metric.name, "kind": metric.kind}
             found.append(named | asdict(summed) | {"ci_low": low, "ci_high": high})
     return found
 
 
+def rows_by_group(scores: Rows, rows_of: Callable[[Rows], Rows]) -> Rows:
+    return [
+        group | {key: whole(at) if key in _COUNTS else at for key, at in row.items()}
+        for group, rows in grouped(scores)
+        for row in rows_of(rows)
+    ]
+
+
 def _interval(metric: Metric, summed: Total, scores: Rows) -> Interval:
     if metric.kind == "rate" and summed.numerator is not None:
         return wilson(summed.numerator, summed.denominator)
+    if metric.kind == "pooled":
+        return Pool.of(scores).interval()
     known = [
         (row["family_id"], value)
         for row in scores

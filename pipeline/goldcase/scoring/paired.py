@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from goldcase.results import Row, Rows
-from goldcase.scoring import statistics
-from goldcase.scoring.metrics import total, total_expression, values_of
+from goldcase.scoring import pooled, statistics
+from goldcase.scoring.metrics import total, total_expression
+from goldcase.scoring.pooled import Pool
 from goldcase.scoring.statistics import ALPHA, FEWEST_FAMILIES, sign_of
 from goldcase_schemas.metrics import Metric
 
@@ -25,11 +26,11 @@ def gain(metric: Metric, before: Row, after: Row) -> float | None:
 
 def compare_metric(metric: Metric, before: Rows, after: Rows) -> Row:
     """`before` and `after` have the same cases in the same order."""
-    gains = [gain(metric, *pair) for pair in zip(before, after, strict=True)]
+    gains = _gains(metric, before, after)
     known = {at: change for at, change in enumerate(gains) if change is not None}
     if known:
         before, after = ([rows[at] for at in known] for rows in (before, after))
-    old, new = (total(metric, values_of(metric, rows)) for rows in (before, after))
+    old, new = (total(metric, rows) for rows in (before, after))
     by_family: dict[str, float] = defaultdict(float)
     for case, change in zip(after, known.values(), strict=False):
         by_family[case["family_id"]] += change
@@ -58,7 +59,14 @@ def compare_metric(metric: Metric, before: Rows, after: Rows) -> Row:
     if not known or old.value is None or new.value is None:
         return row
     row["delta"] = new.value - old.value
-    if metric.kind == "rate" and not metric.scorer_picks_cases:
+    if metric.is_neutral:
+        verdict = "changed" if any(signs) else "unchanged"
+        moved = dict.fromkeys(("better", "worse", "families_better", "families_worse"), 0)
+        return row | moved | {"verdict": verdict}
+    if metric.kind == "pooled":
+        row |= {"test": "swap", "p_value": pooled.swap_test(Pool.of(before), Pool.of(after))}
+        evidence = sign_of(row["delta"])
+    elif metric.kind == "rate" and not metric.scorer_picks_cases:
         p_value = statistics.sign_test(row["families_better"], row["families_worse"])
         row |= {"test": "sign", "p_value": p_value}
         evidence = sign_of(sum(family_signs))
@@ -70,7 +78,16 @@ def compare_metric(metric: Metric, before: Rows, after: Rows) -> Row:
 
 def direction(metric: Metric, delta: float) -> int:
     """1 for the better, -1 for the worse."""
-    return sign_of(-delta if metric.lower_is_better else delta)
+    return 0 if metric.is_neutral else sign_of(-delta if metric.lower_is_better else delta)
+
+
+def _gains(metric: Metric, before: Rows, after: Rows) -> list[float | None]:
+    pairs = zip(before, after, strict=True)
+    if metric.kind != "pooled":
+        return [gain(metric, *pair) for pair in pairs]
+    field = Pool.of(after).field
+    counts = ([pooled.mistakes(row, field) for row in pair] for pair in pairs)
+    return [None if old is None or new is None else old - new for old, new in counts]
 
 
 def _resampled(metric: Metric, before: Rows, after: Rows, family_gains: Sequence[float]) -> Row:
@@ -96,7 +113,7 @@ def _resampled(metric: Metric, before: Rows, after: Rows, family_gains: Sequence
 
 
 def _verdict(row: Row, moved: int, evidence: int) -> str:
-    if not (row["better"] or row["worse"]):
+    if not (row["better"] or row["worse"] or moved):
         return "unchanged"
     # One large family can move the total against what most families did.
     if row["p_value"] < ALPHA and moved == evidence:

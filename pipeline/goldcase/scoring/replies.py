@@ -31,21 +31,22 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields) -> Reply:
 
 def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:
     model = PREDICTIONS[case.lane_like]
+    key = " or ".join(map(quote, model.KEYS))
     if prediction is None:
         return "absent", "the scorer returned nothing"
     if not isinstance(prediction, dict):
-        return "invalid", f"{quote(prediction, 40)} is not an object with {quote(model.KEY)}"
+        return "invalid", f"{quote(prediction, 40)} is not an object with {key}"
     try:
         model.model_validate(prediction)
     except ValidationError as failure:
         first = failure.errors()[0]
     else:
         return None
-    if prediction.get(model.KEY) is None and prediction.get("error"):
+    if all(prediction.get(name) is None for name in model.KEYS) and prediction.get("error"):
         return "crash", f"the scorer reported {quote(prediction['error'], 200)}"
-    if model.KEY not in prediction and "status" not in first["loc"]:
-        return "absent", f"the prediction has no {quote(model.KEY)}, which {case.lane} needs"
-    place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
+    if prediction.keys().isdisjoint(model.KEYS) and "status" not in first["loc"]:
+        return "absent", f"the prediction has no {key}, which {case.lane} needs"
+    place = ".".join(str(part) for part in first["loc"] if "[" not in str(part)) or "it"
     if first["type"] == "missing":
         return "invalid", f"{place} is missing"
     wanted = first["msg"].removeprefix("Value error, ").replace("Input", "it")

@@ -15,7 +15,7 @@ from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.report.scores import run_files
 from goldcase.results import Rows, Score
-from goldcase.scoring.asking import ask
+from goldcase.scoring.asking import Asked, ask
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.runners.opening import open_runner
 from goldcase.scoring.scorer import Scorer
@@ -91,6 +91,7 @@ class Run:
             asked = ask(
                 self._scorer, self._runner, cases, self._journal, forbidden, setting.progress
             )
+        asked = self._without_ignored_lanes(asked)
         setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
         self._scores = score_rows(asked)
         self._warnings += doubts(self._scorer.name, asked)
@@ -105,9 +106,24 @@ class Run:
         self._journal.discard()
         return score, self._scores
 
+    def _without_ignored_lanes(self, asked: Asked) -> Asked:
+        """A scorer of the usual lanes need not list them because the workspace has others too."""
+        scorer = self._scorer
+        lanes = {case.lane for case, _ in asked}
+        answered = {case.lane for case, replies in asked if not all(at.error for at in replies)}
+        ignored = sorted(lanes.intersection(scorer.optional_lanes) - answered)
+        if lanes.issubset(scorer.optional_lanes) or not ignored:
+            return asked
+        self._warnings.append(
+            f"{scorer.name} answered no case of {', '.join(ignored)}, so that is left out. "
+            f"List its  lanes  in [scorers.{scorer.name}]"
+        )
+        return [(case, replies) for case, replies in asked if case.lane not in ignored]
+
     def _record(self) -> dict[str, Any]:
-        scorer, cases = self._scorer, self._selection.cases
-        holdout_cases = len({case.case_id for case in cases if case.split == "holdout"})
+        scorer, cases = self._scorer, self._scores
+        holdout_cases = len({row["case_id"] for row in cases if row["split"] == "holdout"})
+        idle = set(scorer.optional_lanes) - {row["lane"] for row in cases}
         return {
             "run_id": self._journal.folder.name,
             "scorer": scorer.name,
@@ -119,7 +135,7 @@ class Run:
                 self._scanner.masked(scorer.params), ensure_ascii=False, sort_keys=True
             ),
             "split": scorer.options.split,
-            "lanes": [lane.name for lane in scorer.lanes],
+            "lanes": [lane.name for lane in scorer.lanes if lane.name not in idle],
             "repeats": scorer.repeats,
             "cases": len(cases),
             "expired": len(self._selection.expired),

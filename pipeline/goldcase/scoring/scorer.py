@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -55,6 +55,7 @@ class Scorer:
     config: ScorerConfig
     options: Options
     lanes: list[Lane]
+    optional_lanes: Collection[str] = ()  # those that neither it, a gate nor --lane names
 
     @cached_property
     def runs_code(self) -> bool:
@@ -76,10 +77,11 @@ class Scorer:
 
     def settings_sha256(self, config: Config[Any]) -> str:
         """Of all that must be the same for an interrupted run's answers to be of use."""
+        lanes = [lane.name for lane in self.lanes if lane.name not in self.optional_lanes]
         settings = [
             self.config.model_dump(exclude={"timeout", "lanes", "params"}, exclude_defaults=True),
             config.scoring.model_dump(exclude_defaults=True),
-            (self.params, self.repeats, self.options.split, [lane.name for lane in self.lanes]),
+            (self.params, self.repeats, self.options.split, lanes),
         ]
         return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
 
@@ -107,4 +109,6 @@ def find_scorer(config: Config[Any], name: str, options: Options) -> Scorer:
     if not chosen:
         cause = f"{name} does not answer in {', '.join(options.lanes)}"
         raise ConfigError(cause, f"Its lanes are {', '.join(own)}.")
-    return Scorer(name, table, options, chosen)
+    named = {*(table.lanes or ()), *options.lanes, *(gate.lane for gate in config.gates)}
+    optional = [lane.name for lane in chosen if lane.is_optional and lane.name not in named]
+    return Scorer(name, table, options, chosen, optional)

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -41,15 +41,22 @@ def sign_of(change: float) -> int:
 
 def bootstrap(cases: pl.DataFrame, statistic: pl.Expr) -> pl.Series:
     """`statistic` of each resample, which draws whole families (`family_id`) with replacement."""
+    return rounded(
+        drawn.group_by("resample", maintain_order=True).agg(value=statistic)["value"]
+        for drawn in resamples(cases)
+    )
+
+
+def resamples(cases: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The rows of several resamples at a time, each with its number as `resample`."""
     numbered = cases.with_columns(draw=pl.col("family_id").rank("dense") - 1).drop("family_id")
     families = numbered["draw"].n_unique()
-    values = (
-        draws.with_columns(pl.col("draw") % families)
-        .join(numbered, on="draw", maintain_order="left")
-        .group_by("resample", maintain_order=True)
-        .agg(value=statistic)["value"]
-        for draws in _draws(families, cases.height)
-    )
+    for draws in _draws(families, cases.height):
+        drawn = draws.with_columns(pl.col("draw") % families)
+        yield drawn.join(numbered, on="draw", maintain_order="left")
+
+
+def rounded(values: Iterable[pl.Series]) -> pl.Series:
     # Threads add floats in any order, and a seeded result must not show it.
     return pl.concat(values).cast(pl.Float64).drop_nulls().round(10)
 
@@ -73,20 +80,36 @@ def swap_test(changes: Sequence[float]) -> float:
     """
     changes = [change for change in changes if sign_of(change)]
     observed = abs(math.fsum(changes)) * (1 - 1e-9)
-    if 2 ** len(changes) <= _MOST_RESAMPLES:
+    if can_list_swaps(len(changes)):
         totals = [0.0]
         for change in changes:
             totals = [total + side for total in totals for side in (change, -change)]
         return sum(abs(total) >= observed for total in totals) / len(totals)
-    side = (pl.col("draw") % 2).cast(pl.Float64) * 2 - 1
-    change_of_draw = pl.lit(pl.Series(changes)).gather(pl.int_range(pl.len()) % len(changes))
+    side = pl.col("swapped").cast(pl.Float64) * 2 - 1
+    change_of_draw = pl.lit(pl.Series(changes)).gather("family")
     as_large = pl.concat(
         draws.with_columns(change=side * change_of_draw)
         .group_by("resample")
         .agg(pl.col("change").sum().abs() >= observed)["change"]
-        for draws in _draws(len(changes), len(changes))
+        for draws in swaps(len(changes), len(changes))
     )
     return (int(as_large.sum()) + 1) / (as_large.len() + 1)
+
+
+def swaps(families: int, rows: int) -> Iterator[pl.DataFrame]:
+    """`resample`, `family` and `swapped`: all the ways to swap if few, and otherwise a sample."""
+    family = pl.int_range(pl.len()) % families
+    if can_list_swaps(families):
+        ways = pl.select(resample=pl.int_range(2**families * families) // families)
+        bit = pl.col("resample") // pl.lit(2, pl.Int64).pow(family) % 2
+        yield ways.with_columns(family=family, swapped=bit == 1)
+        return
+    for draws in _draws(families, rows):
+        yield draws.select("resample", family=family, swapped=pl.col("draw") % 2 == 1)
+
+
+def can_list_swaps(families: int) -> bool:
+    return 1 << families <= _MOST_RESAMPLES
 
 
 def _draws(per_resample: int, rows_per_resample: int) -> Iterator[pl.DataFrame]:
@@ -94,9 +117,9 @@ def _draws(per_resample: int, rows_per_resample: int) -> Iterator[pl.DataFrame]:
     generator = random.Random(_SEED)
     left = max(_FEWEST_RESAMPLES, min(_MOST_RESAMPLES, _DRAWS_IN_ALL // rows_per_resample))
     while left:
-        resamples = min(left, max(1, _DRAWS_AT_ONCE // rows_per_resample))
-        left -= resamples
-        size = resamples * per_resample
+        at_once = min(left, max(1, _DRAWS_AT_ONCE // rows_per_resample))
+        left -= at_once
+        size = at_once * per_resample
         noise = pl.Series([generator.randbytes(4 * size)])
         draw = noise.bin.reinterpret(dtype=pl.Array(pl.UInt32, size)).explode(empty_as_null=False)
         yield pl.select(resample=pl.int_range(size) // per_resample, draw=draw)

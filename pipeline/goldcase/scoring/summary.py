@@ -7,7 +7,8 @@ from goldcase.config.load import Config
 from goldcase.report.data_formats import plain
 from goldcase.results import Rows, Score
 from goldcase.scoring.gates import gate_rows
-from goldcase.scoring.metrics import group_rows, metric_rows
+from goldcase.scoring.metrics import group_rows, metric_rows, rows_by_group
+from goldcase.scoring.pooled import confusion_rows, label_rows
 from goldcase.scoring.verdicts import missed
 
 CONTRACT = ("errors", "nondeterministic", "forbidden_fields")
@@ -22,6 +23,7 @@ def summarise(config: Config[Any], run: dict[str, Any], scores: Rows, warnings: 
     contract = {check: sum(row["check"] == check for row in failures) for check in CONTRACT}
     gates = gate_rows(config.gates, config.lanes, run["lanes"], scores)
     passed = not failures and all(gate["passed"] is not False for gate in gates)
+    labelled = [row for row in scores if row["lane_like"] == "labels"]
     return Score(
         run_id=run["run_id"],
         build_id=run["build_id"],
@@ -39,6 +41,8 @@ def summarise(config: Config[Any], run: dict[str, Any], scores: Rows, warnings: 
         ],
         run=plain(run | contract | {"passed": passed}),
         warnings=warnings,
+        per_label=rows_by_group(labelled, label_rows),
+        confusion=rows_by_group(labelled, confusion_rows),
     )
 
 

@@ -1,7 +1,7 @@
 """Turn each case's replies into its row of `scores`."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
@@ -12,7 +12,7 @@ from goldcase.scoring.calls import Reply
 from goldcase.scoring.lanes.base import Values
 from goldcase.scoring.lanes.judges import JUDGES
 from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.metrics import METRICS, STABILITY
+from goldcase_schemas.metrics import METRICS, OVERALL, STABILITY
 from goldcase_schemas.predictions import PREDICTIONS, Prediction, Ranking
 
 _OF_THE_CASE = (
@@ -61,7 +61,8 @@ def missed(row: dict[str, Any]) -> list[str] | None:
         for name, value in row["metrics"].items()
         if metrics[name].decides and value is not None
     }
-    return [name for name, is_best in at_best.items() if not is_best] if at_best else None
+    names = [name for name, is_best in at_best.items() if not is_best]
+    return ([name for name in names if name != OVERALL] or names) if at_best else None
 
 
 def _judged(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
@@ -70,12 +71,18 @@ def _judged(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, 
     values = _averaged([judge.measure(case, made) for made in predictions])
     if len(answers) > 1:
         values[STABILITY.name] = float(None not in answers and len(set(answers)) == 1)
-    explanation = predictions[0].explanation() if predictions[0] else None
+    first = predictions[0]
+    explanation = first.explanation() if first else None
+    tallies = Counter(tally for made in predictions for tally in judge.tally(case, made))
     return {name: getattr(case, name) for name in _OF_THE_CASE} | {
         "gold": None if case.split == "holdout" else judge.gold(case),
-        "answer": answers[0],
+        "answer": judge.answer(first) + judge.remark(first) if first else None,
         "explanation": _json(explanation) if explanation else None,
         "metrics": values,
+        "tallies": [
+            {"field": field, "gold": gold, "answer": answer, "share": count / len(predictions)}
+            for (field, gold, answer), count in tallies.items()
+        ],
     }
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from goldcase.cases.instants import with_instants
-from goldcase.cases.mapping import Mapper
+from goldcase.cases.mapping import ROW, Mapper
 from goldcase.cases.rows import CaseFile, CaseRow
 from goldcase.config.case_source import CaseSourceConfig
 from goldcase.errors import InputError
@@ -32,7 +32,7 @@ def _read(
 ) -> tuple[CaseFile, list[list[str]], set[str]]:
     """The file's rows, its headers, and the fields that it has a column for."""
     context.progress(f"reading {file.name}")
-    id_columns = config.columns.get("case_id", ["case_id"])
+    id_columns = config.id_columns
     with reading(file) as sha256:
         reader = open_reader(file, id_columns)
         mapper = Mapper(file, config)
@@ -41,7 +41,11 @@ def _read(
         rows = [mapper.row(record) for record in reader.records()]
         found = {path for plan in mapper.plans.values() for path, at in plan.routes.items() if at}
         if rows and "case_id" not in found and not any(row.case_id for row in rows):
-            raise _no_ids(reader, id_columns, rows[0])
+            if not (config.tool.numbers_cases and found) or "case_id" in config.columns:
+                raise _no_ids(reader, id_columns, rows[0])
+            context.warnings.append(numbered_cases(file))
+            columns = config.columns | {"case_id": [ROW]}
+            return _read(file, config.model_copy(update={"columns": columns}), context)
     if len({row.context.get(HEADING) for row in rows if not row.rejection}) == 1:
         for row in rows:  # the page's title says nothing of any one case
             row.context.pop(HEADING, None)
@@ -53,6 +57,13 @@ def _read(
         CaseFile(file, sha256.result(), rows),
         reader.headers,
         found if rows else set(config.columns),
+    )
+
+
+def numbered_cases(file: RawFile) -> str:
+    return (
+        f"{file.name} has no ids, so a case is known by its row and changes its id when "
+        "rows are put above it. Give the cases ids before they are scored"
     )
 
 

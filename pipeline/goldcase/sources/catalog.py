@@ -21,7 +21,15 @@ class Catalog(Source, CaseSourceConfig):
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
         blocking = frozenset(map(fold, self.blocking_maturity))
         read = read_case_files(files, self, context)
-        terms = Terms(blocking, self.refs_are_global, self.split == "dev", self.id_prefix)
+        terms = Terms(
+            blocking,
+            self.refs_are_global,
+            self.split == "dev",
+            self.id_prefix,
+            self.tool.disputes_need_note,
+        )
         for row in (row for file in read for row in file.rows):
             row.terms = terms
+            if self.tool.lanes and row.fields.keys().isdisjoint(["lanes", "claim_scope"]):
+                row.fields["lanes"] = self.tool.lanes
         return Yield(catalogs=read)

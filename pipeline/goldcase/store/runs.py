@@ -17,9 +17,9 @@ from goldcase.names import listing, quote
 from goldcase.results import Rows
 from goldcase.store.builds import read_files
 from goldcase.store.disk import sync, sync_tree
-from goldcase_schemas.runs import RUN_TABLES
+from goldcase_schemas.runs import LATER_COLUMNS, RUN_TABLES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOG = "scorer.log"
 _RECORD = "runs.parquet"  # written last: a run is finished when it has this
 
@@ -40,8 +40,11 @@ class StoredRun:
 
     def read(self, table: str) -> pl.DataFrame:
         try:
-            return read_files([self.file(table)], list(RUN_TABLES[table]))
-        except BuildError:
+            stored, schema = read_files([self.file(table)]), RUN_TABLES[table]
+            later = [name for name in schema if name in LATER_COLUMNS and name not in stored]
+            nulls = (pl.lit(None, schema[name]).alias(name) for name in later)
+            return stored.with_columns(nulls).select(schema.names())
+        except (BuildError, pl.exceptions.ColumnNotFoundError):
             raise RunError(
                 f"runs/{self.folder.name}/{table}.parquet is missing or damaged",
                 "Restore it, or move the run's folder out of runs/.",
@@ -106,4 +109,6 @@ def _storable(value: Any) -> Any:
     """JSON can spell half of a character, and Parquet cannot hold one."""
     if isinstance(value, list):
         return [_storable(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _storable(inner) for key, inner in value.items()}
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value

@@ -1,14 +1,17 @@
 """What each lane provides."""
 
-from collections.abc import Callable
+import json
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Prediction
 
 # By metric. One whose denominator lacks the case is absent; one that is not known is None.
 Values = dict[str, float | None]
+Tally = tuple[str, str | None, str | None]  # labels or class; what the gold has; what it answered
 AnyPrediction = TypeVar("AnyPrediction", bound=Prediction)
 
 
@@ -17,3 +20,18 @@ class Judge(Generic[AnyPrediction]):
     measure: Callable[[ReadyCase, AnyPrediction | None], Values]  # None is an error
     gold: Callable[[ReadyCase], str]
     answer: Callable[[AnyPrediction], str]  # equal for two predictions that decide the same
+    remark: Callable[[AnyPrediction], str] = lambda _: ""  # shown after the answer
+    tally: Callable[[ReadyCase, AnyPrediction | None], Iterable[Tally]] = lambda *_: ()
+
+
+def as_name(value: Any) -> str:
+    """1 and "1" are one label, since a spreadsheet cannot tell them apart."""
+    text = (
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+    )
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def names_in(values: Iterable[Any] | None) -> list[str]:
+    """Each once, at its first place."""
+    return list(dict.fromkeys(map(as_name, values or ())))

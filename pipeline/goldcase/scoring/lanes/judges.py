@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from goldcase.scoring.lanes import mutation_safety, ranking, retrieval, routing, temporal
+from goldcase.scoring.lanes import labels, mutation_safety, ranking, retrieval, routing, temporal
 from goldcase.scoring.lanes.base import Judge
 
 JUDGES: dict[str, Judge[Any]] = {
@@ -11,4 +11,5 @@ JUDGES: dict[str, Judge[Any]] = {
     "ranking": ranking.JUDGE,
     "temporal": temporal.JUDGE,
     "mutation_safety": mutation_safety.JUDGE,
+    "labels": labels.JUDGE,
 }

@@ -82,5 +82,5 @@ class SavedRunner(Runner):
         records = self._records.get(case.case_id, [])
         named = [record for record in records if record.values.get("lane") == case.lane]
         general = [record for record in records if record.values.get("lane") is None]
-        key = PREDICTIONS[case.lane_like].KEY
-        return named or [record for record in general if key in record.values] or general
+        keys = PREDICTIONS[case.lane_like].KEYS
+        return named or [record for record in general if record.values.keys() & keys] or general
