@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from goldcase.cases.corpus_tables import corpus_tables
 from goldcase.cases.reasons import Rules
 from goldcase.cases.stage import compile_cases
 from goldcase.cases.tables import accounts, case_tables, lock_sha256, set_aside
@@ -62,6 +63,8 @@ def compile_workspace(
         progress("writing tables")
         rules = Rules(config.gold, window.end, population.tasks_leaked - lock.tasks_inside)
         tables = case_tables(cases, config.lanes, rules, scanner)
+        tables |= corpus_tables(cases, scanner, warnings)
+        draft.other_raw = {name: at.hashes[name] for at in loaded.corpora for name in at.hashes}
         ledger = [*population.accounts, *accounts(cases)]
         draft.write_parts(by_disposition(set_aside(cases, scanner)))
         draft.write_tables(population.tables() | tables | ledger_tables(ledger))

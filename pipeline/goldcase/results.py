@@ -34,6 +34,7 @@ class Report:
     split_readiness: Rows = field(default_factory=list)
     agreement: Rows = field(default_factory=list)
     privacy_findings: Rows = field(default_factory=list)
+    archives: Rows = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,16 @@ class Score:
     warnings: list[str]
     per_label: Rows = field(default_factory=list)
     confusion: Rows = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Several scorers on one build. It has `passed` if they all have."""
+
+    build_id: str
+    passed: bool
+    runs: list[Score]
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -149,3 +160,4 @@ class Diff:
     changes: Rows
     lanes: Rows
     warnings: list[str]
+    specs: Rows = field(default_factory=list)  # source, spec_id, change

@@ -21,6 +21,7 @@ from goldcase.results import (
     Plan,
     Report,
     Score,
+    Scores,
     Story,
     Todo,
     Verification,
@@ -285,6 +286,7 @@ class Workspace:
         resume: bool = False,
         jobs: int = 1,
         timeout: float | None = None,
+        judge: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
     ) -> Score:
@@ -292,8 +294,29 @@ class Workspace:
         from goldcase.scoring.jobs import score
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
+        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge)
         return score(self._setting(build, progress), name, options)
+
+    def score_many(
+        self,
+        *names: str,
+        lane: str | Sequence[str] | None = None,
+        split: str | None = None,
+        repeat: int | None = None,
+        params: Mapping[str, Any] | None = None,
+        resume: bool = False,
+        jobs: int = 1,
+        timeout: float | None = None,
+        judge: str | None = None,
+        build: str | None = None,
+        progress: Progress = silent,
+    ) -> Scores:
+        """As `score`, for several scorers. Each is checked before any is paid for."""
+        from goldcase.scoring.jobs import score_many
+        from goldcase.scoring.scorer import Options
+
+        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge)
+        return score_many(self._setting(build, progress), names, options)
 
     def compare(
         self,
@@ -308,6 +331,7 @@ class Workspace:
         resume: bool = False,
         jobs: int = 1,
         timeout: float | None = None,
+        judge: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
     ) -> Comparison:
@@ -315,7 +339,7 @@ class Workspace:
         from goldcase.scoring.jobs import compare
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout)
+        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge)
         names = os.fspath(before), os.fspath(after)
         return compare(self._setting(build, progress), names, options, fail_on_regression)
 
@@ -327,13 +351,14 @@ class Workspace:
         repeat: int | None = None,
         params: Mapping[str, Any] | None = None,
         resume: bool = False,
+        judge: str | None = None,
         build: str | None = None,
     ) -> Plan:
         """Count the calls that scoring these would make, and make none."""
         from goldcase.scoring.jobs import plan
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume)
+        options = Options(_listed(lane), split, repeat, params or {}, resume, judge=judge)
         return plan(self._setting(build, silent), names, options)
 
     def _setting(self, build: str | None, progress: Progress) -> Setting:

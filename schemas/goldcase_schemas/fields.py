@@ -112,7 +112,9 @@ APPROVAL_FIELDS = _by_name(
     Field("approved_at", "instant", "when they approved"),
     _SEEN,
 )
-ANY_FIELDS = FIELDS | JUDGEMENT_FIELDS | APPROVAL_FIELDS
+# Not a case field, so a catalog's own column of this name stays in `extra`.
+EXCLUDE = Field("exclude", "flag", "whether to keep the case from being scored")
+ANY_FIELDS = FIELDS | JUDGEMENT_FIELDS | APPROVAL_FIELDS | _by_name(EXCLUDE)
 
 # These take any key. The other objects are stored as structs, so their keys are fixed.
 FREE_FORM = ("input_clues", "expected")

@@ -16,6 +16,7 @@ class Metric:
     is_measurement: bool = False  # differs from call to call even when the scorer does not
     scorer_picks_cases: bool = False  # so two scorers have different denominators
     is_neutral: bool = False  # neither more nor less is better
+    is_optional: bool = False  # shown only in a run that has it
     label: str | None = None  # the one that a pooled metric is about
 
     @property
@@ -31,9 +32,11 @@ def _measurement(key: str) -> Metric:
 _TARGETED = "cases whose `gold_target` is a ref"
 _TO_CONFIRM = "cases whose `expected_action` is `confirm`"
 _NOT_TO_CONFIRM = "cases whose `expected_action` is not `confirm`"
+_OF_NOTHING = "if there is none, 1 for answering none"
 _IN_TOP_3 = "1 if the target is in the first 3 places"
 
 OVERALL = "overall_pass"
+REASON_QUALITY = "reason_quality"
 PER_LABEL = ("precision", "recall", "f1")
 
 STABILITY = Metric(
@@ -208,6 +211,57 @@ _OF_LANE = {
             "cases with `expected.labels`, or if there are none `expected.class`",
             "its true positives, false positives and false negatives; the figure is the mean of "
             "each label's F1",
+        ),
+    ),
+    "sets": (
+        Metric(
+            "direct_precision",
+            "mean",
+            "all cases",
+            "the share of its `direct` that is direct gold; 0 for none, unless the gold has none",
+        ),
+        Metric(
+            "direct_recall",
+            "mean",
+            "all cases",
+            f"the share of the direct gold that is in its `direct`; {_OF_NOTHING}",
+        ),
+        Metric("direct_f1", "mean", "all cases", "the harmonic mean of those two, or 0"),
+        Metric(
+            "exact_direct_match", "rate", "all cases", "1 if the two sets are equal", decides=True
+        ),
+        Metric(
+            "any_tier_recall",
+            "mean",
+            "all cases",
+            f"the share of the direct gold that is in its `direct` or `related`; {_OF_NOTHING}",
+        ),
+        Metric(
+            "related_recall",
+            "mean",
+            "cases with some `expected.related`",
+            "the share of that which is in its `direct` or `related`",
+            needs="related",
+        ),
+        *(
+            Metric(
+                f"{status}_rate",
+                "rate",
+                "all cases",
+                f"1 if `status` is `{status}`",
+                lower_is_better=True,
+                needs="status",
+            )
+            for status in ("unavailable", "truncated")
+        ),
+        *map(_measurement, ("tool_calls", "latency_ms")),
+        Metric(
+            REASON_QUALITY,
+            "mean",
+            "all cases, in a run with `--judge`",
+            "the judge's `score`",
+            is_measurement=True,
+            is_optional=True,
         ),
     ),
 }

@@ -34,6 +34,10 @@ def _bare_ref(given: Any) -> Any:
     return {"candidate_ref": given} if isinstance(given, str | int) else given
 
 
+def _bare_id(given: Any) -> Any:
+    return {"id": given} if isinstance(given, str | int) else given
+
+
 def _iso_time(given: Any) -> Any:
     if not isinstance(given, str):
         return given
@@ -149,6 +153,43 @@ class Labels(Prediction):
         return self
 
 
+class Document(_Object):
+    id: Name
+
+
+Documents = list[
+    Annotated[Document, BeforeValidator(_bare_id, json_schema_input_type=Document | str | int)]
+]
+
+
+class Sets(Prediction):
+    KEYS = ("direct",)
+    direct: Documents = []
+    related: Documents | None = None
+    status: Status | None = None
+    tool_calls: Amount | None = None
+    latency_ms: Amount | None = None
+
+    def explanation(self) -> dict[str, Any]:
+        """With what it says of each document, such as a `reason`."""
+        said = {at.id: at.model_extra for at in (*(self.related or ()), *self.direct)}
+        return {name: said[name] for name in said if said[name]} | super().explanation()
+
+    @model_validator(mode="after")
+    def _list_or_reason(self) -> Self:
+        if "direct" not in self.model_fields_set and self.status in (None, "ok"):
+            raise ValueError("it needs `direct`, or a `status` that says why there is none")
+        return self
+
+
+class Grade(Prediction):
+    """What a judge says of another scorer's answer."""
+
+    KEYS = ("score",)
+    score: Annotated[float, Field(ge=0, le=1)]
+
+
+JUDGING = "judge"
 PREDICTIONS: dict[str, type[Prediction]] = {
     "routing": Routing,
     "retrieval": Retrieval,
@@ -156,4 +197,6 @@ PREDICTIONS: dict[str, type[Prediction]] = {
     "temporal": Temporal,
     "mutation_safety": MutationSafety,
     "labels": Labels,
+    "sets": Sets,
+    JUDGING: Grade,
 }

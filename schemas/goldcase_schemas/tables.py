@@ -328,6 +328,28 @@ TABLES = {
         ["source", "field"],
     ),
 }
+# A build has these only if it has a source of their kind.
+OPTIONAL_TABLES = {
+    "corpus": _table(
+        "spec of an archive",
+        {"source": _text(), "spec_id": _text(), "file": _text(), "text": _text()}
+        | {"text_sha256": _sha256(nullable=False)},
+        ["source", "file"],
+    ),
+    "archives": _table(
+        "archive",
+        {"source": _text(), "corpus_sha256": _sha256(nullable=False)}
+        | _counts("specs", "cases", "with_gold", "with_several", "most_gold", "gold_ids")
+        | _counts("absent_ids", "with_absent"),
+        ["source"],
+    ),
+    "absent_specs": _table(
+        "case and spec that its direct gold names, but its archive lacks",
+        {"source": _text(), "case_id": _text(), "spec_id": _text()},
+        ["case_id", "spec_id"],
+    ),
+}
+TABLES |= OPTIONAL_TABLES
 # The build format that first had each table, if not the first.
 SINCE_FORMAT = dict.fromkeys(
     "task_bundles overlays judgements approvals privacy_findings family_ties split_readiness "

@@ -8,6 +8,7 @@ from goldcase.adding.survey import Survey
 from goldcase.adding.words import WORDS, choice_meant, named
 from goldcase.cases.cells import as_text, from_cell, missing_kind
 from goldcase.cases.mapping import ROW, canonical_name
+from goldcase.config.case_source import CaseSourceConfig
 from goldcase.names import fold
 from goldcase.read.paths import dig, routes
 from goldcase.read.reader import HEADING
@@ -51,7 +52,9 @@ class CatalogGuess:
                 self._take_heading()
 
     def settings(self, kind: str) -> dict[str, Any]:
-        own_fields = getattr(KINDS[kind], "own_fields", ())
+        model = KINDS[kind]
+        is_said = issubclass(model, CaseSourceConfig) and model.holds_statements()
+        own_fields = getattr(model, "own_fields", ()) if is_said else ()
         if "case_id" not in self.columns:
             self.columns["case_id"] = (own_fields and self.judged_ids) or [self._other_id()]
         times = [name for name in self._survey.times if self._is_free(name)]

@@ -17,6 +17,7 @@ from goldcase.names import listing, quote, suggest
 from goldcase.read.files import RawFile, check_readable, portable
 from goldcase.sources.kinds import KINDS
 
+_GUESSED_KINDS = ("export", "catalog", "overlay", "judgements", "approvals")
 Ask = Callable[[str, Sequence[str]], int]  # a question and its options; the place of the answer
 
 
@@ -30,9 +31,12 @@ class Request:
     ask: Ask | None
 
     def __post_init__(self) -> None:
+        if self.kind in KINDS and self.kind not in _GUESSED_KINDS:
+            fix = f'Copy it into raw/, and give goldcase.toml a source with  kind = "{self.kind}"'
+            raise ConfigError(f"--kind: `add` cannot describe a source of kind {self.kind}", fix)
         if self.kind is not None and self.kind not in KINDS:
             cause = f"--kind: {quote(self.kind)} is not a kind of source"
-            raise ConfigError(cause, suggest(self.kind, KINDS))
+            raise ConfigError(cause, suggest(self.kind, _GUESSED_KINDS))
         if self.name is not None and not (self.name.strip() and self.name.isprintable()):
             raise ConfigError(f"--name: {quote(self.name)} cannot name a source", "Use a word.")
         for key in self.settings.keys() & {"kind", "path"}:
@@ -41,6 +45,9 @@ class Request:
 
     def file_at(self, path: Path) -> RawFile:
         """With those of the settings that say how to read it."""
+        if (path / "changes/archive").is_dir():
+            fix = 'Copy it into raw/, and give goldcase.toml a source with  kind = "archive"'
+            raise InputError(f"{path} is an archive, which `add` cannot describe", fix)
         if path.is_dir():
             raise InputError(f"{path} is a folder", f"Name the files in it, as in {path}/*.csv")
         if not path.exists():

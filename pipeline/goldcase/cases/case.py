@@ -13,7 +13,7 @@ from goldcase.cases.cells import missing_kind
 from goldcase.cases.rows import CaseRow
 from goldcase.names import LIKELY_TYPO, fold, nearest, quote, suggest
 from goldcase.read.paths import ABSENT, dig
-from goldcase_schemas.fields import FIELDS, FREE_FORM, INPUT_FIELDS, is_gold
+from goldcase_schemas.fields import EXCLUDE, FIELDS, FREE_FORM, INPUT_FIELDS, is_gold
 from goldcase_schemas.lanes import LANES_OF_SCOPE, UNASSIGNED, Lane
 from goldcase_schemas.vocabulary import NO_TARGET
 
@@ -63,6 +63,11 @@ class Case:
     def needed_gold(self) -> list[str]:
         return list(dict.fromkeys(p for lane in self.lanes for p in lane.requires if is_gold(p)))
 
+    @property
+    def absent_specs(self) -> list[str]:
+        known, named = self.row.terms.spec_ids, self.values.get("expected.direct", ())
+        return [] if known is None else sorted({str(name).strip() for name in named} - known)
+
     def gap(self, path: str) -> Gap | None:
         """Why the case has no value at `path`, if it has none."""
         if path in self.gaps or path in self.values:
@@ -104,7 +109,7 @@ def validate(row: CaseRow, lanes: Mapping[str, Lane]) -> Case:
 
 
 def _check_fields(case: Case) -> None:
-    for path, spec in FIELDS.items():
+    for path, spec in (*FIELDS.items(), (EXCLUDE.name, EXCLUDE)):
         parent, _, inner = path.partition(".")
         holder, key = (case.values.get(parent), inner) if inner else (case.row.fields, path)
         if not holder or key not in holder:

@@ -62,6 +62,8 @@ def _faults(case: Case, rules: Rules) -> Iterator[str]:
         yield "task_leaked"
     if value("adjudication.status") == "disputed":
         yield "disputed"
+    if value("exclude"):
+        yield "excluded"
     if _owes_a_note(case) and case.gap("note"):
         yield "missing:note"
     if value("privacy_check.passed") is False:
@@ -105,6 +107,8 @@ def _doubts(case: Case, gold: GoldConfig) -> Iterator[str]:
         yield "model_labelled"
     if value("provenance") == "weak":
         yield "weak_labels"
+    if case.absent_specs:
+        yield "gold_not_in_corpus"
     if case.is_stale:
         yield "stale_labels"
     if value("privacy_check.passed") is None:

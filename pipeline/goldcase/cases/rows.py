@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from goldcase.cases.corpus import Corpus
 from goldcase.read.files import RawFile
 
 
@@ -17,6 +18,7 @@ class Terms:
     is_dev: bool = False
     id_prefix: str = ""
     disputes_need_note: bool = False
+    spec_ids: frozenset[str] | None = None  # of an archive's corpus
 
 
 @dataclass
@@ -55,6 +57,7 @@ class CaseFiles:
     overlays: list[CaseFile] = field(default_factory=list)
     judgements: list[CaseFile] = field(default_factory=list)
     approvals: list[CaseFile] = field(default_factory=list)
+    corpora: list[Corpus] = field(default_factory=list)
 
     @property
     def all(self) -> list[CaseFile]:

@@ -18,7 +18,9 @@ from goldcase.population.ledger import Account
 from goldcase.privacy.scanner import Scanner
 from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 from goldcase_schemas.lanes import UNASSIGNED, Lane
-from goldcase_schemas.tables import frame_of
+from goldcase_schemas.tables import dtypes, frame_of
+
+_COLUMNS = dtypes("cases").keys()
 
 
 def accounts(cases: Cases) -> Iterator[Account]:
@@ -121,7 +123,7 @@ def _placed(row: CaseRow) -> dict[str, Any]:
 
 def _case_row(case: Case) -> dict[str, Any]:
     origin, value, withheld = case.row, case.values.get, case.withheld
-    row = {name: inner for name, inner in case.values.items() if "." not in name}
+    row = {name: inner for name, inner in case.values.items() if name in _COLUMNS}
     row |= case.stored_json | dict.fromkeys(name for name in withheld if name in row)
     row |= _placed(origin) | {
         "lanes": [lane.name for lane in case.lanes],

@@ -5,18 +5,20 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from goldcase import Comparison, ConfigError, Plan, RunError, Score, Workspace
+from goldcase import Comparison, ConfigError, Plan, RunError, Scores, Workspace
 from goldcase.cli.output import Format, progress_display, show, warn
 from goldcase.cli.shared import BuildOption, FormatOption, Lanes, workspace_of
 from goldcase.names import quote
 from goldcase.progress import Progress
 from goldcase.report.comparison import comparison_page
 from goldcase.report.scores import plan_page, score_page
+from goldcase.report.side_by_side import scores_page
 
 commands = typer.Typer()
 
@@ -40,6 +42,9 @@ Timeout = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="For one case. Default: the scorer's, or 60."),
 ]
+Judge = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A scorer that grades the reasons, in sets.")
+]
 Dry = Annotated[bool, typer.Option("--dry", help="Count the calls, and make none.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run.")]
 Junit = Annotated[
@@ -54,34 +59,45 @@ _COMPARE_COLUMNS = (*_GROUP, *"before after delta better worse unchanged p_value
 @commands.command()
 def score(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="A scorer of goldcase.toml, or snapshot.")],
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME...", help="Scorers of goldcase.toml, or snapshot.")
+    ],
     lane: Lanes = None,
     split: Split = None,
     repeat: Repeat = None,
     param: Params = None,
     jobs: Jobs = 1,
     timeout: Timeout = None,
+    judge: Judge = None,
     dry: Dry = False,
     resume: Resume = False,
     junit: Junit = None,
     build: BuildOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Score the published build's ready cases, and store the run.
+    """Score the published build's ready cases, and store a run for each scorer.
 
-    Exits with 1 if the scorer breaks its contract or a gate fails.
+    Exits with 1 if a scorer breaks its contract or a gate fails.
 
     Example:  goldcase score after --lane ranking --jobs 4
     """
     workspace = workspace_of(context)
     options = _options(lane, split, repeat, param, resume, build)
+    options |= {"judge": judge}
     if dry:
-        return _show_plan(workspace.plan(name, **options), form)
+        return _show_plan(workspace.plan(*names, **options), form)
     _clear(junit, workspace)
     with _scoring() as progress:
-        result = workspace.score(name, jobs=jobs, timeout=timeout, progress=progress, **options)
+        result = workspace.score_many(
+            *names, jobs=jobs, timeout=timeout, progress=progress, **options
+        )
     warn(result.warnings)
-    show(result, score_page(result), (_SCORE_COLUMNS, result.metrics), form)
+    if len(names) == 1:
+        only = replace(result.runs[0], warnings=result.warnings)
+        show(only, score_page(only), (_SCORE_COLUMNS, only.metrics), form)
+    else:
+        rows = [run.run | row for run in result.runs for row in run.metrics]
+        show(result, scores_page(result), (("scorer", *_SCORE_COLUMNS), rows), form)
     return _finish(result, junit, form)
 
 
@@ -99,6 +115,7 @@ def compare(
     param: Params = None,
     jobs: Jobs = 1,
     timeout: Timeout = None,
+    judge: Judge = None,
     dry: Dry = False,
     resume: Resume = False,
     junit: Junit = None,
@@ -113,6 +130,7 @@ def compare(
     """
     workspace = workspace_of(context)
     options = _options(lane, split, repeat, param, resume, build)
+    options |= {"judge": judge}
     if dry:
         return _show_plan(workspace.plan(before, after, **options), form)
     options |= {"jobs": jobs, "timeout": timeout, "fail_on_regression": fail_on_regression}
@@ -183,7 +201,7 @@ def _clear(junit: Path | None, workspace: Workspace) -> None:
             junit.unlink()
 
 
-def _finish(result: Score | Comparison, junit: Path | None, form: Format) -> None:
+def _finish(result: Scores | Comparison, junit: Path | None, form: Format) -> None:
     if form is Format.CSV and not result.passed:
         warn(["a check failed, which CSV does not show; the other formats say which and why"])
     if junit:

@@ -37,6 +37,11 @@ class CaseSourceConfig(FieldMapping, SourceConfig):
     id_prefix: str = ""
     expects_only_fields: ClassVar[bool] = False
 
+    @classmethod
+    def holds_statements(cls) -> bool:
+        """What someone said of a case, rather than the case's own fields."""
+        return "input_sha256" in cls.own_fields
+
     @property
     def id_columns(self) -> list[str]:
         return self.columns.get("case_id") or ["case_id", *self.tool.columns.get("case_id", ())]

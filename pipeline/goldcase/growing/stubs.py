@@ -12,7 +12,7 @@ from goldcase.names import listing, quote, suggest
 from goldcase.privacy.scanner import FORBIDDEN
 from goldcase.report.layout import printable
 from goldcase.results import Written
-from goldcase_schemas.fields import FIELDS, INPUT_FIELDS, is_field, is_gold
+from goldcase_schemas.fields import ANY_FIELDS, EXCLUDE, FIELDS, INPUT_FIELDS, is_field, is_gold
 
 _HEADER = """\
 # An overlay: what you write after a colon is laid on the case, and its catalog stays as it is.
@@ -24,6 +24,7 @@ _FIELDS_BEHIND = {
     "snapshot_hash_mismatch": ["snapshot_sha256"],
     "contradictory_gold": ["gold_target", "expected_action"],
     "expired": ["expected.current_role", "valid_until"],
+    "gold_not_in_corpus": ["expected.direct"],
     "maturity": ["maturity"],
 }
 _EXAMPLES = {
@@ -41,7 +42,7 @@ _EXAMPLES_OF_SHAPE = {
 
 def write_stub(desk: Desk, case_ids: Sequence[str], fields: Sequence[str]) -> Written:
     for name in fields:
-        if not is_field(name) or name == "case_id":
+        if not (is_field(name) or name == EXCLUDE.name) or name == "case_id":
             raise ConfigError(f"--field: {quote(name)} cannot be set", suggest(name, FIELDS))
     rules = Rules(desk.config.gold, desk.window_end, set())
     cases = {case.row.case_id: case for case in desk.named(case_ids)}
@@ -72,12 +73,12 @@ def write_stub(desk: Desk, case_ids: Sequence[str], fields: Sequence[str]) -> Wr
 def _lacks(case: Case, rules: Rules) -> dict[str, str]:
     """Each field, with what is wrong with it if it is there."""
     gaps, found = missing_fields(case), {}
-    for _, reason, _ in reasons(case, rules):
+    for _, reason, severity in reasons(case, rules):
         kind, _, path = reason.partition(":")
         if kind in ("missing", "invalid"):
             detail = gaps[path].detail if path in gaps else None
             found["input_text" if path == "input" else path] = detail or ""
-        found |= dict.fromkeys(_FIELDS_BEHIND.get(kind, ()), f"it is blocked as {reason}")
+        found |= dict.fromkeys(_FIELDS_BEHIND.get(kind, ()), f"it is {severity} as {reason}")
     for finding in case.findings:
         if not finding.allowed_because and _can_be_replaced(finding):
             inner = ".".join(finding.path.split(".")[:2])
@@ -100,12 +101,12 @@ def _stub(case: Case, lacking: dict[str, str]) -> str:
     for path, fault in lacking.items():
         hints = [*_hints(case, path), *([f"Now {fault}"] if fault else [])]
         lines += [f"  # {printable(hint)}" for hint in hints]
-        lines.append(f"  {path if path in FIELDS else _quoted(path)}:")
+        lines.append(f"  {path if path in ANY_FIELDS else _quoted(path)}:")
     return "\n".join(lines) + "\n"
 
 
 def _hints(case: Case, path: str) -> Iterator[str]:
-    if field := FIELDS.get(path):
+    if field := ANY_FIELDS.get(path):
         meaning = field.meaning.replace("`", "")
         yield meaning + (f": {', '.join(field.choices)}" if field.choices else "")
         if example := _EXAMPLES.get(path) or _EXAMPLES_OF_SHAPE.get(field.shape):

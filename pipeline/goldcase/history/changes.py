@@ -36,7 +36,8 @@ def diff(root: Path, before: str, after: str, scanner: Scanner, progress: Progre
             for at, build in ((before, old), (after, new))
         )
         counts = {change: cases[change] for change in CHANGES}
-        return Diff(next(sides), next(sides), counts, changes, _lanes(old, new), warnings)
+        lanes, specs = _lanes(old, new), _specs(old, new)
+        return Diff(next(sides), next(sides), counts, changes, lanes, warnings, specs)
 
 
 def _changes(before: Build, after: Build, scanner: Scanner) -> Iterator[Row]:
@@ -127,4 +128,23 @@ def _lanes(before: Build, after: Build) -> Rows:
             for side, counts in (("before", old), ("after", new))
         }
         for lane in new | old
+    ]
+
+
+def _specs(before: Build, after: Build) -> Rows:
+    old, new = (
+        {
+            (source, spec_id): hashes
+            for source, spec_id, hashes in build.read("corpus")
+            .group_by("source", "spec_id")
+            .agg("text_sha256")
+            .iter_rows()
+        }
+        for build in (before, after)
+    )
+    return [
+        {"source": key[0], "spec_id": key[1]}
+        | {"change": "added" if key not in old else "changed" if key in new else "removed"}
+        for key in sorted(old | new)
+        if old.get(key) != new.get(key)
     ]

@@ -20,6 +20,8 @@ _TABLES = (
     "approvals",
     "privacy_findings",
     "family_ties",
+    "archives",
+    "absent_specs",
 )
 # Each may use those before it.
 _VIEWS = (
@@ -45,7 +47,7 @@ def write_database(draft: Draft) -> None:
     with duck.connect(threads="1", temp_directory=str(draft.scratch / "duckdb")) as database:
         database.execute(f"ATTACH {duck.literal(draft.folder / DATABASE)} AS goldcase ({_STORAGE})")
         database.execute("USE goldcase; BEGIN")
-        for table in _TABLES:
+        for table in filter(lambda table: draft.path(table).exists(), _TABLES):
             database.execute(f"CREATE TABLE {table} AS FROM {duck.parquet([draft.path(table)])}")
         for view in _VIEWS:
             database.execute(f"CREATE VIEW {view} AS {view_sql(view)}")

@@ -19,6 +19,7 @@ from goldcase.read.paths import distinct_names
 from goldcase.store.builds import Build, kept_builds
 from goldcase.store.manifest import REBUILD
 from goldcase_schemas.runs import RUN_TABLES
+from goldcase_schemas.tables import TABLES, frame_of
 
 HISTORY_VIEWS = ("builds", "readiness_history")
 
@@ -36,7 +37,7 @@ def run_query(root: Path, query: str, name: str | None) -> pl.DataFrame:
         except duckdb.Error as error:
             cause = re.sub(r"^\w[\w ]* Error: ", "", str(error)).strip()
             if cause.startswith("Table with name"):
-                names = listing([*build.tables, *HISTORY_VIEWS, *RUN_TABLES], most=40)
+                names = listing([*build.tables, *HISTORY_VIEWS, *RUN_TABLES], most=50)
                 raise QueryError(cause.splitlines()[0], f"The tables are {names}.") from None
             raise QueryError(cause) from None
 
@@ -51,6 +52,9 @@ def _session(root: Path, build: Build, current: Build, query: str) -> Iterator[d
                 raise BuildError(
                     f"the build's {table}.parquet is missing or damaged", REBUILD
                 ) from None
+        for table in filter(build.may_lack, TABLES):
+            if table in query.lower():
+                session.register(table, frame_of(table).to_arrow())
         _add_history(session, root, current)
         add_run_views(session, root, query)
         readable = (root, build.folder, root / "runs", (root / "runs").resolve())

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from goldcase.names import fold, quote
+from goldcase.names import fold
 from goldcase.read import totals
 from goldcase.read.files import RawFile
 from goldcase.read.text import Text
@@ -98,14 +98,7 @@ class Reader(ABC):
 
     @property
     def warnings(self) -> list[str]:
-        warnings = list(self._warnings)
-        if guess := self.text.guess:
-            warnings.append(
-                f"{self.file.name} is not UTF-8, and was read as {guess.encoding}, which gives "
-                f"{quote(guess.example, 30)}. "
-                + self.file.setting("encoding", quote(guess.encoding))
-                + "  if that is right"
-            )
+        warnings = [*self._warnings, *self.text.warnings()]
         if self._totals:
             warnings.append(f"{self.places(sorted(self._totals))} is a totals row, no record")
         return warnings

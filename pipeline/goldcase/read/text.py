@@ -10,6 +10,7 @@ import polars as pl
 
 from goldcase import limits
 from goldcase.errors import InputError
+from goldcase.names import quote
 from goldcase.read import encodings
 from goldcase.read.encodings import DAMAGE, MARK_DAMAGE
 from goldcase.read.files import RawFile
@@ -69,6 +70,15 @@ class Text:
             with closing(self._as_utf8()) as pieces:
                 all(piece.isascii() for piece in pieces)
         return self.guess
+
+    def warnings(self) -> Iterator[str]:
+        if guess := self.guess:
+            yield (
+                f"{self._file.name} is not UTF-8, and was read as {guess.encoding}, which gives "
+                f"{quote(guess.example, 30)}. "
+                + self._file.setting("encoding", quote(guess.encoding))
+                + "  if that is right"
+            )
 
     def head(self) -> str:
         """The start of the file, to tell its layout by. It may stop in the middle of a line."""

@@ -27,6 +27,9 @@ def diff_page(diff: Diff) -> Iterator[Element]:
     yield f"Cases: {', '.join(counts)}." if counts else "No case changed."
     if counts:
         yield table_of(map(_lane_row, diff.lanes), "lane", *STATUSES)
+    if diff.specs:
+        yield Heading(f"Specs that differ ({len(diff.specs):,})")
+        yield table_of(diff.specs[:_ROWS_SHOWN], "source", "spec_id", "change")
     for change in (change for change in CHANGES if diff.counts[change]):
         rows = [
             row | {"at": f"{row['file']}:{row['row']}"}

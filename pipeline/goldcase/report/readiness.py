@@ -51,6 +51,7 @@ def screen(report: Report) -> Iterator[Element]:
         for total in totals:
             statuses = _failures(report, total["source"])
             yield [_unreadable_sentence(total), *([_commonest(statuses)] if statuses else [])]
+    yield from _archives(report)
     yield Heading("Lanes")
     yield table_of(report.lane_readiness, "lane", *_STATUSES)
     if any(row["split"] == "holdout" for row in report.split_readiness):
@@ -92,6 +93,7 @@ def full_page(report: Report) -> Iterator[Element]:
         yield Heading("Splits")
         yield table_of(report.split_readiness, "lane", "split", "families", *_STATUSES[:-1])
     yield from _agreement(report)
+    yield from _archives(report)
     if report.privacy_findings:
         yield Heading("Privacy findings")
         yield table_of(report.privacy_findings, "case_id", "path", "kind", "allowed_because")
@@ -127,6 +129,19 @@ def _agreement(report: Report) -> Iterator[Element]:
         )
         yield Heading("Agreement")
         yield table_of(rows, "source", "field", "items", "labellers", "all agree", "kappa", "alpha")
+
+
+def _archives(report: Report) -> Iterator[Element]:
+    for at in report.archives:
+        yield Heading(f"Archive {at['source']}")
+        yield [
+            f"{counted(at['specs'], 'spec')}, corpus {at['corpus_sha256'][:12]}",
+            f"{counted(at['cases'], 'change')}: {at['with_gold']:,} with gold, "
+            f"{at['with_several']:,} with several specs (at most {at['most_gold']:,})",
+            f"{counted(at['gold_ids'], 'gold id')}, of which the corpus lacks {at['absent_ids']:,}"
+            + f" (in {counted(at['with_absent'], 'case')}; see `absent_specs`)"
+            * bool(at["absent_ids"]),
+        ]
 
 
 def _why_rows_leaked(causes: Rows) -> Iterator[Element]:

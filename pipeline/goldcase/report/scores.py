@@ -56,6 +56,10 @@ def scorer_line(score: Score) -> str:
     parts = [run["scorer"], f"source {run['source_sha256'][:12]}"]
     if run["revision"]:
         parts.append(f"revision {run['revision'][:7]}{' with changes' if run['dirty'] else ''}")
+    if run["corpus_sha256"]:
+        parts.append(f"corpus {run['corpus_sha256'][:12]}")
+    if run["judge"]:
+        parts.append(f"judge {run['judge']}")
     if run["params"] != "{}":
         parts.append(f"params {cut(run['params'], 100)}")
     return ", ".join(parts)
@@ -78,6 +82,8 @@ def in_group(rows: Rows, group: Row) -> Rows:
 
 
 def caveats(group: Row) -> Iterator[str]:
+    if group["provenance"] == "mined":
+        yield "Mined gold is what was changed in the end, which is not all that was worth reading."
     if group["provenance"] in SYNTHETIC:
         yield "Synthetic cases are a diagnostic: they show no accuracy or lift in production."
     if group["shadow"]:

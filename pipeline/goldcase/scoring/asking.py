@@ -9,7 +9,7 @@ from contextlib import closing
 from goldcase.names import counted
 from goldcase.parallel import POLL_SECONDS
 from goldcase.progress import Progress
-from goldcase.results import Rows
+from goldcase.results import Row, Rows
 from goldcase.scoring.calls import CallKey, Reply, call_key
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.replies import checked
@@ -21,8 +21,9 @@ from goldcase.store.journal import Journal
 Asked = list[tuple[ReadyCase, list[Reply]]]
 
 
-def journalled(entries: Rows) -> dict[CallKey, Reply]:
-    return {tuple(entry["call"]): Reply(**entry["reply"]) for entry in entries}
+def journalled(entries: Rows, *, of_judge: bool = False) -> dict[CallKey, Reply]:
+    own = (entry for entry in entries if entry.get("of_judge", False) == of_judge)
+    return {tuple(entry["call"]): Reply(**entry["reply"]) for entry in own}
 
 
 def due(
@@ -45,7 +46,7 @@ def ask(
     forbidden: ForbiddenFields,
     progress: Progress,
 ) -> Asked:
-    replies = journalled(journal.entries)
+    replies = journalled(journal.entries, of_judge=scorer.is_judge)
     errors = sum(reply.error is not None for reply in replies.values())
     lock = threading.Lock()
     known_sources = len(runner.sources.hashes)
@@ -54,8 +55,10 @@ def ask(
         nonlocal errors, known_sources
         key, reply = call_key(case, repeat), checked(case, reply, forbidden)
         with lock:
-            entry = {"call": key, "reply": vars(reply)}
-            if len(runner.sources.hashes) > known_sources:  # it imported more to answer this
+            entry: Row = {"call": key, "reply": vars(reply)}
+            if scorer.is_judge:
+                entry |= {"of_judge": True}
+            elif len(runner.sources.hashes) > known_sources:  # it imported more to answer this
                 entry["sources"] = sources = runner.sources.hashes.copy()
                 known_sources = len(sources)
             if scorer.runs_code:

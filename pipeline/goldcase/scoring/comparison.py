@@ -46,6 +46,9 @@ def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Compari
     if unpaired := len(old_rows) - len(paired):
         cases = counted(len(old_rows), "case")
         warnings.append(f"{unpaired:,} of {old_score.run['scorer']}'s {cases} were not compared")
+    for key, what in (("corpus_sha256", "corpora"), ("judge", "judges")):
+        if len({old_score.run[key], new_score.run[key]} - {None}) > 1:
+            warnings.append(f"the two runs had different {what}, which may explain a change")
     return Comparison(
         passed=new_score.passed and not (fail_on_regression and regressions),
         paired=len(paired),

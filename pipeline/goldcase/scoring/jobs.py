@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from goldcase.errors import RunError
+from goldcase.errors import ConfigError, RunError
 from goldcase.history.staleness import staleness
 from goldcase.names import listing, quote
-from goldcase.results import Comparison, Plan, Rows, Score
+from goldcase.results import Comparison, Plan, Rows, Score, Scores
 from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
+from goldcase.scoring.corpora import corpus_sha256
+from goldcase.scoring.judging import is_judged
 from goldcase.scoring.run import Run, Setting
-from goldcase.scoring.scorer import Options, Scorer, find_scorer, scorer_names
+from goldcase.scoring.scorer import Options, Scorer, find_judge, find_scorer, scorer_names
 from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
@@ -20,9 +22,19 @@ from goldcase.store.runs import StoredRun, find_run
 
 
 def score(setting: Setting, name: str, options: Options) -> Score:
+    result = score_many(setting, [name], options)
+    return replace(result.runs[0], warnings=result.warnings)
+
+
+def score_many(setting: Setting, names: Sequence[str], options: Options) -> Scores:
+    if not names:
+        raise ConfigError("there is no scorer to run", "Name one:  goldcase score NAME")
     options.check(setting.config.lanes)
-    ((result, _),) = _run(setting, [find_scorer(setting.config, name, options)], options)
-    return replace(result, warnings=[*_warnings(setting, [name], options), *result.warnings])
+    scorers = [find_scorer(setting.config, name, options) for name in dict.fromkeys(names)]
+    runs = [run for run, _ in _run(setting, scorers, options)]
+    warnings = [*_warnings(setting, names, options), *(at for run in runs for at in run.warnings)]
+    passed = all(run.passed for run in runs)
+    return Scores(setting.build.manifest.build_id, passed, runs, list(dict.fromkeys(warnings)))
 
 
 def compare(
@@ -53,6 +65,14 @@ def plan(setting: Setting, names: Sequence[str], options: Options) -> Plan:
                 | {"cases": cases, "repeats": scorer.repeats, "calls": left[lane]}
                 for lane, cases in selection.by_lane().items()
             )
+            if judge := find_judge(setting.config, options):
+                calls += (
+                    {"scorer": judge.name, "runner": judge.config.runner, "lane": lane}
+                    | {"cases": cases, "repeats": 1, "calls": cases}
+                    for lane, cases in Counter(
+                        at.lane for at in selection.cases if is_judged(at)
+                    ).items()
+                )
     return Plan(setting.build.manifest.build_id, calls, list(dict.fromkeys(warnings)))
 
 
@@ -62,7 +82,7 @@ def _calls_left(setting: Setting, scorer: Scorer, cases: Sequence[ReadyCase]) ->
         return Counter()
     done = {}
     if scorer.options.resume:
-        settings = scorer.settings_sha256(setting.config)
+        settings = scorer.settings_sha256(setting.config, corpus_sha256(setting.build, cases))
         done = journalled(resumable_entries(setting.root, scorer.name, settings))
     rounds = (due(scorer, cases, done, repeat) for repeat in range(scorer.repeats))
     return Counter(case.lane for asked in rounds for case in asked)

@@ -83,9 +83,14 @@ def group_rows(scores: Rows) -> Rows:
 
 
 def shown_metrics(scores: Rows, deterministic: bool) -> list[Metric]:
-    """A deterministic scorer's stability is a matter for the contract check."""
-    metrics = METRICS[scores[0]["lane_like"]].values()
-    return [metric for metric in metrics if not (metric is STABILITY and deterministic)]
+    """Outside `sets`, a deterministic scorer's stability is left to the contract check."""
+    lane = scores[0]["lane_like"]
+    return [
+        metric
+        for metric in METRICS[lane].values()
+        if not (metric is STABILITY and deterministic and lane != "sets")
+        and (not metric.is_optional or metric.name in scores[0]["metrics"])
+    ]
 
 
 def metric_rows(scores: Rows, deterministic: bool) -> Rows:

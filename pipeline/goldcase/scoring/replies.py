@@ -9,7 +9,7 @@ from goldcase.names import quote
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.predictions import PREDICTIONS
+from goldcase_schemas.predictions import JUDGING, PREDICTIONS
 
 # A command or a saved line may echo these. They say which case it answers, and nothing else.
 _ADDRESS = ("case_id", "lane", "input_sha256")
@@ -32,6 +32,7 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields) -> Reply:
 def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:
     model = PREDICTIONS[case.lane_like]
     key = " or ".join(map(quote, model.KEYS))
+    asker = "a judge" if case.lane_like == JUDGING else case.lane
     if prediction is None:
         return "absent", "the scorer returned nothing"
     if not isinstance(prediction, dict):
@@ -45,7 +46,7 @@ def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:
     if all(prediction.get(name) is None for name in model.KEYS) and prediction.get("error"):
         return "crash", f"the scorer reported {quote(prediction['error'], 200)}"
     if prediction.keys().isdisjoint(model.KEYS) and "status" not in first["loc"]:
-        return "absent", f"the prediction has no {key}, which {case.lane} needs"
+        return "absent", f"the prediction has no {key}, which {asker} needs"
     place = ".".join(str(part) for part in first["loc"] if "[" not in str(part)) or "it"
     if first["type"] == "missing":
         return "invalid", f"{place} is missing"

@@ -15,11 +15,14 @@ from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.report.scores import run_files
 from goldcase.results import Rows, Score
+from goldcase.scoring import judging
 from goldcase.scoring.asking import Asked, ask
+from goldcase.scoring.corpora import corpus_sha256, with_corpora
 from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.runners.opening import open_runner
-from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.selection import Selection, select_cases
+from goldcase.scoring.scorer import Scorer, find_judge
+from goldcase.scoring.selection import ReadyCase, Selection, select_cases
 from goldcase.scoring.summary import summarise
 from goldcase.scoring.verdicts import doubts, score_rows
 from goldcase.store import runs
@@ -63,13 +66,21 @@ class Run:
         self._selection = setting.select(scorer)
         self._warnings = [*scorer.warnings(), *self._selection.warnings()]
         setting.progress(f"{scorer.name}: getting ready")
-        with self._naming_the_scorer():
+        with _naming(scorer):
             self._runner = open_runner(setting.root, setting.build, scorer, cleanup)
+        self._corpus_sha256 = corpus_sha256(setting.build, self._selection.cases)
+        self._judge = find_judge(setting.config, scorer.options)
+        if self._judge and not any(map(judging.is_judged, self._selection.cases)):
+            self._warnings.append(f"--judge has no effect, since {scorer.name} has no sets to name")
+            self._judge = None
+        if self._judge:
+            with _naming(self._judge):
+                self._judge_runner = open_runner(setting.root, setting.build, self._judge, cleanup)
 
     def begin(self) -> None:
         scorer, root, identity = self._scorer, self._setting.root, self._runner.identity()
         pinned = identity.revision if scorer.config.rev else None
-        settings = scorer.settings_sha256(self._setting.config)
+        settings = scorer.settings_sha256(self._setting.config, self._corpus_sha256)
         header = Header(scorer.name, settings, identity.source_sha256, pinned)
         build_id = self._setting.build.manifest.build_id
         journal: Journal | None = None
@@ -79,22 +90,25 @@ class Run:
                 self._warnings.append(f"{scorer.name} had no interrupted run, so this is a new one")
         self._journal = journal or start_journal(root, header, build_id, now())
         self._cleanup.callback(self._journal.close)
-        with self._naming_the_scorer():
+        with _naming(scorer):
             for entry in self._journal.entries:
                 if "sources" in entry:
                     self._runner.sources.restore(entry["sources"])
 
     def ask(self) -> None:
-        setting, cases = self._setting, self._selection.cases
-        forbidden = ForbiddenFields(setting.config.scoring, self._scanner)
-        with self._naming_the_scorer():
-            asked = ask(
-                self._scorer, self._runner, cases, self._journal, forbidden, setting.progress
-            )
-        asked = self._without_ignored_lanes(asked)
+        setting = self._setting
+        cases = with_corpora(setting.build, self._selection.cases, self._cleanup)
+        asked = self._without_ignored_lanes(self._put(self._scorer, self._runner, cases))
         setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
         self._scores = score_rows(asked)
         self._warnings += doubts(self._scorer.name, asked)
+        if judge := self._judge:
+            version = (
+                judge.settings_sha256(setting.config) + self._judge_runner.identity().source_sha256
+            )
+            graded = self._put(judge, self._judge_runner, judging.cases_to_judge(asked, version))
+            judging.add_grades(self._scores, graded)
+            self._warnings += judging.failures(judge.name, graded)
 
     def finish(self) -> tuple[Score, Rows]:
         warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
@@ -105,6 +119,11 @@ class Run:
         runs.store_run(self._journal.folder, score.run, self._scores, score.metrics, files)
         self._journal.discard()
         return score, self._scores
+
+    def _put(self, scorer: Scorer, runner: Runner, cases: list[ReadyCase]) -> Asked:
+        forbidden = ForbiddenFields(self._setting.config.scoring, self._scanner)
+        with _naming(scorer):
+            return ask(scorer, runner, cases, self._journal, forbidden, self._setting.progress)
 
     def _without_ignored_lanes(self, asked: Asked) -> Asked:
         """A scorer of the usual lanes need not list them because the workspace has others too."""
@@ -146,12 +165,16 @@ class Run:
             "finished_at": now(),
             "goldcase_version": __version__,
             "format_version": runs.FORMAT_VERSION,
+            "corpus_sha256": self._corpus_sha256,
+            "judge": self._judge
+            and f"{self._judge.name} {self._judge_runner.identity().source_sha256[:12]}",
         }
 
-    @contextmanager
-    def _naming_the_scorer(self) -> Iterator[None]:
-        try:
-            yield
-        except RunError as error:
-            cause, fix = error.args
-            raise RunError(f"scorers.{self._scorer.name}: {cause}", fix) from None
+
+@contextmanager
+def _naming(scorer: Scorer) -> Iterator[None]:
+    try:
+        yield
+    except RunError as error:
+        cause, fix = error.args
+        raise RunError(f"scorers.{scorer.name}: {cause}", fix) from None

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,6 +29,7 @@ class Options:
     resume: bool = False
     jobs: int = 1
     timeout: float | None = None
+    judge: str | None = None
 
     def check(self, lanes: Mapping[str, Lane]) -> None:
         try:
@@ -56,6 +57,7 @@ class Scorer:
     options: Options
     lanes: list[Lane]
     optional_lanes: Collection[str] = ()  # those that neither it, a gate nor --lane names
+    is_judge: bool = False
 
     @cached_property
     def runs_code(self) -> bool:
@@ -72,16 +74,19 @@ class Scorer:
     @cached_property
     def repeats(self) -> int:
         """A claim to be deterministic is always checked, which takes a second call."""
+        if self.is_judge:
+            return 1
         wanted = self.options.repeat or 2
         return 1 if not self.runs_code else max(wanted, 2) if self.config.deterministic else wanted
 
-    def settings_sha256(self, config: Config[Any]) -> str:
+    def settings_sha256(self, config: Config[Any], corpus_sha256: str | None = None) -> str:
         """Of all that must be the same for an interrupted run's answers to be of use."""
         lanes = [lane.name for lane in self.lanes if lane.name not in self.optional_lanes]
         settings = [
             self.config.model_dump(exclude={"timeout", "lanes", "params"}, exclude_defaults=True),
             config.scoring.model_dump(exclude_defaults=True),
             (self.params, self.repeats, self.options.split, lanes),
+            *filter(None, [corpus_sha256]),
         ]
         return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
 
@@ -112,3 +117,15 @@ def find_scorer(config: Config[Any], name: str, options: Options) -> Scorer:
     named = {*(table.lanes or ()), *options.lanes, *(gate.lane for gate in config.gates)}
     optional = [lane.name for lane in chosen if lane.is_optional and lane.name not in named]
     return Scorer(name, table, options, chosen, optional)
+
+
+def find_judge(config: Config[Any], options: Options) -> Scorer | None:
+    """--param and --repeat are for the scorer that it grades."""
+    if options.judge is None:
+        return None
+    own = Options(jobs=options.jobs, timeout=options.timeout)
+    judge = replace(find_scorer(config, options.judge, own), is_judge=True)
+    if not judge.runs_code:
+        fix = "Name a scorer that has  python  or  command."
+        raise ConfigError(f"--judge: {judge.name} runs no code, so it cannot read an answer", fix)
+    return judge

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Any
@@ -48,6 +48,7 @@ class ReadyCase:
     as_of: datetime | None  # what a source's age is counted to
     lane_like: str
     zone: tzinfo  # of times that are written without one
+    also_given: Mapping[str, Any] = field(default_factory=dict)  # a corpus, or an answer to judge
 
     @cached_property
     def gold(self) -> dict[str, Any]:
@@ -66,6 +67,7 @@ class ReadyCase:
             "input_clues": json.loads(self.input_clues or "null"),
             "candidate_snapshot": json.loads(self.candidate_snapshot or "null"),
             "params": params,
+            **self.also_given,
         }
 
 
@@ -106,7 +108,7 @@ def select_cases(
     can_expire = pl.col("lane").is_in([lane.name for lane in lanes if lane.expires])
     is_expired = can_expire & (pl.col("valid_until") < now)
     zone = ZoneInfo(str(build.manifest.window["timezone"]))
-    columns = [field.name for field in fields(ReadyCase) if field.name != "zone"]
+    columns = [at.name for at in fields(ReadyCase) if at.name in ready.columns]
     rows = ready.filter(~is_expired).select(columns).iter_rows(named=True)
     return Selection(
         [ReadyCase(**row, zone=zone) for row in rows], ready.filter(is_expired)["case_id"].to_list()

@@ -16,7 +16,7 @@ from goldcase.config.tables import NightlyConfig
 from goldcase.names import listing, quote
 from goldcase.population.timed_source import TimedSource
 from goldcase.progress import Progress
-from goldcase.read.files import RawFile
+from goldcase.read.files import RawFile, find_files
 from goldcase.read.paths import no_such_column
 from goldcase.read.time_spellings import names_a_day
 from goldcase.read.times import read_times
@@ -40,6 +40,9 @@ class Yield(CaseFiles):
 
 class Source(SourceConfig):
     holds_cases: ClassVar[bool] = True  # or what is said of them, rather than timed records
+
+    def find(self, root: Path, name: str) -> list[RawFile]:
+        return find_files(root, name, self)
 
     @abstractmethod
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield: ...

@@ -78,7 +78,7 @@ def _doubtful_columns(
                 if field
                 else f"Rename it, or map it in sources.{file.source}.columns"
             )
-            fate = "is not read" if config.own_fields else "went to `extra`"
+            fate = "is not read" if config.holds_statements() else "went to `extra`"
             yield f"{file.name}: {quote(key)} is not a case field, so it {fate}. {fix}"
 
 

@@ -1,6 +1,7 @@
 """Every kind of source, by the name that goldcase.toml gives it."""
 
 from goldcase.sources.approvals import Approvals
+from goldcase.sources.archive import Archive
 from goldcase.sources.base import Source
 from goldcase.sources.catalog import Catalog
 from goldcase.sources.export import Export
@@ -13,4 +14,5 @@ KINDS: dict[str, type[Source]] = {
     "overlay": Overlay,
     "judgements": Judgements,
     "approvals": Approvals,
+    "archive": Archive,
 }

@@ -10,7 +10,7 @@ from goldcase.errors import BuildError
 from goldcase.parallel import map_in_order
 from goldcase.store.builds import IN_PARTS, Build, read_files
 from goldcase_schemas.enforce import DataFrameSchema, violation
-from goldcase_schemas.tables import SINCE_FORMAT, TABLES, population
+from goldcase_schemas.tables import TABLES, population
 
 _DISPOSITIONS = {
     "population": "accepted",
@@ -32,9 +32,7 @@ def audit(build: Build) -> Iterator[str]:
     """Each way in which the build breaks its schemas, its window or its ledger."""
     manifest = build.manifest
     schemas = TABLES | {"population": population(manifest.edge("start"), manifest.edge("end"))}
-    for table, since in SINCE_FORMAT.items():
-        if since > manifest.format_version:
-            del schemas[table]
+    schemas = {table: schemas[table] for table in schemas if not build.may_lack(table)}
     yield from (f"the table {table} is missing" for table in schemas if not build.files(table))
     rows: Rows = Counter()
     batches = [(table, files) for table in schemas for files in _batches(build.files(table))]

@@ -10,7 +10,7 @@ import polars as pl
 
 from goldcase.errors import BuildError
 from goldcase.store.manifest import MANIFEST, REBUILD, Manifest
-from goldcase_schemas.tables import SINCE_FORMAT, frame_of
+from goldcase_schemas.tables import OPTIONAL_TABLES, SINCE_FORMAT, frame_of
 
 DATABASE = "goldcase.duckdb"
 IN_PARTS = ("population", "rejected", "skipped")
@@ -41,11 +41,15 @@ class Build:
             self.folder / name for name in names if name.partition("/")[0] == f"{table}.parquet"
         ]
 
+    def may_lack(self, table: str) -> bool:
+        is_newer = SINCE_FORMAT.get(table, 1) > self.manifest.format_version
+        return is_newer or (table in OPTIONAL_TABLES and not self.files(table))
+
     def read(
         self, table: str, columns: list[str] | None = None, *, where: pl.Expr | None = None
     ) -> pl.DataFrame:
-        """A table that is newer than the build's format is empty."""
-        if SINCE_FORMAT.get(table, 1) > self.manifest.format_version:
+        """A table that is newer than the build's format, or that it has no use for, is empty."""
+        if self.may_lack(table):
             return frame_of(table).select(columns or pl.all())
         return read_files(self.files(table) or [self.folder / f"{table}.parquet"], columns, where)
 

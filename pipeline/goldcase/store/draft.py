@@ -26,6 +26,7 @@ class Draft:
             self.path(table).mkdir(parents=True)
         self._parts: Counter[str] = Counter()
         self._shapes: dict[str, pl.DataFrame] = {}
+        self.other_raw: dict[str, str] = {}  # hashes of files that hold no record, such as specs
 
     def path(self, table: str) -> Path:
         return self.folder / f"{table}.parquet"
@@ -52,7 +53,7 @@ class Draft:
             if not self._parts[table]:
                 _write(self._shapes[table], self._next_part(table))
         ledger, bundles = (pl.read_parquet(self.path(t), glob=False) for t in ("ledger", "bundles"))
-        raw = dict(sorted(ledger.select("file", "sha256").iter_rows()))
+        raw = dict(sorted([*ledger.select("file", "sha256").iter_rows(), *self.other_raw.items()]))
         hashes = config_sha256, bundles_sha256(bundles)
         inputs = Inputs(FORMAT_VERSION, __version__, window, *hashes, raw, lock_sha256=lock_sha256)
         compiled = hash_files(self.folder)

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from goldcase.errors import BuildError
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 REBUILD = "Run `goldcase compile` to build it again."
 
 

@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from goldcase.scoring.lanes import labels, mutation_safety, ranking, retrieval, routing, temporal
+from goldcase.scoring.lanes import (
+    labels,
+    mutation_safety,
+    ranking,
+    retrieval,
+    routing,
+    sets,
+    temporal,
+)
 from goldcase.scoring.lanes.base import Judge
 
 JUDGES: dict[str, Judge[Any]] = {
@@ -12,4 +20,5 @@ JUDGES: dict[str, Judge[Any]] = {
     "temporal": temporal.JUDGE,
     "mutation_safety": mutation_safety.JUDGE,
     "labels": labels.JUDGE,
+    "sets": sets.JUDGE,
 }

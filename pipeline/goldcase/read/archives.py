@@ -1,0 +1,110 @@
+"""Find the files of a spec archive: changes/archive/CHANGE/ and specs/SPEC/."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from goldcase.config.source import SourceConfig
+from goldcase.errors import InputError
+from goldcase.names import quote
+from goldcase.read.files import RawFile, is_office_lock, on_disk, portable
+
+_CHANGES, _SPECS = "changes/archive", "specs"
+_SPEC_FILE = re.compile(r"spec\.\w+", re.IGNORECASE)
+_LITTER = ("thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    file: RawFile  # its proposal or, if it has none, the file that stands for it in the ledger
+    has_proposal: bool
+    deltas: dict[str, list[RawFile]]  # by spec
+
+
+@dataclass(frozen=True)
+class Layout:
+    changes: list[Change]
+    specs: list[tuple[str, RawFile]]
+
+    @classmethod
+    def of(cls, home: str, files: Sequence[RawFile]) -> "Layout":
+        by_change: dict[str, dict[PurePosixPath, RawFile]] = defaultdict(dict)
+        for path, file in _under(f"{home}/{_CHANGES}", files).items():
+            if len(path.parts) > 1:
+                by_change[path.parts[0]][PurePosixPath(*path.parts[1:])] = file
+        specs = _under(f"{home}/{_SPECS}", files).items()
+        return cls(
+            [_change(name, own) for name, own in by_change.items()],
+            [(str(path.parent), file) for path, file in specs if _is_spec(path)],
+        )
+
+    @property
+    def files(self) -> list[RawFile]:
+        """Those that decide a case or the corpus."""
+        deltas = (file for at in self.changes for own in at.deltas.values() for file in own)
+        every = (*(at.file for at in self.changes), *deltas, *(file for _, file in self.specs))
+        return list({file.name: file for file in every}.values())
+
+
+def find_archive(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
+    (home,) = config.path
+    if config.optional and not on_disk(root, home).exists():
+        return []
+    for folder in (_CHANGES, _SPECS):
+        if not on_disk(root, f"{home}/{folder}").is_dir():
+            raise InputError(
+                f"sources.{source}.path: {quote(home, 200)} has no folder {folder}",
+                _likely_home(root, home) or f"Name the folder that holds {_CHANGES} and {_SPECS}.",
+            )
+    unpinned = config.model_copy(update={"sha256": None})  # the pin is of the corpus
+    names = (name for folder in (_CHANGES, _SPECS) for name in _walk(root, f"{home}/{folder}"))
+    found = [RawFile(on_disk(root, name), name, source, unpinned) for name in sorted(names)]
+    return Layout.of(home, found).files
+
+
+def _likely_home(root: Path, home: str) -> str | None:
+    path = PurePosixPath(home)
+    inner = (path / portable(at.name) for at in sorted(on_disk(root, home).glob("*")))
+    for other in (*path.parents[:-1], *inner):
+        if all(on_disk(root, f"{other}/{folder}").is_dir() for folder in (_CHANGES, _SPECS)):
+            return f"Did you mean {quote(other, 200)}?"
+    return None
+
+
+def _walk(root: Path, folder: str, above: Sequence[Path] = ()) -> Iterator[str]:
+    """It follows links, but not round a loop."""
+    path = on_disk(root, folder).resolve()
+    try:
+        names = [] if path in above else list(map(portable, os.listdir(path)))
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}", "Make it readable.") from None
+    for name in names:
+        if name.startswith(".") or is_office_lock(name) or name.lower() in _LITTER:
+            continue
+        inner = f"{folder}/{name}"
+        yield from _walk(root, inner, [*above, path]) if on_disk(root, inner).is_dir() else [inner]
+
+
+def _under(folder: str, files: Sequence[RawFile]) -> dict[PurePosixPath, RawFile]:
+    paths = ((PurePosixPath(file.name), file) for file in files)
+    return {path.relative_to(folder): file for path, file in paths if path.is_relative_to(folder)}
+
+
+def _is_spec(path: PurePosixPath) -> bool:
+    return len(path.parts) > 1 and bool(_SPEC_FILE.fullmatch(path.name))
+
+
+def _change(name: str, files: dict[PurePosixPath, RawFile]) -> Change:
+    proposal = next((files[at] for at in files if str(at).lower() == "proposal.md"), None)
+    inside = {at.relative_to(_SPECS): files[at] for at in files if at.is_relative_to(_SPECS)}
+    with_a_spec = {path.parent for path in inside if _is_spec(path)}
+    deltas = defaultdict(list)
+    for path, file in inside.items():
+        if len(path.parts) > 1:
+            spec = next((at for at in path.parents if at in with_a_spec), path.parts[0])
+            deltas[str(spec)].append(file)
+    return Change(name, proposal or next(iter(files.values())), bool(proposal), dict(deltas))

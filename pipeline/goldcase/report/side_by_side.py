@@ -1,0 +1,39 @@
+"""The page of `score` for several scorers."""
+
+from collections.abc import Iterator
+
+from goldcase.report import scores
+from goldcase.report.figures import figure
+from goldcase.report.layout import Element, Heading, Table
+from goldcase.results import Row, Score, Scores
+
+
+def scores_page(result: Scores) -> Iterator[Element]:
+    runs = result.runs
+    yield [
+        *(f"Scorer  {scores.scorer_line(run)}, run {run.run_id}" for run in runs),
+        f"Build   {result.build_id}",
+        *(line for run in runs for line in scores.holdout_lines(run)),
+    ]
+    for group in {(at["lane"], at["provenance"]): at for run in runs for at in run.groups}.values():
+        columns = {run.run["scorer"]: cells for run in runs if (cells := _cells(run, group))}
+        metrics = dict.fromkeys(metric for cells in columns.values() for metric in cells)
+        rows = [[at, *(cells.get(at, "n/a") for cells in columns.values())] for at in metrics]
+        yield from (scores.group_heading(group), Table(["metric", *columns], rows))
+        yield list(scores.caveats(group))
+    for run in runs:
+        yield from scores.checks(run)
+    failed = [
+        f"{run.run['scorer']} ({', '.join(scores.failed_checks(run))})"
+        for run in runs
+        if not run.passed
+    ]
+    yield Heading(f"Failed: {', '.join(failed)}." if failed else "Passed.")
+    yield f"`goldcase compare {runs[0].run_id} {runs[-1].run_id}` tests a difference, at no cost."
+
+
+def _cells(run: Score, group: Row) -> dict[str, str]:
+    return {
+        row["metric"]: figure(row["kind"], row["value"], row["numerator"], row["denominator"])
+        for row in scores.in_group(run.metrics, group)
+    }

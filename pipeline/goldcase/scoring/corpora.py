@@ -1,0 +1,40 @@
+"""Give scorers the specs that a build froze, in a folder that has nothing else."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from goldcase.cases.canonical import sha256
+from goldcase.read.files import on_disk
+from goldcase.scoring.selection import ReadyCase
+from goldcase.store.builds import Build
+
+
+def corpus_sha256(build: Build, cases: Sequence[ReadyCase]) -> str | None:
+    """One archive's own hash; for several, the hash of their sorted hashes, one a line."""
+    hashes = sorted(_archives(build, cases).values())
+    return (
+        sha256("".join(f"{at}\n" for at in hashes)) if len(hashes) > 1 else "".join(hashes) or None
+    )
+
+
+def with_corpora(build: Build, cases: Sequence[ReadyCase], cleanup: ExitStack) -> list[ReadyCase]:
+    """Each call makes new copies, so that no scorer sees what another wrote there."""
+    given = {}
+    for source in _archives(build, cases):
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="goldcase-specs-")))
+        specs = build.read("corpus").filter(source=source)
+        for spec_id, file, text in specs["spec_id", "file", "text"].iter_rows():
+            path = on_disk(folder, f"{spec_id}/{PurePosixPath(file).name}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        given[source] = {"corpus": str(folder)}
+    return [replace(at, also_given=given[at.source]) if at.source in given else at for at in cases]
+
+
+def _archives(build: Build, cases: Sequence[ReadyCase]) -> dict[str, str]:
+    sources = {case.source for case in cases}
+    archives = build.read("archives", ["source", "corpus_sha256"]).iter_rows()
+    return {source: digest for source, digest in archives if source in sources}
