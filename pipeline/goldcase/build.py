@@ -15,11 +15,12 @@ from goldcase.cases.corpus_tables import corpus_tables
 from goldcase.cases.reasons import Rules
 from goldcase.cases.stage import compile_cases
 from goldcase.cases.tables import accounts, case_tables, lock_sha256, set_aside
+from goldcase.cases.timed import sift_cases
 from goldcase.config.load import Config
 from goldcase.config.tables import End
 from goldcase.errors import BuildError
 from goldcase.history.doubts import doubts_from_history
-from goldcase.population.ledger import by_disposition, ledger_tables
+from goldcase.population.ledger import by_disposition, combined, ledger_tables
 from goldcase.population.stage import Population
 from goldcase.population.window import resolve_window
 from goldcase.privacy.scanner import Scanner
@@ -51,10 +52,11 @@ def compile_workspace(
         context = Context(config.window.timezone, draft.scratch, progress, warnings)
         loaded = load_sources(root, config.sources, context)
 
-        dates = (file.exported_on for source in loaded.timed for file in source.files)
-        window = resolve_window(config.window, as_of, filter(None, dates))
+        window = resolve_window(config.window, as_of, loaded.dates)
+        population = Population(root, window, scanner, progress)
+        draft.write_parts(sift_cases(loaded.timed_cases, population, loaded.catalogs))
         cases = compile_cases(loaded, config, lock, progress)
-        population = Population(root, window, cases.task_ids, scanner, progress)
+        population.watched_tasks = cases.task_ids
         draft.write_parts(population.parts(loaded.timed))
         lock.tasks_inside |= population.tasks_inside
         if locked:
@@ -65,7 +67,7 @@ def compile_workspace(
         tables = case_tables(cases, config.lanes, rules, scanner)
         tables |= corpus_tables(cases, scanner, warnings)
         draft.other_raw = {name: at.hashes[name] for at in loaded.corpora for name in at.hashes}
-        ledger = [*population.accounts, *accounts(cases)]
+        ledger = combined([*population.accounts, *accounts(cases)])
         draft.write_parts(by_disposition(set_aside(cases, scanner)))
         draft.write_tables(population.tables() | tables | ledger_tables(ledger))
         write_database(draft)

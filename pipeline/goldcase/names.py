@@ -15,6 +15,12 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def distinct(names: Iterable[str]) -> list[str]:
+    """The first spelling of each."""
+    first: dict[str, str] = {}
+    return [name for name in dict.fromkeys(names) if first.setdefault(fold(name), name) == name]
+
+
 def is_text(name: str) -> bool:
     """Whether UTF-8 can hold it: JSON may have half an emoji, and a file's name any bytes."""
     return name.encode(errors="replace").decode() == name
@@ -42,6 +48,11 @@ def quote(value: object, width: int = 60) -> str:
         text = _cut(text, width)
     shown = text if is_json else json.dumps(text, ensure_ascii=False)
     return shown.encode("utf-8", "backslashreplace").decode()
+
+
+def spelt(value: object) -> str:
+    """As `quote`, but a whole number or null is not taken for text."""
+    return json.dumps(value) if value is None or type(value) is int else quote(value)
 
 
 def _cut(text: str, width: int) -> str:

@@ -105,6 +105,17 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """`params` has each tunable one's `param`, `value`, `default`, `range` and `about`."""
+
+    scorer: str
+    name: str
+    active: bool
+    overrides: dict[str, Any]
+    params: Rows
+
+
+@dataclass(frozen=True)
 class Plan:
     """What scoring would do. `calls` has a row for each scorer and lane."""
 

@@ -19,6 +19,7 @@ from goldcase.results import (
     Drafted,
     Nightly,
     Plan,
+    Profile,
     Report,
     Score,
     Scores,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 
     from goldcase.config.load import Config
     from goldcase.config.tables import End
+    from goldcase.scoring.profiles import Profiles
     from goldcase.scoring.run import Setting
     from goldcase.sources.base import Source
     from goldcase.store.builds import Build
@@ -287,6 +289,7 @@ class Workspace:
         jobs: int = 1,
         timeout: float | None = None,
         judge: str | None = None,
+        profile: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
     ) -> Score:
@@ -294,7 +297,9 @@ class Workspace:
         from goldcase.scoring.jobs import score
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge)
+        options = Options(
+            _listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge, profile
+        )
         return score(self._setting(build, progress), name, options)
 
     def score_many(
@@ -308,6 +313,7 @@ class Workspace:
         jobs: int = 1,
         timeout: float | None = None,
         judge: str | None = None,
+        profile: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
     ) -> Scores:
@@ -315,13 +321,15 @@ class Workspace:
         from goldcase.scoring.jobs import score_many
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge)
+        options = Options(
+            _listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge, profile
+        )
         return score_many(self._setting(build, progress), names, options)
 
     def compare(
         self,
         before: str | os.PathLike[str],
-        after: str | os.PathLike[str],
+        after: str | os.PathLike[str] | None = None,
         *,
         fail_on_regression: bool = False,
         lane: str | Sequence[str] | None = None,
@@ -332,34 +340,94 @@ class Workspace:
         jobs: int = 1,
         timeout: float | None = None,
         judge: str | None = None,
+        profile: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
     ) -> Comparison:
-        """Compare two scorers, which are run now, or stored runs, which are named by id."""
+        """Compare two scorers, which are run now, or stored runs, which are named by id.
+
+        With one scorer, compare a draft (`params`, `profile`) with its active profile.
+        """
         from goldcase.scoring.jobs import compare
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge)
-        names = os.fspath(before), os.fspath(after)
+        options = Options(
+            _listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge, profile
+        )
+        names = [os.fspath(name) for name in (before, after) if name is not None]
         return compare(self._setting(build, progress), names, options, fail_on_regression)
 
     def plan(
         self,
         *names: str,
+        draft: bool = False,
         lane: str | Sequence[str] | None = None,
         split: str | None = None,
         repeat: int | None = None,
         params: Mapping[str, Any] | None = None,
         resume: bool = False,
         judge: str | None = None,
+        profile: str | None = None,
         build: str | None = None,
     ) -> Plan:
         """Count the calls that scoring these would make, and make none."""
         from goldcase.scoring.jobs import plan
         from goldcase.scoring.scorer import Options
 
-        options = Options(_listed(lane), split, repeat, params or {}, resume, judge=judge)
-        return plan(self._setting(build, silent), names, options)
+        options = Options(
+            _listed(lane), split, repeat, params or {}, resume, judge=judge, profile=profile
+        )
+        return plan(self._setting(build, silent), names, options, draft and len(names) == 1)
+
+    def profiles(self, scorer: str | None = None) -> list[Profile]:
+        """One scorer's, or all. `default` is built in."""
+        from goldcase.scoring.profiles import tunable_scorers
+
+        names = tunable_scorers(self._config()) if scorer is None else [scorer]
+        return [profile for name in names for profile in self._profiles(name).all()]
+
+    def profile(self, name: str | None = None, *, scorer: str | None = None) -> Profile:
+        """By default the active one. `scorer` is needed only if several have tunable params."""
+        return self._profiles(scorer).get(name)
+
+    def profile_save(
+        self,
+        name: str,
+        params: Mapping[str, Any],
+        *,
+        scorer: str | None = None,
+        force: bool = False,
+    ) -> Profile:
+        """Save `params`, laid over the active profile. It is not applied."""
+        return self._profiles(scorer).save(name, params, force)
+
+    def profile_apply(self, name: str, *, scorer: str | None = None) -> Profile:
+        """Make it the one that runs start from."""
+        return self._profiles(scorer).apply(name)
+
+    def profile_export(self, name: str | None = None, *, scorer: str | None = None) -> str:
+        """The JSON that `profile_import` reads."""
+        return self._profiles(scorer).exported(name).as_json()
+
+    def profile_import(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        scorer: str | None = None,
+        force: bool = False,
+    ) -> Profile:
+        """Save an exported profile. It is not applied."""
+        from goldcase.read.files import given_file
+        from goldcase.scoring.profiles import import_profile
+
+        path = given_file(self.path, Path(file).expanduser())
+        return import_profile(self.path, self._config(), path, name, scorer, force)
+
+    def _profiles(self, scorer: str | None) -> Profiles:
+        from goldcase.scoring.profiles import Profiles
+
+        return Profiles.of(self.path, self._config(), scorer)
 
     def _setting(self, build: str | None, progress: Progress) -> Setting:
         from goldcase.scoring.run import Setting

@@ -17,6 +17,7 @@ class Metric:
     scorer_picks_cases: bool = False  # so two scorers have different denominators
     is_neutral: bool = False  # neither more nor less is better
     is_optional: bool = False  # shown only in a run that has it
+    negligible: float = 0  # a smaller change of the figure is "about the same"
     label: str | None = None  # the one that a pooled metric is about
 
     @property
@@ -37,6 +38,8 @@ _IN_TOP_3 = "1 if the target is in the first 3 places"
 
 OVERALL = "overall_pass"
 REASON_QUALITY = "reason_quality"
+# In replay, the gold is what was picked before, so matching it is not being better.
+LIKENESS = {"better": "closer", "worse": "further"}
 PER_LABEL = ("precision", "recall", "f1")
 
 STABILITY = Metric(
@@ -262,6 +265,32 @@ _OF_LANE = {
             "the judge's `score`",
             is_measurement=True,
             is_optional=True,
+        ),
+    ),
+    "replay": (
+        Metric(
+            "ndcg_at_k",
+            "mean",
+            "all cases",
+            "DCG of the first k places over that of the used order; the first of n used items has "
+            "gain n, and the last 1",
+            negligible=0.02,
+        ),
+        Metric(
+            "missed",
+            "count",
+            "all cases",
+            "the used items that are nowhere in its `ranking`",
+            lower_is_better=True,
+            decides=True,
+        ),
+        Metric(
+            "pool_mismatch",
+            "count",
+            "all cases",
+            "1 if its `pool` is not the recorded one, in items or in order",
+            lower_is_better=True,
+            needs="pool",
         ),
     ),
 }

@@ -128,6 +128,10 @@ class Retrieval(Ranking):
         return self
 
 
+class Replay(Ranking):
+    pool: Candidates | None = None
+
+
 class Temporal(Prediction):
     KEYS = ("current_role",)
     current_role: dict[str, Any] | str | None
@@ -198,5 +202,6 @@ PREDICTIONS: dict[str, type[Prediction]] = {
     "mutation_safety": MutationSafety,
     "labels": Labels,
     "sets": Sets,
+    "replay": Replay,
     JUDGING: Grade,
 }

@@ -21,7 +21,8 @@ RUN_TABLES = {
         | _columns(pl.Datetime("us", "UTC"), "started_at finished_at")
         | _columns(pl.String, "goldcase_version")
         | _columns(pl.Int64, "format_version")
-        | _columns(pl.String, "corpus_sha256 judge")
+        | _columns(pl.String, "corpus_sha256 judge profile")
+        | _columns(pl.Int64, "k")
     ),
     "scores": pl.Schema(
         _columns(pl.String, "run_id scorer lane case_id verdict gold answer explanation metrics")
@@ -42,7 +43,7 @@ RUN_TABLES = {
     ),
 }
 # These came with format 2, and are null in earlier runs.
-LATER_COLUMNS = ("tallies", "corpus_sha256", "judge")
+LATER_COLUMNS = ("tallies", "corpus_sha256", "judge", "profile", "k")
 ONE_ROW_PER = {
     "runs": "finished run",
     "scores": "run, lane and case",

@@ -75,6 +75,7 @@ BLOCKING_REASONS = {
     "expired": "`valid_until` is before the window's end",
     "task_leaked": "the exports show its task only as a leak",
     "disputed": "its labellers disagree",
+    "nothing_used": "nothing was used in its turn, so there is nothing to match",
     "excluded": "an overlay sets `exclude`",
     "privacy_failed": "its privacy check failed",
     "privacy_finding": "it holds personal data or a secret; `privacy_findings` says where",

@@ -1,6 +1,6 @@
 """Read all the times in a catalog file at once, by the same rules as an export's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -15,14 +15,17 @@ from goldcase_schemas.fields import ANY_FIELDS
 _INSTANT_FIELDS = [name for name, field in ANY_FIELDS.items() if field.shape == "instant"]
 
 
-def with_instants(rows: Sequence[CaseRow], file: RawFile, zone: str) -> None:
+def with_instants(
+    rows: Sequence[CaseRow], file: RawFile, zone: str, known: Mapping[str, datetime] | None = None
+) -> None:
     """Give each row the instants of its times. A local time that repeats is read as the earlier."""
     first_rows: dict[str, int] = {}
+    instants = dict(known or {})
     for row in rows:
         for value in _times_in(row.fields):
-            if (text := as_text(value)) and text.isprintable():
+            if (text := as_text(value)) and text.isprintable() and text not in instants:
                 first_rows.setdefault(text, row.row)
-    instants = _read(first_rows, file, zone) if first_rows else {}
+    instants |= _read(first_rows, file, zone) if first_rows else {}
     for row in rows:
         timed = row.fields.keys() & {*_INSTANT_FIELDS, "candidate_snapshot"}
         row.instants = dict.fromkeys(timed, instants)

@@ -87,6 +87,8 @@ def _unmet_needs(case: Case, lane: Lane, rules: Rules) -> Iterator[str]:
         target = value("gold_target")
         if target and target not in NO_TARGET and target not in case.candidates:
             yield "gold_not_in_snapshot"
+    if "expected.used" in lane.requires and value("expected.used") == []:
+        yield "nothing_used"
     if lane.needs_real_snapshot and value("provenance") in SYNTHETIC:
         yield "synthetic_snapshot"
     valid_until = value("valid_until")

@@ -1,6 +1,5 @@
 """The commands that use gold: score and compare."""
 
-import json
 import signal
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ import typer
 
 from goldcase import Comparison, ConfigError, Plan, RunError, Scores, Workspace
 from goldcase.cli.output import Format, progress_display, show, warn
-from goldcase.cli.shared import BuildOption, FormatOption, Lanes, workspace_of
+from goldcase.cli.shared import BuildOption, FormatOption, Lanes, Params, params_of, workspace_of
 from goldcase.names import quote
 from goldcase.progress import Progress
 from goldcase.report.comparison import comparison_page
@@ -33,10 +32,6 @@ Repeat = Annotated[
         help="Calls a case. Default 2, which is also the least that checks determinism.",
     ),
 ]
-Params = Annotated[
-    list[str] | None,
-    typer.Option("--param", metavar="KEY=VALUE", help="Set a param, as JSON or text; repeatable."),
-]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Processes side by side.")]
 Timeout = Annotated[
     float | None,
@@ -44,6 +39,9 @@ Timeout = Annotated[
 ]
 Judge = Annotated[
     str | None, typer.Option(metavar="NAME", help="A scorer that grades the reasons, in sets.")
+]
+ProfileName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Start from this profile, not the active one.")
 ]
 Dry = Annotated[bool, typer.Option("--dry", help="Count the calls, and make none.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run.")]
@@ -69,6 +67,7 @@ def score(
     jobs: Jobs = 1,
     timeout: Timeout = None,
     judge: Judge = None,
+    profile: ProfileName = None,
     dry: Dry = False,
     resume: Resume = False,
     junit: Junit = None,
@@ -83,7 +82,7 @@ def score(
     """
     workspace = workspace_of(context)
     options = _options(lane, split, repeat, param, resume, build)
-    options |= {"judge": judge}
+    options |= {"judge": judge, "profile": profile}
     if dry:
         return _show_plan(workspace.plan(*names, **options), form)
     _clear(junit, workspace)
@@ -105,7 +104,10 @@ def score(
 def compare(
     context: typer.Context,
     before: Annotated[str, typer.Argument(help="A scorer, or the id of a stored run.")],
-    after: Annotated[str, typer.Argument(help="The same, for the side that is on trial.")],
+    after: Annotated[
+        str | None,
+        typer.Argument(help="The same, for the side on trial. Default: BEFORE with --param."),
+    ] = None,
     fail_on_regression: Annotated[
         bool, typer.Option("--fail-on-regression", help="Exit with 1 if a metric got worse.")
     ] = False,
@@ -116,6 +118,7 @@ def compare(
     jobs: Jobs = 1,
     timeout: Timeout = None,
     judge: Judge = None,
+    profile: ProfileName = None,
     dry: Dry = False,
     resume: Resume = False,
     junit: Junit = None,
@@ -125,14 +128,16 @@ def compare(
     """Compare two scorers or stored runs, case by case.
 
     Exits with 1 if AFTER breaks its contract or fails a gate. Options apply to both sides.
+    With one scorer, --param and --profile are a draft to try against its active profile.
 
     Example:  goldcase compare before after --fail-on-regression
     """
     workspace = workspace_of(context)
     options = _options(lane, split, repeat, param, resume, build)
-    options |= {"judge": judge}
+    options |= {"judge": judge, "profile": profile}
     if dry:
-        return _show_plan(workspace.plan(before, after, **options), form)
+        names = [before] if after is None else [before, after]
+        return _show_plan(workspace.plan(*names, draft=after is None, **options), form)
     options |= {"jobs": jobs, "timeout": timeout, "fail_on_regression": fail_on_regression}
     _clear(junit, workspace)
     with _scoring() as progress:
@@ -150,7 +155,7 @@ def _options(
     resume: bool,
     build: str | None,
 ) -> dict[str, Any]:
-    params = dict(map(_param, param or ()))
+    params = params_of(param)
     return {
         "lane": lane,
         "split": split,
@@ -159,16 +164,6 @@ def _options(
         "resume": resume,
         "build": build,
     }
-
-
-def _param(given: str) -> tuple[str, Any]:
-    key, equals, text = given.partition("=")
-    if not (key and equals):
-        raise ConfigError(f"--param: {quote(given)} is not KEY=VALUE", "Write  --param k=3")
-    try:
-        return key, json.loads(text, parse_constant=str)
-    except (ValueError, RecursionError):
-        return key, text
 
 
 @contextmanager

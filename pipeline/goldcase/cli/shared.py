@@ -1,13 +1,15 @@
 """What the commands share."""
 
+import json
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from goldcase import Workspace
+from goldcase import ConfigError, Workspace
 from goldcase.cli.output import Format
+from goldcase.names import quote
 from goldcase.report.layout import printable
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
@@ -20,6 +22,10 @@ BuildOption = Annotated[
 Lanes = Annotated[
     list[str] | None, typer.Option("--lane", metavar="LANE", help="Only this lane; repeatable.")
 ]
+Params = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="KEY=VALUE", help="Set a param, as JSON or text; repeatable."),
+]
 
 
 def command_for(root: Path, words: str) -> str:
@@ -29,3 +35,17 @@ def command_for(root: Path, words: str) -> str:
 
 def workspace_of(context: typer.Context) -> Workspace:
     return Workspace(context.obj["folder"])
+
+
+def params_of(given: list[str] | None) -> dict[str, Any]:
+    return dict(map(_param, given or ()))
+
+
+def _param(given: str) -> tuple[str, Any]:
+    key, equals, text = given.partition("=")
+    if not (key and equals):
+        raise ConfigError(f"--param: {quote(given)} is not KEY=VALUE", "Write  --param k=3")
+    try:
+        return key, json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return key, text

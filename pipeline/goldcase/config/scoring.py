@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from goldcase.config.base import OneOrMany, SettingError, Table
+from goldcase.config.tunable import Tunable
 from goldcase.names import quote, suggest
 from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.lanes import Lane
@@ -18,7 +19,7 @@ Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Command = Annotated[list[Text], Field(min_length=1)] | Annotated[Text, Field(min_length=1)]
 Limits = dict[str, Annotated[float, Field(allow_inf_nan=False)]]
 
-_ANY_CODE = {"lanes", "params", "env", "setup", "rev", "timeout", "deterministic"}
+_ANY_CODE = {"lanes", "params", "tunable", "env", "setup", "rev", "timeout", "deterministic"}
 _KEYS_OF_RUNNER = {
     "python": _ANY_CODE | {"interpreter", "rev_paths"},
     "command": _ANY_CODE,
@@ -32,6 +33,7 @@ class ScorerConfig(Table):
     predictions: str | None = None
     lanes: Annotated[OneOrMany, Field(min_length=1)] | None = None
     params: dict[str, Any] = {}
+    tunable: dict[str, Tunable] = {}
     env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Text] = {}
     setup: Command | None = None
     interpreter: Text | None = Field(None, min_length=1)
@@ -59,6 +61,9 @@ class ScorerConfig(Table):
             raise SettingError((), "it must say how to get predictions, in one way", fix)
         for key in sorted(self.model_fields_set - _KEYS_OF_RUNNER[self.runner] - {self.runner}):
             raise SettingError((key,), f"it has no effect beside {self.runner}", "Remove it.")
+        for key in sorted(self.params.keys() & self.tunable.keys()):
+            fix = "Take it out of params, and give it a default here."
+            raise SettingError(("tunable", key), "it is among the fixed params too", fix)
         if self.rev_paths and not self.rev:
             raise SettingError(("rev_paths",), "it needs a revision", 'Add one:  rev = "v1.2"')
         return self
@@ -71,6 +76,7 @@ class ScorerConfig(Table):
 class ScoringConfig(Table):
     forbidden_fields: OneOrMany = []
     allowed_fields: OneOrMany = []
+    k: int = Field(10, ge=1)
 
 
 class GateConfig(Table):

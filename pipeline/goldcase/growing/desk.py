@@ -3,9 +3,10 @@
 import json
 import re
 import tempfile
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +16,13 @@ from goldcase.adding.naming import slug, unused
 from goldcase.cases.canonical import sha256
 from goldcase.cases.case import Case
 from goldcase.cases.stage import Cases, compile_cases
+from goldcase.cases.timed import sift_cases
 from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
 from goldcase.errors import BuildError, ConfigError
 from goldcase.names import is_text, listing, quote, suggest
+from goldcase.population.stage import Population
+from goldcase.population.window import Window, resolve_window
 from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.read.files import on_disk
@@ -48,6 +52,11 @@ class Desk:
         with tempfile.TemporaryDirectory() as scratch:
             context = Context(self.config.window.timezone, Path(scratch), self._progress, [])
             loaded = load_sources(self.root, sources, context)
+            if loaded.timed_cases:
+                population = Population(
+                    self.root, self._window(loaded.dates), self.scanner, self._progress
+                )
+                deque(sift_cases(loaded.timed_cases, population, loaded.catalogs), maxlen=0)
         return compile_cases(loaded, self.config, read_lock(self.root) or Lock(), self._progress)
 
     @property
@@ -56,6 +65,10 @@ class Desk:
             return current_build(self.root).manifest.edge("end")
         except BuildError:
             return None
+
+    def _window(self, dates: Iterable[date]) -> Window:
+        """It ends where the build's does: "latest" may depend on exports, which are not read."""
+        return resolve_window(self.config.window, self.window_end, dates)
 
     def kept_already(self, content: str, case_ids: Iterable[str]) -> Written | None:
         same = (found.file for found in self.cases.files.all if found.sha256 == sha256(content))

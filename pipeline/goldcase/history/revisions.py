@@ -50,6 +50,6 @@ def build_of_revision(
 def _is_absent(root: Path, name: str, source: Source) -> bool:
     """Exports are often too large or too private to commit."""
     try:
-        return not source.holds_cases and not find_files(root, name, source)
+        return source.is_timed and not find_files(root, name, source)
     except InputError:
         return True

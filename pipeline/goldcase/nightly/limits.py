@@ -1,4 +1,4 @@
-"""Hold each export source's newest files to the limits in `[nightly]`."""
+"""Hold each timed source's newest files to the limits in `[nightly]`."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime
@@ -57,5 +57,6 @@ def _newest_row(build: Build, source: str, zone: ZoneInfo) -> date | None:
         for table in ("population", "skipped")
         for file in build.files(table)
     )
-    newest: datetime | None = pl.concat(parts).max()["created_at"][0]
+    turns = build.read("cases").filter(source=source).select("source", created_at="observed_at")
+    newest: datetime | None = pl.concat([*parts, turns]).max()["created_at"][0]
     return newest.astimezone(zone).date() if newest else None

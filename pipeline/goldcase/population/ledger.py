@@ -7,7 +7,7 @@ from datetime import date
 
 import polars as pl
 
-from goldcase_schemas.tables import frame_of
+from goldcase_schemas.tables import dtypes, frame_of
 from goldcase_schemas.vocabulary import LEAKS, REJECTED_REASONS, SKIPPED_REASONS
 
 
@@ -27,6 +27,16 @@ class Account:
 
     def total(self, reasons: Iterable[str]) -> int:
         return sum(self.reasons[reason] for reason in reasons)
+
+
+def combined(accounts: Iterable[Account]) -> list[Account]:
+    """A file's second account is of what became of the records that its first accepted."""
+    by_file: dict[tuple[str, str], Account] = {}
+    for account in accounts:
+        first = by_file.setdefault((account.source, account.file), account)
+        if first is not account:
+            first.accepted, first.reasons = account.accepted, first.reasons + account.reasons
+    return list(by_file.values())
 
 
 def ledger_tables(accounts: list[Account]) -> dict[str, pl.DataFrame]:
@@ -54,4 +64,5 @@ def ledger_tables(accounts: list[Account]) -> dict[str, pl.DataFrame]:
 
 def by_disposition(set_aside: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
     is_skipped = pl.col("reason").is_in(list(SKIPPED_REASONS))
+    set_aside = set_aside.select(*dtypes("rejected"))
     return [("rejected", set_aside.filter(~is_skipped)), ("skipped", set_aside.filter(is_skipped))]

@@ -37,9 +37,9 @@ class Population:
 
     root: Path
     window: Window
-    watched_tasks: set[str]  # those that cases came from
     scanner: Scanner
     progress: Progress
+    watched_tasks: set[str] = field(default_factory=set)  # those that cases came from
     warnings: list[str] = field(default_factory=list)
     tasks_inside: set[str] = field(default_factory=set)  # the watched ones seen within a claim
     tasks_leaked: set[str] = field(default_factory=set)
@@ -52,8 +52,7 @@ class Population:
         names = _published_names(sources)
         columns = dtypes("population") | dict.fromkeys(names.values(), pl.String())
         for source in sources:
-            refuse_overlap_without_ids(source)
-            for accepted, set_aside in self._sift(source):
+            for accepted, set_aside in self.sift(source):
                 kept = {names[fold(name)]: value_column(name) for name in source.kept}
                 population = accepted.select(
                     _published(column, accepted, kept) for column in columns
@@ -70,8 +69,9 @@ class Population:
             for table in ("bundles", "task_bundles")
         } | {"bundle_counts": counts.group_by(key).sum().sort(key)}
 
-    def _sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    def sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Each part's accepted rows and the others."""
+        refuse_overlap_without_ids(source)
         accounts = [
             Account(
                 source.name,
@@ -111,7 +111,7 @@ class Population:
             leaks[parts[index].file].add(set_aside)
             self._counts.append(count_statuses(accepted, source, self.window))
             self._watch(records)
-            yield accepted, set_aside.select(*dtypes("rejected"))
+            yield accepted, set_aside
         self._bundles.append(checker.tables())
         self.warnings += masker.warnings()
         for file, name, leaked in zip(source.files, files, leaks, strict=True):

@@ -1,6 +1,6 @@
 """What a source of timed records hands to this stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from goldcase.config.bundles import BundlesConfig
@@ -19,6 +19,6 @@ class TimedSource:
     kind: str
     files: list[TimedFile]  # oldest first: by date, then path
     claims_window: bool
-    strata: list[str]
-    kept: list[str]  # the columns that reach the population, strata first
-    bundles: BundlesConfig | None
+    strata: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # those that reach the population, strata first
+    bundles: BundlesConfig | None = None

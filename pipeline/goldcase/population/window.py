@@ -30,7 +30,7 @@ class Window:
     def span(self) -> Span:
         if not (self.start and self.end):
             raise ConfigError(
-                f"goldcase.toml: an export needs a window, and [window] has no "
+                f"goldcase.toml: timed records need a window, and [window] has no "
                 f"{'days or start' if self.end else 'end'}",
                 'Set  days = 30  and  end = "latest", "today" or a date',
             )

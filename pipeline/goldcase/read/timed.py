@@ -87,6 +87,7 @@ class Parsed:
     found: frozenset[str]
     has_ids: bool
     headers: list[list[str]]
+    column_names: list[str]  # to offer, if one that is wanted is not there
     warnings: list[str]
     # What it takes to read the file again, for the other columns that may be times.
     key_columns: list[str]
@@ -136,6 +137,7 @@ def parse(
             found,
             has_ids,
             reader.headers,
+            [] if all(map(found.intersection, columns.values.values())) else reader.column_names(),
             reader.warnings,
             columns.key_columns,
             times[0],

@@ -1,13 +1,16 @@
 """The page of `compare`."""
 
+import json
 from collections.abc import Iterator
+from dataclasses import replace
 
-from goldcase.names import counted
+from goldcase.names import counted, spelt
 from goldcase.report import scores
 from goldcase.report.figures import cut, figure, number, p_text
 from goldcase.report.layout import Element, Heading, table_of
 from goldcase.report.scores import CASES_SHOWN
 from goldcase.results import Comparison, Row, Rows
+from goldcase_schemas.metrics import LIKENESS
 
 _COLUMNS = ("metric", "before", "after", "delta", "better", "worse", "unchanged", "p", "verdict")
 _FEWEST_FOR_A_VERDICT = 6  # 2 / 2**6 is the first such p under 0.05
@@ -25,6 +28,7 @@ def comparison_page(result: Comparison) -> Iterator[Element]:
         f"Before  {scores.scorer_line(before)}, run {before.run_id}",
         f"After   {scores.scorer_line(after)}, run {after.run_id}",
         f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
+        *_changed_params(before.run, after.run),
         *scores.holdout_lines(before),
         *scores.holdout_lines(after),
     ]
@@ -55,11 +59,13 @@ def group_section(group: Row, rows: Rows) -> Iterator[Element]:
     yield scores.group_heading(group)
     measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
     if measured:
-        yield table_of(map(_cells, measured), *_COLUMNS)
+        table = table_of(map(_cells, measured), *_COLUMNS)
+        words = LIKENESS if group["lane_like"] == "replay" else {}
+        yield replace(table, header=[words.get(name, name) for name in _COLUMNS])
     unmeasured = ", ".join(row["metric"] for row in rows if row not in measured)
     yield [
         *([f"Not measured: {unmeasured}."] if unmeasured else []),
-        *_verdicts(measured),
+        *(_likeness(measured) if group["lane_like"] == "replay" else _verdicts(measured)),
         *scores.caveats(group),
     ]
 
@@ -72,7 +78,31 @@ def _cells(row: Row) -> Row:
         for side in ("before", "after")
     }
     shown = f"{delta * 100:+.1f} pp" if in_points else number(delta, signed=True)
-    return row | sides | {"delta": shown, "p": p_text(row["p_value"])}
+    verdict = "about the same" if row["verdict"] == "about_the_same" else row["verdict"]
+    return row | sides | {"delta": shown, "p": p_text(row["p_value"]), "verdict": verdict}
+
+
+def _changed_params(before: Row, after: Row) -> Iterator[str]:
+    old, new = (json.loads(run["params"]) for run in (before, after))
+    changes = [
+        f"{at} from {spelt(old.get(at))} to {spelt(new[at])}"
+        for at in new
+        if old.get(at) != new[at]
+    ]
+    if changes and before["scorer"] == after["scorer"]:
+        yield f"Change  {', '.join(changes)}"
+
+
+def _likeness(rows: Rows) -> Iterator[str]:
+    for row in rows:
+        if row["metric"] == "ndcg_at_k" and row["verdict"] == "about_the_same":
+            yield "The picks are about the same: the mean nDCG moved by less than 0.02."
+        elif row["metric"] == "ndcg_at_k":
+            side = "closer to" if row["delta"] > 0 else "further from"
+            doubt = ", but chance could explain that" * (row["verdict"] == "inconclusive")
+            yield f"The picks are {side} what was used{doubt}."
+        elif row["metric"] == "pool_mismatch" and (row["before"] or row["after"]):
+            yield "Where the pool is not the recorded one, nDCG measures that drift too."
 
 
 def _verdicts(rows: Rows) -> Iterator[str]:
@@ -94,7 +124,10 @@ def _verdicts(rows: Rows) -> Iterator[str]:
 
 def _changed_case(case: Row) -> Iterator[Element]:
     gold = f" Gold: {cut(case['gold'], 100)}" if case["gold"] else ""
-    yield f"{case['case_id']} ({case['lane']}) is {case['change']}.{gold}"
+    change = case["change"]
+    if case["ndcg_change"] is not None:
+        change = f"{LIKENESS.get(change, change)}, nDCG {number(case['ndcg_change'], signed=True)}"
+    yield f"{case['case_id']} ({case['lane']}) is {change}.{gold}"
     yield [
         f"  {name:<6}  {cut(side['answer'] or side['detail'], 60)}  "
         f"{'(its repeats differ)  ' * side['repeats_differ']}"

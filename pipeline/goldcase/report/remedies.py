@@ -30,6 +30,8 @@ _REMEDIES = {
     "missing:expected.direct": Remedy("direct gold", 4),
     "gold_not_in_corpus": Remedy("gold that the corpus has", 2),
     "excluded": Remedy("an end to the exclusion", 16, "take `exclude` out of its overlay"),
+    "missing:expected.used": Remedy("a record of what was used", 8),
+    "nothing_used": Remedy("a used item", 32, "nothing: such turns are counted, and not scored"),
     "missing:note": Remedy("a note on the dispute", 1),
     "missing:claim_scope": Remedy("a claim_scope, to have a lane", 1),
     "missing:observed_at": Remedy("a time of observation", 1),

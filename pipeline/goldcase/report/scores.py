@@ -31,7 +31,10 @@ def score_page(score: Score) -> Iterator[Element]:
         per_label, confusion = (in_group(at, group) for at in (score.per_label, score.confusion))
         yield from label_tables(f"{group['lane']}, {group['provenance']}", per_label, confusion)
     if score.wrong:
-        yield Heading(f"Wrong: {counted(len(score.wrong), 'case')}")
+        replayed = {group["lane"] for group in score.groups if group["lane_like"] == "replay"}
+        is_replay = replayed.issuperset(row["lane"] for row in score.wrong)
+        title = "Without all that was used" if is_replay else "Wrong"
+        yield Heading(f"{title}: {counted(len(score.wrong), 'case')}")
         shown = (
             row
             | {"gold": cut(row["gold"], 50), "answer": cut(row["answer"], 50)}
@@ -56,6 +59,10 @@ def scorer_line(score: Score) -> str:
     parts = [run["scorer"], f"source {run['source_sha256'][:12]}"]
     if run["revision"]:
         parts.append(f"revision {run['revision'][:7]}{' with changes' if run['dirty'] else ''}")
+    if run["profile"]:
+        parts.append(f"profile {run['profile']}")
+    if run["k"]:
+        parts.append(f"k {run['k']}")
     if run["corpus_sha256"]:
         parts.append(f"corpus {run['corpus_sha256'][:12]}")
     if run["judge"]:
@@ -82,11 +89,15 @@ def in_group(rows: Rows, group: Row) -> Rows:
 
 
 def caveats(group: Row) -> Iterator[str]:
+    if group["lane_like"] == "replay":
+        yield "Closer to past picks is not the same as better: this system made those picks."
     if group["provenance"] == "mined":
         yield "Mined gold is what was changed in the end, which is not all that was worth reading."
     if group["provenance"] in SYNTHETIC:
         yield "Synthetic cases are a diagnostic: they show no accuracy or lift in production."
-    if group["shadow"]:
+    if group["provenance"] == "weak":
+        yield "Weak cases never gate."
+    elif group["shadow"]:
         share = f"{group['shadow']:,} of {group['cases']:,}"
         yield f"Shadow cases, whose gold is not yet trusted: {share}."
 

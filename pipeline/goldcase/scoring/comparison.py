@@ -10,10 +10,11 @@ from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import compare_metric, direction, gain
 from goldcase.scoring.pooled import mistakes
 from goldcase.scoring.statistics import ALPHA, sign_of
-from goldcase_schemas.metrics import METRICS, STABILITY, Metric
+from goldcase_schemas.metrics import LIKENESS, METRICS, STABILITY, Metric
 
 Side = tuple[Score, Rows]
 
+_CHANGES = ("worse", "mixed", "better")
 _SAME_CASE = ("case_sha256", "provenance", "lane_like")
 
 
@@ -38,9 +39,13 @@ def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Compari
     for group, rows in grouped(paired):
         earlier = [old[_key(row)] for row in rows]
         for metric in shown_metrics(rows, deterministic):
-            metrics.append(row := group | compare_metric(metric, earlier, rows))
-            if detail := _regression(metric, row, earlier, rows, deterministic):
+            row = group | compare_metric(metric, earlier, rows)
+            is_replay = rows[0]["lane_like"] == "replay"
+            can_regress = not (is_replay and group["provenance"] == "weak")
+            if can_regress and (detail := _regression(metric, row, earlier, rows, deterministic)):
                 regressions.append(group | {"metric": metric.name, "detail": detail})
+            words = LIKENESS if is_replay else {}
+            metrics.append(row | {"verdict": words.get(row["verdict"], row["verdict"])})
     changed = [change for row in paired for change in _change(old[_key(row)], row)]
     warnings = [*old_score.warnings, *new_score.warnings]
     if unpaired := len(old_rows) - len(paired):
@@ -55,7 +60,9 @@ def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Compari
         left_out=left_out,
         metrics=metrics,
         groups=group_rows(paired),
-        changed=sorted(changed, key=lambda row: ("worse", "mixed", "better").index(row["change"])),
+        changed=sorted(
+            changed, key=lambda row: (-abs(row["ndcg_change"] or 0), _CHANGES.index(row["change"]))
+        ),
         regressions=regressions,
         fail_on_regression=fail_on_regression,
         before=old_score,
@@ -74,7 +81,7 @@ def _regression(
     """A drop that a second run would repeat needs no p-value: these cases did get worse."""
     if row["verdict"] == "worse":
         return f"worse, beyond chance (p < {ALPHA})"
-    is_exact = deterministic and not metric.is_measurement
+    is_exact = deterministic and not metric.is_measurement and row["verdict"] != "about_the_same"
     if is_exact and row["delta"] is not None and direction(metric, row["delta"]) < 0:
         return f"worse on {counted(row['worse'], 'case')} and better on {row['better']:,}"
     lost = sum(
@@ -101,6 +108,7 @@ def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
         yield {key: after[key] for key in ("lane", "provenance", "case_id", "gold")} | {
             "change": "mixed" if len(directions) > 1 else "better" if 1 in directions else "worse",
             "metrics": list(signs),
+            "ndcg_change": gain(METRICS["replay"]["ndcg_at_k"], before, after),
             "before": _side(before),
             "after": _side(after),
         }

@@ -13,6 +13,7 @@ from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
 from goldcase.scoring.corpora import corpus_sha256
 from goldcase.scoring.judging import is_judged
+from goldcase.scoring.profiles import differences
 from goldcase.scoring.run import Run, Setting
 from goldcase.scoring.scorer import Options, Scorer, find_judge, find_scorer, scorer_names
 from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase
@@ -30,7 +31,9 @@ def score_many(setting: Setting, names: Sequence[str], options: Options) -> Scor
     if not names:
         raise ConfigError("there is no scorer to run", "Name one:  goldcase score NAME")
     options.check(setting.config.lanes)
-    scorers = [find_scorer(setting.config, name, options) for name in dict.fromkeys(names)]
+    scorers = [
+        find_scorer(setting.root, setting.config, name, options) for name in dict.fromkeys(names)
+    ]
     runs = [run for run, _ in _run(setting, scorers, options)]
     warnings = [*_warnings(setting, names, options), *(at for run in runs for at in run.warnings)]
     passed = all(run.passed for run in runs)
@@ -38,34 +41,41 @@ def score_many(setting: Setting, names: Sequence[str], options: Options) -> Scor
 
 
 def compare(
-    setting: Setting, names: tuple[str, str], options: Options, fail_on_regression: bool
+    setting: Setting, names: Sequence[str], options: Options, fail_on_regression: bool
 ) -> Comparison:
-    sides = _find(setting, names, options)
+    """With one name, its draft against its active profile."""
+    sides = _find(setting, names, options) if len(names) > 1 else _draft(setting, names[0], options)
     if not set.intersection(*(set(_lanes(side)) for side in sides)):
         lanes = (
             f"{name} has {listing(_lanes(side))}" for name, side in zip(names, sides, strict=True)
         )
         raise RunError("the two have no lane in common", f"{', and '.join(lanes)}.")
+    depths = {
+        at.record["k"] if isinstance(at, StoredRun) else setting.config.scoring.k for at in sides
+    }
+    if len(depths - {None}) > 1 and _share_replay(setting, sides, options):
+        cause = f"one side has nDCG at k = {min(depths)} and the other at {max(depths)}"
+        raise RunError(cause, "Score both with one  k  under [scoring].")
     before, after = _run(setting, sides, options)
     result = compare_runs(before, after, fail_on_regression)
     return replace(result, warnings=[*_warnings(setting, names, options), *result.warnings])
 
 
-def plan(setting: Setting, names: Sequence[str], options: Options) -> Plan:
+def plan(setting: Setting, names: Sequence[str], options: Options, draft: bool) -> Plan:
     """Runs nothing of the user's, and writes nothing."""
     calls: Rows = []
     warnings = list(_warnings(setting, names, options))
-    for scorer in _find(setting, names, options):
+    for scorer in _draft(setting, names[0], options) if draft else _find(setting, names, options):
         if isinstance(scorer, Scorer):
             selection = setting.select(scorer)
             warnings += [*scorer.warnings(), *selection.warnings()]
             left = _calls_left(setting, scorer, selection.cases)
             calls += (
-                {"scorer": scorer.name, "runner": scorer.config.runner, "lane": lane}
+                {"scorer": scorer.journal_name, "runner": scorer.config.runner, "lane": lane}
                 | {"cases": cases, "repeats": scorer.repeats, "calls": left[lane]}
                 for lane, cases in selection.by_lane().items()
             )
-            if judge := find_judge(setting.config, options):
+            if judge := find_judge(setting.root, setting.config, options):
                 calls += (
                     {"scorer": judge.name, "runner": judge.config.runner, "lane": lane}
                     | {"cases": cases, "repeats": 1, "calls": cases}
@@ -83,7 +93,7 @@ def _calls_left(setting: Setting, scorer: Scorer, cases: Sequence[ReadyCase]) ->
     done = {}
     if scorer.options.resume:
         settings = scorer.settings_sha256(setting.config, corpus_sha256(setting.build, cases))
-        done = journalled(resumable_entries(setting.root, scorer.name, settings))
+        done = journalled(resumable_entries(setting.root, scorer.journal_name, settings))
     rounds = (due(scorer, cases, done, repeat) for repeat in range(scorer.repeats))
     return Counter(case.lane for asked in rounds for case in asked)
 
@@ -93,13 +103,35 @@ def _find(setting: Setting, names: Sequence[str], options: Options) -> list[Scor
     scorers = scorer_names(setting.config)
     return [
         (name not in scorers and find_run(setting.root, name))
-        or find_scorer(setting.config, name, options)
+        or find_scorer(setting.root, setting.config, name, options)
         for name in names
     ]
 
 
+def _draft(setting: Setting, name: str, options: Options) -> list[Scorer | StoredRun]:
+    as_it_is = replace(options, params={}, profile=None)
+    active, draft = (_find(setting, [name], given)[0] for given in (as_it_is, options))
+    if not (isinstance(active, Scorer) and isinstance(draft, Scorer) and draft.runs_code):
+        fix = "Name a second scorer or run to compare it with."
+        raise ConfigError(f"{quote(name)} runs no code, so it has no draft to try", fix)
+    if not differences(active.params, draft.params):
+        now = (
+            f"the active profile, {quote(active.profile.name)}" if active.profile else "its params"
+        )
+        raise ConfigError(
+            f"the draft of {name} is identical to {now}, so there is nothing to compare",
+            "Change a value with  --param KEY=VALUE, or name a second scorer or run.",
+        )
+    return [active, replace(draft, is_draft=True)]
+
+
 def _lanes(side: Scorer | StoredRun) -> list[str]:
     return [lane.name for lane in side.lanes] if isinstance(side, Scorer) else side.record["lanes"]
+
+
+def _share_replay(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options) -> bool:
+    lanes = [name for name, lane in setting.config.lanes.items() if lane.like == "replay"]
+    return bool(set(options.lanes or lanes).intersection(lanes, *map(_lanes, sides)))
 
 
 def _run(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options) -> list[Side]:

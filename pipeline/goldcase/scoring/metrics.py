@@ -74,6 +74,7 @@ def group_rows(scores: Rows) -> Rows:
     return [
         group
         | {
+            "lane_like": rows[0]["lane_like"],
             "cases": len(rows),
             "shadow": sum(row["status"] == "shadow" for row in rows),
             "families": len({row["family_id"] for row in rows}),

@@ -73,6 +73,8 @@ def compare_metric(metric: Metric, before: Rows, after: Rows) -> Row:
     else:
         row |= _resampled(metric, before, after, list(by_family.values()))
         evidence = sign_of(sum(by_family.values()))
+    if abs(row["delta"]) < metric.negligible:
+        return row | {"verdict": "about_the_same"}
     return row | {"verdict": _verdict(row, direction(metric, row["delta"]), evidence)}
 
 

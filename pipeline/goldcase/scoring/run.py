@@ -45,7 +45,9 @@ class Setting:
 
     def select(self, scorer: Scorer) -> Selection:
         """With no case, a gate still has to fail; without a gate there is nothing to do."""
-        selection = select_cases(self.build, scorer.lanes, scorer.options.split, now())
+        selection = select_cases(
+            self.build, scorer.lanes, scorer.options.split, now(), self.config.scoring.k
+        )
         lanes = [lane.name for lane in scorer.lanes]
         if not selection.cases and not any(gate.lane in lanes for gate in self.config.gates):
             split = f" in the split {scorer.options.split}" if scorer.options.split else ""
@@ -69,7 +71,7 @@ class Run:
         with _naming(scorer):
             self._runner = open_runner(setting.root, setting.build, scorer, cleanup)
         self._corpus_sha256 = corpus_sha256(setting.build, self._selection.cases)
-        self._judge = find_judge(setting.config, scorer.options)
+        self._judge = find_judge(setting.root, setting.config, scorer.options)
         if self._judge and not any(map(judging.is_judged, self._selection.cases)):
             self._warnings.append(f"--judge has no effect, since {scorer.name} has no sets to name")
             self._judge = None
@@ -81,7 +83,7 @@ class Run:
         scorer, root, identity = self._scorer, self._setting.root, self._runner.identity()
         pinned = identity.revision if scorer.config.rev else None
         settings = scorer.settings_sha256(self._setting.config, self._corpus_sha256)
-        header = Header(scorer.name, settings, identity.source_sha256, pinned)
+        header = Header(scorer.journal_name, settings, identity.source_sha256, pinned)
         build_id = self._setting.build.manifest.build_id
         journal: Journal | None = None
         if scorer.options.resume and scorer.runs_code:
@@ -165,6 +167,10 @@ class Run:
             "finished_at": now(),
             "goldcase_version": __version__,
             "format_version": runs.FORMAT_VERSION,
+            "profile": scorer.profile and scorer.profile.name,
+            "k": self._setting.config.scoring.k
+            if any(row["lane_like"] == "replay" for row in cases)
+            else None,
             "corpus_sha256": self._corpus_sha256,
             "judge": self._judge
             and f"{self._judge.name} {self._judge_runner.identity().source_sha256[:12]}",

@@ -5,19 +5,24 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from goldcase import limits
 from goldcase.config.base import SettingError
 from goldcase.config.load import Config
 from goldcase.config.scoring import LONGEST_TIMEOUT, ScorerConfig, check_lane, scored_lanes
+from goldcase.config.tunable import check_tuning
 from goldcase.errors import ConfigError
 from goldcase.names import quote, suggest
 from goldcase.report.data_formats import plain
+from goldcase.results import Profile
+from goldcase.scoring.profiles import Profiles
 from goldcase.scoring.selection import SPLITS_OF_CHOICE
 from goldcase_schemas.lanes import Lane
 
 SNAPSHOT = "snapshot"
+_OF_SNAPSHOT = ("retrieval", "ranking", "replay")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Options:
     jobs: int = 1
     timeout: float | None = None
     judge: str | None = None
+    profile: str | None = None
 
     def check(self, lanes: Mapping[str, Lane]) -> None:
         try:
@@ -57,7 +63,13 @@ class Scorer:
     options: Options
     lanes: list[Lane]
     optional_lanes: Collection[str] = ()  # those that neither it, a gate nor --lane names
+    profile: Profile | None = None  # if it has tunable params
     is_judge: bool = False
+    is_draft: bool = False  # it runs beside another of its name
+
+    @property
+    def journal_name(self) -> str:
+        return f"{self.name}-draft" if self.is_draft else self.name
 
     @cached_property
     def runs_code(self) -> bool:
@@ -65,7 +77,9 @@ class Scorer:
 
     @cached_property
     def params(self) -> dict[str, Any]:
-        return dict(plain(self.config.params | dict(self.options.params))) if self.runs_code else {}
+        tuned = {at["param"]: at["value"] for at in self.profile.params} if self.profile else {}
+        params = self.config.params | tuned | dict(self.options.params)
+        return dict(plain(params)) if self.runs_code else {}
 
     @property
     def timeout(self) -> float:
@@ -94,7 +108,7 @@ class Scorer:
         if self.runs_code and self.options.repeat == 1 != self.repeats:
             yield f"--repeat 1 still calls {self.name} twice, unless it has  deterministic = false"
         declared = self.config.params
-        for key in self.options.params if declared else ():
+        for key in self.options.params if declared and not self.profile else ():
             if key not in declared:
                 yield f"{quote(key)} is not among {self.name}'s params. {suggest(key, declared)}"
 
@@ -103,28 +117,35 @@ def scorer_names(config: Config[Any]) -> list[str]:
     return list(dict.fromkeys([*config.scorers, SNAPSHOT]))
 
 
-def find_scorer(config: Config[Any], name: str, options: Options) -> Scorer:
+def find_scorer(root: Path, config: Config[Any], name: str, options: Options) -> Scorer:
     if name not in (names := scorer_names(config)):
         fix = suggest(name, names) if config.scorers else "Add it as a [scorers.NAME] table."
         raise ConfigError(f"goldcase.toml has no scorer {quote(name)}", fix)
-    ranked = [key for key, lane in config.lanes.items() if lane.like in ("retrieval", "ranking")]
+    ranked = [key for key, lane in config.lanes.items() if lane.like in _OF_SNAPSHOT]
     table = config.scorers.get(name) or ScorerConfig.model_construct(lanes=ranked)
     own = [lane for lane in scored_lanes(config.lanes) if lane in (table.lanes or config.lanes)]
     chosen = [config.lanes[lane] for lane in own if lane in (options.lanes or own)]
     if not chosen:
         cause = f"{name} does not answer in {', '.join(options.lanes)}"
         raise ConfigError(cause, f"Its lanes are {', '.join(own)}.")
-    named = {*(table.lanes or ()), *options.lanes, *(gate.lane for gate in config.gates)}
+    declared = table.lanes if name in config.scorers else None
+    named = {*(declared or ()), *options.lanes, *(gate.lane for gate in config.gates)}
     optional = [lane.name for lane in chosen if lane.is_optional and lane.name not in named]
-    return Scorer(name, table, options, chosen, optional)
+    profile = None
+    if table.tunable:
+        check_tuning("--param", name, table.tunable, options.params)
+        profile = Profiles(root, name, table.tunable).usable(options.profile)
+    elif options.profile is not None:
+        raise ConfigError(f"--profile: {name} has no tunable params", "Leave the option out.")
+    return Scorer(name, table, options, chosen, optional, profile)
 
 
-def find_judge(config: Config[Any], options: Options) -> Scorer | None:
+def find_judge(root: Path, config: Config[Any], options: Options) -> Scorer | None:
     """--param and --repeat are for the scorer that it grades."""
     if options.judge is None:
         return None
     own = Options(jobs=options.jobs, timeout=options.timeout)
-    judge = replace(find_scorer(config, options.judge, own), is_judge=True)
+    judge = replace(find_scorer(root, config, options.judge, own), is_judge=True)
     if not judge.runs_code:
         fix = "Name a scorer that has  python  or  command."
         raise ConfigError(f"--judge: {judge.name} runs no code, so it cannot read an answer", fix)

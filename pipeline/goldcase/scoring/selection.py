@@ -48,6 +48,7 @@ class ReadyCase:
     as_of: datetime | None  # what a source's age is counted to
     lane_like: str
     zone: tzinfo  # of times that are written without one
+    k: int  # the places that nDCG looks at
     also_given: Mapping[str, Any] = field(default_factory=dict)  # a corpus, or an answer to judge
 
     @cached_property
@@ -75,6 +76,7 @@ class ReadyCase:
 class Selection:
     cases: list[ReadyCase]
     expired: list[str]
+    nothing_used: int
 
     def by_lane(self) -> Counter[str]:
         return Counter(case.lane for case in self.cases)
@@ -85,16 +87,19 @@ class Selection:
                 f"left out {counted(len(self.expired), 'temporal case')} whose valid_until has "
                 f"passed: {listing(self.expired, most=3)}"
             )
+        if self.nothing_used:
+            yield f"left out {counted(self.nothing_used, 'turn')} in which nothing was used"
 
 
 def select_cases(
-    build: Build, lanes: Sequence[Lane], split: str | None, now: datetime
+    build: Build, lanes: Sequence[Lane], split: str | None, now: datetime, k: int
 ) -> Selection:
     refs = build.read("candidates").sort("position").group_by("case_id").agg(refs="candidate_ref")
     window_end = pl.lit(build.manifest.edge("end")).cast(pl.Datetime("us", "UTC"))
+    in_lanes = pl.col("lane").is_in([lane.name for lane in lanes])
     ready = (
         build.read("readiness")
-        .filter(pl.col("status") != "blocked", pl.col("lane").is_in([lane.name for lane in lanes]))
+        .filter(pl.col("status") != "blocked", in_lanes)
         .select("case_id", "lane", "status")
         .join(build.read("cases"), on="case_id", maintain_order="left")
         .filter(pl.col("split").is_in(SPLITS_OF_CHOICE[split]))
@@ -110,6 +115,10 @@ def select_cases(
     zone = ZoneInfo(str(build.manifest.window["timezone"]))
     columns = [at.name for at in fields(ReadyCase) if at.name in ready.columns]
     rows = ready.filter(~is_expired).select(columns).iter_rows(named=True)
+    cases = [ReadyCase(**row, zone=zone, k=k) for row in rows]
+    # A build of format 2 does not block such a turn.
+    kept = [case for case in cases if case.lane_like != "replay" or case.gold["used"]]
+    idle = build.read("case_reasons").filter(in_lanes, reason="nothing_used").height
     return Selection(
-        [ReadyCase(**row, zone=zone) for row in rows], ready.filter(is_expired)["case_id"].to_list()
+        kept, ready.filter(is_expired)["case_id"].to_list(), idle + len(cases) - len(kept)
     )

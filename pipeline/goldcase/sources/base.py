@@ -1,8 +1,9 @@
 """What a source is given and what it yields. Later stages never see its kind."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,6 +11,7 @@ import polars as pl
 from pydantic import field_validator
 
 from goldcase.cases.rows import CaseFiles
+from goldcase.cases.timed import TimedCases
 from goldcase.config.base import SettingError
 from goldcase.config.source import SourceConfig
 from goldcase.config.tables import NightlyConfig
@@ -33,13 +35,20 @@ class Context:
 @dataclass(frozen=True)
 class Yield(CaseFiles):
     timed: list[TimedSource] = field(default_factory=list)
+    timed_cases: list[TimedCases] = field(default_factory=list)
+
+    @property
+    def dates(self) -> Iterator[date]:
+        sources = (*self.timed, *(found.source for found in self.timed_cases))
+        return filter(None, (file.exported_on for source in sources for file in source.files))
 
     def __add__(self, other: "Yield") -> "Yield":
         return Yield(**{name: own + getattr(other, name) for name, own in vars(self).items()})
 
 
 class Source(SourceConfig):
-    holds_cases: ClassVar[bool] = True  # or what is said of them, rather than timed records
+    holds_cases: ClassVar[bool] = True  # or what is said of them
+    is_timed: ClassVar[bool] = False  # its records go through the window
 
     def find(self, root: Path, name: str) -> list[RawFile]:
         return find_files(root, name, self)

@@ -7,6 +7,7 @@ from goldcase.sources.catalog import Catalog
 from goldcase.sources.export import Export
 from goldcase.sources.judgements import Judgements
 from goldcase.sources.overlay import Overlay
+from goldcase.sources.traces import Traces
 
 KINDS: dict[str, type[Source]] = {
     "export": Export,
@@ -15,4 +16,5 @@ KINDS: dict[str, type[Source]] = {
     "judgements": Judgements,
     "approvals": Approvals,
     "archive": Archive,
+    "traces": Traces,
 }

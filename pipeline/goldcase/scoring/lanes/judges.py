@@ -6,6 +6,7 @@ from goldcase.scoring.lanes import (
     labels,
     mutation_safety,
     ranking,
+    replay,
     retrieval,
     routing,
     sets,
@@ -21,4 +22,5 @@ JUDGES: dict[str, Judge[Any]] = {
     "mutation_safety": mutation_safety.JUDGE,
     "labels": labels.JUDGE,
     "sets": sets.JUDGE,
+    "replay": replay.JUDGE,
 }

@@ -1,0 +1,129 @@
+"""The jobs behind `profile`, and the profile that a run starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goldcase.config.load import Config
+from goldcase.config.tunable import Tunable, check_tuning, is_same
+from goldcase.errors import ConfigError
+from goldcase.names import fold, is_text, listing, quote, suggest
+from goldcase.report.data_formats import plain
+from goldcase.results import Profile
+from goldcase.store import profiles as store
+from goldcase.store.profiles import DEFAULT, Exported, Shelf
+
+_LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Those of one scorer."""
+
+    root: Path
+    scorer: str
+    tunable: Mapping[str, Tunable]
+
+    @classmethod
+    def of(cls, root: Path, config: Config[Any], scorer: str | None) -> "Profiles":
+        names = tunable_scorers(config)
+        if scorer is None and len(names) > 1:
+            raise ConfigError(f"{listing(names)} each have profiles", "Name one with --scorer.")
+        if scorer is not None and scorer not in names:
+            cause = f"{quote(scorer)} is not a scorer with tunable params"
+            raise ConfigError(cause, suggest(scorer, names))
+        name = scorer or names[0]
+        return cls(root, name, config.scorers[name].tunable)
+
+    def all(self) -> list[Profile]:
+        shelf = self._shelf()
+        return [self._profile(shelf, name) for name in shelf.all]
+
+    def get(self, name: str | None) -> Profile:
+        """Without a name, the active one. It may no longer fit the ranges."""
+        shelf = self._shelf()
+        return self._profile(shelf, shelf.active if name is None else name)
+
+    def usable(self, name: str | None) -> Profile:
+        profile = self.get(name)
+        try:
+            self.check(f"the profile {quote(profile.name)}", profile.overrides)
+        except ConfigError as error:
+            cause, fix = error.args
+            raise ConfigError(
+                cause, f"{fix} `goldcase profile apply {DEFAULT}` resets all."
+            ) from None
+        return profile
+
+    def save(self, name: str, draft: Mapping[str, Any], force: bool) -> Profile:
+        """What the draft leaves unset is as the active profile has it."""
+        self.check("--param", draft)
+        return self.add(name, self.usable(None).overrides | dict(draft), force)
+
+    def apply(self, name: str) -> Profile:
+        with store.editing_profiles(self.root) as stored:
+            stored.scorers.setdefault(self.scorer, Shelf()).active = self.usable(name).name
+        return self.get(name)
+
+    def exported(self, name: str | None) -> Exported:
+        profile = self.get(name)
+        return Exported(scorer=self.scorer, name=profile.name, params=profile.overrides)
+
+    def add(self, name: str, overrides: Mapping[str, Any], force: bool) -> Profile:
+        if (
+            not (name.strip() == name != "" and name.isprintable() and is_text(name))
+            or len(name) > _LONGEST_NAME
+        ):
+            raise ConfigError(f"{quote(name)} cannot name a profile", "Use a word or a few.")
+        if fold(name) == DEFAULT:
+            raise ConfigError(f"the profile {DEFAULT} is built in", "Give this one another name.")
+        with store.editing_profiles(self.root) as stored:
+            shelf = stored.scorers.setdefault(self.scorer, Shelf())
+            if shelf.profiles.get(name, overrides) != overrides and not force:
+                cause = f"{self.scorer} has another profile named {quote(name)}"
+                raise ConfigError(cause, "Choose a new name, or replace it with --force.")
+            shelf.profiles[name] = plain(dict(overrides))
+        return self.get(name)
+
+    def _shelf(self) -> Shelf:
+        return store.read_profiles(self.root).scorers.get(self.scorer, Shelf())
+
+    def check(self, where: str, params: Mapping[str, Any]) -> None:
+        check_tuning(where, self.scorer, self.tunable, params)
+
+    def _profile(self, shelf: Shelf, name: str) -> Profile:
+        if name not in shelf.all:
+            raise ConfigError(
+                f"{self.scorer} has no profile {quote(name)}", suggest(name, shelf.all)
+            )
+        overrides = shelf.all[name]
+        params = [
+            {"param": key, "value": overrides.get(key, own.default), "default": own.default}
+            | {"range": own.range, "about": own.about}
+            for key, own in self.tunable.items()
+        ]
+        return Profile(self.scorer, name, name == shelf.active, overrides, plain(params))
+
+
+def tunable_scorers(config: Config[Any]) -> list[str]:
+    names = [name for name, scorer in config.scorers.items() if scorer.tunable]
+    if not names:
+        fix = (
+            "Declare some:  tunable.weight = { default = 0.5, min = 0, max = 1 }  in [scorers.NAME]"
+        )
+        raise ConfigError("no scorer has tunable params, so there are no profiles", fix)
+    return names
+
+
+def import_profile(
+    root: Path, config: Config[Any], file: Path, name: str | None, scorer: str | None, force: bool
+) -> Profile:
+    given = store.read_json(Exported, file, "Make one with `goldcase profile export`.")
+    profiles = Profiles.of(root, config, scorer or given.scorer)
+    profiles.check(file.name, given.params)
+    return profiles.add(name or given.name or file.stem, given.params, force)
+
+
+def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    return [at for at in after if at not in before or not is_same(before[at], after[at])]
