@@ -158,6 +158,7 @@ def reference():
         field_section("Approvals", APPROVAL_FIELDS),
         glossary("Standings", "standing", words.STANDINGS),
         glossary("Privacy findings", "kind", words.FINDINGS),
+        glossary("Kinds of event", "status", words.KIND_STATUSES),
         section("Lanes", ["lane", "question", "claim_scope", "needs, beyond an input"], lanes),
         glossary("Reasons that block", "reason", words.BLOCKING_REASONS),
         glossary("Reasons for shadow", "reason", words.SHADOW_REASONS),

@@ -70,6 +70,7 @@ def compile_workspace(
         ledger = combined([*population.accounts, *accounts(cases)])
         draft.write_parts(by_disposition(set_aside(cases, scanner)))
         draft.write_tables(population.tables() | tables | ledger_tables(ledger))
+        draft.end_parts()
         write_database(draft)
         warnings += [*cases.warnings, *population.warnings]
         warnings += (f"{entry.file} has no records" for entry in ledger if not entry.read)

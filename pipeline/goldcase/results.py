@@ -125,6 +125,19 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Events:
+    """The audit of a build's events. Each `Rows` has those of the table of the same name."""
+
+    build_id: str
+    window: dict[str, str | None]
+    event_kinds: Rows
+    event_counts: Rows
+    attribution_hits: Rows
+    importance_range: Rows
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
 class Todo:
     """Each step has `summary`, `lanes`, `status`, `reasons`, `effort`, `fixes` and `cases`."""
 

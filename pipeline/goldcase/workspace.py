@@ -17,6 +17,7 @@ from goldcase.results import (
     Comparison,
     Diff,
     Drafted,
+    Events,
     Nightly,
     Plan,
     Profile,
@@ -166,6 +167,13 @@ class Workspace:
 
         found = self._build(build)
         return replace(story(found, id), warnings=self._staleness(found, build))
+
+    def events(self, source: str | None = None, *, build: str | None = None) -> Events:
+        """Counts by kind and day, attribution hits, and the range of the importance score."""
+        from goldcase.query.events import event_audit
+
+        found = self._build(build)
+        return event_audit(found, source, self._staleness(found, build))
 
     def draft(
         self,

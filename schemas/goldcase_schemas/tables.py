@@ -38,6 +38,10 @@ def _counts(*names: str) -> dict[str, Column]:
     return {name: Column(pl.Int64, Check.ge(0)) for name in names}
 
 
+def _typed(dtype: Any, names: str) -> dict[str, Column]:
+    return {name: Column(dtype) for name in names.split()}
+
+
 def _origin() -> dict[str, Column]:
     return {"source": _text(), "file": _text(), "row": Column(pl.Int64, Check.ge(1))}
 
@@ -65,7 +69,7 @@ def population(start: datetime | None = None, end: datetime | None = None) -> Da
             "created_at": Column(INSTANT, window),
             "bundle_status": _one_of(words.BUNDLE_STATUSES),
         },
-        description="accepted export row",
+        description="accepted row of an export or of events",
     )
 
 
@@ -347,6 +351,60 @@ OPTIONAL_TABLES = {
         "case and spec that its direct gold names, but its archive lacks",
         {"source": _text(), "case_id": _text(), "spec_id": _text()},
         ["case_id", "spec_id"],
+    ),
+    "events": _table(
+        "event in the window, or just before it and within reach of an attribution",
+        {**_origin(), "event_id": _text(), "created_at": Column(INSTANT), "day": Column(pl.Date)}
+        | {"kind": _text(), "scope": _optional(), "subject": _optional(), "session": _optional()}
+        | {"in_window": Column(pl.Boolean)},
+    ),
+    "event_kinds": _table(
+        "source and kind of event, declared or seen",
+        {"source": _text(), "kind": _text(), "status": _one_of(words.KIND_STATUSES)}
+        | _counts("events", "rejected")
+        | {"last_seen": _optional(INSTANT)},
+        ["source", "kind"],
+    ),
+    "event_counts": _table(
+        "source, kind and day; a declared kind has every day of the window",
+        {"source": _text(), "kind": _text(), "day": Column(pl.Date), **_counts("events")},
+        ["source", "kind", "day"],
+    ),
+    "event_settings": _table(
+        "source of events",
+        {"source": _text()}
+        | _typed(pl.Date, "first_day last_day")
+        | _typed(TEXTS, "attributed_kinds cause_kinds useful_kinds correction_kinds")
+        | _typed(pl.List(pl.Float64), "lookback_minutes")
+        | _typed(pl.Float64, "base positive_weight correction_weight sessions_weight")
+        | _typed(pl.Float64, "useful_weight sessions_cap useful_cap"),
+        ["source"],
+    ),
+    "attributions": _table(
+        "event of an attributed kind",
+        {"source": _text(), "event_id": _text(), "kind": _text(), "created_at": Column(INSTANT)}
+        | {name: _optional() for name in "scope subject cause_id cause_kind cause_subject".split()}
+        | {"gap_seconds": _optional(pl.Float64), "cause_in_window": _optional(pl.Boolean)},
+    ),
+    "attribution_hits": _table(
+        "source, attributed kind and look-back",
+        {"source": _text(), "kind": _text(), "lookback_minutes": Column(pl.Float64)}
+        | _counts("events", "hits", "hits_before_window", "without_scope"),
+        ["source", "kind", "lookback_minutes"],
+    ),
+    "importance": _table(
+        "source and subject",
+        {"source": _text(), "subject": _text()}
+        | _counts("events", "sessions", "useful", "corrections")
+        | {"importance": Column(pl.Float64, Check.between(0, 1))},
+        ["source", "subject"],
+    ),
+    "importance_range": _table(
+        "source of events",
+        {"source": _text(), **_counts("subjects", "without_subject")}
+        | {name: _optional(pl.Float64) for name in ("lowest", "highest")}
+        | {"always_zero": Column(TEXTS)},
+        ["source"],
     ),
 }
 TABLES |= OPTIONAL_TABLES

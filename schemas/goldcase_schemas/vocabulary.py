@@ -60,6 +60,14 @@ FINDINGS = {
     "secret": "an API key, a token or a private key",
     "forbidden_key": "a value under one of `privacy.forbidden_keys`",
 }
+KIND_STATUSES = {
+    "active": "it is declared, and has an event in the last `silent_after_days` of the window",
+    "silent": "it had events, but none in the last `silent_after_days` of the window",
+    "no_producer": "no file has an event of it from before the window's end",
+    "all_rejected": "its only events were rejected, as they are if their time is somewhere else",
+    "undeclared": "it has events, but is not among `kinds`",
+}
+DEAD_KINDS = ("silent", "no_producer", "all_rejected")
 CHANGES = ("added", "removed", "input_changed", "gold_changed", "status_changed", "split_moved")
 HELD_OUT = "(held out)"  # in place of a holdout case's gold
 NO_TARGET = ("target_absent", "unresolved")

@@ -8,6 +8,7 @@ from goldcase import ConfigError
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
 from goldcase.cli.shared import BuildOption, FormatOption, Lanes, workspace_of
 from goldcase.report.changes import diff_page
+from goldcase.report.events import events_page
 from goldcase.report.guidance import story_page, todo_page
 
 commands = typer.Typer()
@@ -54,6 +55,22 @@ def explain(
     if not story.cases:
         columns, reasons = list(story.records[0]), story.records
     show(story, story_page(story), (columns, reasons), form)
+
+
+@commands.command()
+def events(
+    context: typer.Context,
+    source: Annotated[str | None, typer.Option(metavar="NAME", help="Only this source.")] = None,
+    build: BuildOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Audit the events: kinds by day, attribution and importance.
+
+    Example:  goldcase events --format json
+    """
+    audit = workspace_of(context).events(source, build=build)
+    warn(audit.warnings)
+    show(audit, events_page(audit), (("source", "kind", "day", "events"), audit.event_counts), form)
 
 
 @commands.command()

@@ -30,7 +30,7 @@ class Table(BaseModel):
         return given
 
 
-def _as_list(given: Any) -> Any:
+def as_list(given: Any) -> Any:
     return [given] if isinstance(given, str | int | float) else given
 
 
@@ -49,8 +49,8 @@ def _known_zone(name: str) -> str:
 
 
 Zone = Annotated[str, AfterValidator(_known_zone)]
-OneOrMany = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+OneOrMany = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 _Scalar = str | bool | int
 Scalars = Annotated[
-    list[_Scalar], BeforeValidator(_as_list, json_schema_input_type=_Scalar | list[_Scalar])
+    list[_Scalar], BeforeValidator(as_list, json_schema_input_type=_Scalar | list[_Scalar])
 ]

@@ -55,6 +55,7 @@ class NightlyConfig(Table):
     max_rejected_rate: float = Field(0.05, ge=0, le=1)
     min_accepted: int = Field(1, ge=0)
     max_age_days: int | None = Field(None, ge=0)
+    max_silent_kinds: int = Field(0, ge=0)
 
     def overridden_by(self, other: "NightlyConfig") -> "NightlyConfig":
         changes = other.model_dump(exclude_unset=True)

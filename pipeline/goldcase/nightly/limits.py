@@ -9,6 +9,9 @@ import polars as pl
 
 from goldcase.config.tables import NightlyConfig
 from goldcase.store.builds import Build, read_files
+from goldcase_schemas.vocabulary import DEAD_KINDS
+
+_STATUS = pl.col("status")
 
 
 def check_limits(
@@ -20,7 +23,10 @@ def check_limits(
         if files.is_empty():  # an optional source with nothing yet
             continue
         newest = files.filter(pl.col("exported_on").eq_missing(pl.max("exported_on")))
-        for check, value, bound in _measures(newest, limit, build, zone):
+        kinds = build.read("event_kinds").filter(source=source).filter(_STATUS != "undeclared")
+        dead = kinds.filter(_STATUS.is_in(DEAD_KINDS))["kind"].to_list()
+        of_kinds = [("max_silent_kinds", len(dead), limit.max_silent_kinds)] * bool(kinds.height)
+        for check, value, bound in (*_measures(newest, limit, build, zone), *of_kinds):
             within = value is not None and (
                 value >= bound if check.startswith("min") else value <= bound
             )
@@ -31,7 +37,7 @@ def check_limits(
                 "limit": bound,
                 "passed": within,
                 "files": newest["file"].to_list(),
-            }
+            } | ({"kinds": dead} if check == "max_silent_kinds" else {})
 
 
 def _measures(

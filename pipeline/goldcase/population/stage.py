@@ -17,6 +17,7 @@ from goldcase.population.duplicates import (
     refuse_overlap_without_ids,
     with_duplicates,
 )
+from goldcase.population.events import EventLog
 from goldcase.population.leaks import Leaks, causes
 from goldcase.population.ledger import Account, by_disposition
 from goldcase.population.masking import Masker, with_masks_applied
@@ -33,7 +34,7 @@ _REASON = pl.col("reason")
 
 @dataclass
 class Population:
-    """`parts` streams the three large tables; the small results are complete once it ends."""
+    """`parts` streams the large tables; the small results are complete once it ends."""
 
     root: Path
     window: Window
@@ -45,13 +46,15 @@ class Population:
     tasks_leaked: set[str] = field(default_factory=set)
     accounts: list[Account] = field(default_factory=list)
     leak_causes: list[dict[str, str]] = field(default_factory=list)
-    _bundles: list[dict[str, pl.DataFrame]] = field(default_factory=list)
+    _tables: list[dict[str, pl.DataFrame]] = field(default_factory=list)
     _counts: list[pl.DataFrame] = field(default_factory=list)
 
     def parts(self, sources: Sequence[TimedSource]) -> Iterator[tuple[str, pl.DataFrame]]:
         names = _published_names(sources)
         columns = dtypes("population") | dict.fromkeys(names.values(), pl.String())
         for source in sources:
+            masker = Masker(self.scanner, source)
+            log = source.events and EventLog(source.name, source.events, self.window, masker)
             for accepted, set_aside in self.sift(source):
                 kept = {names[fold(name)]: value_column(name) for name in source.kept}
                 population = accepted.select(
@@ -59,14 +62,21 @@ class Population:
                 )
                 yield "population", population
                 yield from by_disposition(set_aside)
+                if log:
+                    yield "events", log.rows(accepted, set_aside)
+            if log:
+                yield "events", frame_of("events")
+                self._tables.append(log.tables())
+                self.warnings += log.warnings()
         yield "population", pl.DataFrame(schema=columns)
 
     def tables(self) -> dict[str, pl.DataFrame]:
         key = ["source", "dimension", "stratum", "bundle_status"]
         counts = pl.concat([frame_of("bundle_counts"), *self._counts])
+        names = {"bundles", "task_bundles"}.union(*self._tables)
         return {
-            table: pl.concat([frame_of(table), *(found[table] for found in self._bundles)])
-            for table in ("bundles", "task_bundles")
+            table: pl.concat([frame_of(table), *(at[table] for at in self._tables if table in at)])
+            for table in sorted(names)
         } | {"bundle_counts": counts.group_by(key).sum().sort(key)}
 
     def sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
@@ -112,7 +122,7 @@ class Population:
             self._counts.append(count_statuses(accepted, source, self.window))
             self._watch(records)
             yield accepted, set_aside
-        self._bundles.append(checker.tables())
+        self._tables.append(checker.tables())
         self.warnings += masker.warnings()
         for file, name, leaked in zip(source.files, files, leaks, strict=True):
             claim = self.window.claim(file.exported_on)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from goldcase.config.bundles import BundlesConfig
+from goldcase.config.events import EventRules
 from goldcase.read.timed import Parsed
 
 
@@ -22,3 +23,4 @@ class TimedSource:
     strata: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # those that reach the population, strata first
     bundles: BundlesConfig | None = None
+    events: EventRules | None = None

@@ -22,6 +22,9 @@ _TABLES = (
     "family_ties",
     "archives",
     "absent_specs",
+    "events",
+    "event_kinds",
+    "event_settings",
 )
 # Each may use those before it.
 _VIEWS = (
@@ -33,6 +36,13 @@ _VIEWS = (
     "missingness",
     "split_readiness",
     "agreement",
+)
+_EVENT_VIEWS = (
+    "event_counts",
+    "attributions",
+    "attribution_hits",
+    "importance",
+    "importance_range",
 )
 # The oldest format, so that any DuckDB client can open the file.
 _STORAGE = "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384"
@@ -47,9 +57,9 @@ def write_database(draft: Draft) -> None:
     with duck.connect(threads="1", temp_directory=str(draft.scratch / "duckdb")) as database:
         database.execute(f"ATTACH {duck.literal(draft.folder / DATABASE)} AS goldcase ({_STORAGE})")
         database.execute("USE goldcase; BEGIN")
-        for table in filter(lambda table: draft.path(table).exists(), _TABLES):
-            database.execute(f"CREATE TABLE {table} AS FROM {duck.parquet([draft.path(table)])}")
-        for view in _VIEWS:
+        for table in filter(draft.files, _TABLES):
+            database.execute(f"CREATE TABLE {table} AS FROM {duck.parquet(draft.files(table))}")
+        for view in (*_VIEWS, *(_EVENT_VIEWS if draft.files("events") else ())):
             database.execute(f"CREATE VIEW {view} AS {view_sql(view)}")
             database.execute(f"COPY {view} TO {duck.literal(draft.path(view))} (FORMAT parquet)")
         # Closing would checkpoint too, but would hide a failure such as a full disk.

@@ -16,6 +16,7 @@ _WHERE_TO_LOOK = {
     "max_rejected_rate": _ROWS.format("NOT IN"),
     "min_accepted": 'goldcase sql "FROM ledger_reasons"',
     "max_age_days": "whether the exporter still runs",
+    "max_silent_kinds": "goldcase events",
 }
 
 
@@ -43,9 +44,10 @@ def nightly_page(result: Nightly) -> Iterator[Element]:
     yield Heading("Nightly passed." if result.passed else "Nightly failed.")
     for check in result.checks:
         if not check["passed"]:
+            kinds = f": {listing(check['kinds'])}" if "kinds" in check else ""
             yield [
                 f"{check['check']} is {check['limit']}, and {listing(check['files'], most=3)} "
-                f"came to {_shown(check)['value']}.",
+                f"came to {_shown(check)['value']}{kinds}.",
                 f"See {_WHERE_TO_LOOK[check['check']]}",
             ]
 

@@ -12,6 +12,10 @@ def of_bundle_status(status: str) -> str:
     return _meaning(words.BUNDLE_FAILURES, status)
 
 
+def of_kind_status(status: str) -> str:
+    return _meaning(words.KIND_STATUSES, status)
+
+
 def of_blocker(reason: str) -> str:
     family, _, subject = reason.partition(":")
     if reason == "missing:input":

@@ -39,7 +39,7 @@ def report_files(report: Report) -> dict[str, str]:
 
 
 def screen(report: Report) -> Iterator[Element]:
-    yield _summary(report)
+    yield build_lines(report.build_id, report.window)
     yield Heading("Ledger")
     yield table_of(_by_source(report.ledger), "source", "files", *_COUNTS)
     yield _set_aside_lines(report)
@@ -65,7 +65,7 @@ def screen(report: Report) -> Iterator[Element]:
 
 
 def full_page(report: Report) -> Iterator[Element]:
-    yield _summary(report)
+    yield build_lines(report.build_id, report.window)
     if report.warnings:
         yield from (Heading("Warnings"), report.warnings)
     yield Heading("Lanes")
@@ -162,13 +162,13 @@ def _missingness_of(report: Report, source: str) -> Iterator[Element]:
     yield table_of(rows, "dimension", "stratum", "expected", "unreadable", "rate", "95% interval")
 
 
-def _summary(report: Report) -> list[str]:
-    start, end, zone = (report.window[key] for key in ("start", "end", "timezone"))
+def build_lines(build_id: str, edges: dict[str, str | None]) -> list[str]:
+    start, end, zone = (edges[key] for key in ("start", "end", "timezone"))
     window = f"none ({zone})"
     if end:
         since = f"{_wall_clock(start)} " if start else ""
         window = f"{since}up to, not including, {_wall_clock(end)} ({zone})"
-    return [f"Build   {report.build_id}", f"Window  {window}"]
+    return [f"Build   {build_id}", f"Window  {window}"]
 
 
 def _wall_clock(text: str) -> str:

@@ -4,6 +4,7 @@ from goldcase.sources.approvals import Approvals
 from goldcase.sources.archive import Archive
 from goldcase.sources.base import Source
 from goldcase.sources.catalog import Catalog
+from goldcase.sources.events import Events
 from goldcase.sources.export import Export
 from goldcase.sources.judgements import Judgements
 from goldcase.sources.overlay import Overlay
@@ -17,4 +18,5 @@ KINDS: dict[str, type[Source]] = {
     "approvals": Approvals,
     "archive": Archive,
     "traces": Traces,
+    "events": Events,
 }

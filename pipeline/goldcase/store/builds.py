@@ -13,7 +13,7 @@ from goldcase.store.manifest import MANIFEST, REBUILD, Manifest
 from goldcase_schemas.tables import OPTIONAL_TABLES, SINCE_FORMAT, frame_of
 
 DATABASE = "goldcase.duckdb"
-IN_PARTS = ("population", "rejected", "skipped")
+IN_PARTS = ("population", "rejected", "skipped", "events")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import polars as pl
 
 from goldcase.parallel import map_in_order
 from goldcase.read.files import sha256_of
-from goldcase.store.builds import IN_PARTS, Build
+from goldcase.store.builds import Build
 from goldcase.store.manifest import FORMAT_VERSION, Inputs, Manifest
 from goldcase.version import __version__
 
@@ -22,8 +22,7 @@ class Draft:
         self.folder = workshop / "build"
         self.scratch = workshop / "scratch"
         self.scratch.mkdir(parents=True)
-        for table in IN_PARTS:
-            self.path(table).mkdir(parents=True)
+        self.folder.mkdir()
         self._parts: Counter[str] = Counter()
         self._shapes: dict[str, pl.DataFrame] = {}
         self.other_raw: dict[str, str] = {}  # hashes of files that hold no record, such as specs
@@ -40,6 +39,17 @@ class Draft:
         for _ in map_in_order(lambda job: _write(*job), self._numbered(parts)):
             pass
 
+    def end_parts(self) -> None:
+        """A table with no rows still gets a part, for its columns."""
+        for table, shape in self._shapes.items():
+            if not self._parts[table]:
+                _write(shape, self._next_part(table))
+
+    def files(self, table: str) -> list[Path]:
+        """None for a table that the build has no use for."""
+        path = self.path(table)
+        return sorted(path.iterdir()) if path.is_dir() else [path] * path.exists()
+
     def seal(
         self,
         window: dict[str, str | None],
@@ -49,9 +59,6 @@ class Draft:
         leak_causes: list[dict[str, str]],
     ) -> Build:
         """Finish the folder with its manifest."""
-        for table in IN_PARTS:
-            if not self._parts[table]:
-                _write(self._shapes[table], self._next_part(table))
         ledger, bundles = (pl.read_parquet(self.path(t), glob=False) for t in ("ledger", "bundles"))
         raw = dict(sorted([*ledger.select("file", "sha256").iter_rows(), *self.other_raw.items()]))
         hashes = config_sha256, bundles_sha256(bundles)
@@ -76,6 +83,7 @@ class Draft:
 
     def _next_part(self, table: str) -> Path:
         self._parts[table] += 1
+        self.path(table).mkdir(exist_ok=True)
         return self.path(table) / f"part-{self._parts[table]:06}.parquet"
 
 

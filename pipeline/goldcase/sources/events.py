@@ -1,0 +1,41 @@
+"""Events: an append-only log of what a system saw, read, cited or was corrected on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from goldcase.config.base import SettingError
+from goldcase.config.events import EventRules
+from goldcase.names import quote, suggest
+from goldcase.population.events import EVENT_COLUMNS
+from goldcase.read.files import RawFile
+from goldcase.sources.base import Context, Yield
+from goldcase.sources.timed import Timed
+
+_NAMING_KINDS = {"attribution": ("of", "to"), "importance": ("useful_kinds", "correction_kinds")}
+
+
+class Events(Timed, EventRules):
+    kind: Literal["events"]
+    claims_window: bool = False
+    usual_ids: ClassVar[Sequence[str]] = ("id",)
+    required: ClassVar[Sequence[str]] = ("columns.kind",)
+    optional_columns: ClassVar[Sequence[str]] = ("scope", "subject", "session")
+
+    @model_validator(mode="after")
+    def _names_declared_kinds(self) -> Self:
+        for name, keys in _NAMING_KINDS.items():
+            table = getattr(self, name)
+            for key in (key for key in keys if self.kinds and key in table.model_fields_set):
+                for kind in (kind for kind in getattr(table, key) if kind not in self.kinds):
+                    cause = f"{quote(kind)} is not among the source's kinds"
+                    raise SettingError((name, key), cause, suggest(kind, self.kinds))
+        return self
+
+    def settings_by_column(self) -> dict[str, str]:
+        return {name: f"columns.{name}" for name in EVENT_COLUMNS}
+
+    def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
+        return Yield(timed=[replace(self.read(name, files, context), events=self)])
