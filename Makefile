@@ -7,7 +7,7 @@ override Q := $(value Q)
 export Q
 
 .DEFAULT_GOAL := help
-.PHONY: help compile compare nightly status verify sql test lint format generate bench
+.PHONY: help compile compare examples nightly status verify sql test lint format generate bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -18,6 +18,17 @@ compile: $(VENV)/.installed ## Build compiled/ and reports/ from raw/
 compare: $(VENV)/.installed ## Compile, then compare the example's scorers before and after
 	@$(BIN)/goldcase compile > /dev/null
 	@$(BIN)/goldcase compare before after $(ARGS)
+
+examples: $(VENV)/.installed ## Run the four workspaces in examples/
+	$(BIN)/goldcase -C examples/regression compile --locked
+	$(BIN)/goldcase -C examples/regression score rules
+	$(BIN)/goldcase -C examples/archive compile --locked
+	$(BIN)/goldcase -C examples/archive score title_only whole_task --repeat 3 --judge grounded
+	$(BIN)/goldcase -C examples/replay compile --locked
+	$(BIN)/goldcase -C examples/replay compare recall --param freshness=0.6
+	$(BIN)/goldcase -C examples/events nightly
+	$(BIN)/goldcase -C examples/events events
+	$(BIN)/goldcase -C examples/events score corrections
 
 nightly: $(VENV)/.installed ## Compile, verify, and fail if too many rows leaked
 	@$(BIN)/goldcase nightly $(ARGS)

@@ -27,10 +27,10 @@ def read(name):
     return (CHECKOUT / name).read_text(encoding="utf-8")
 
 
-def blocks(language):
+def blocks(language, pages=PAGES):
     return [
         block
-        for page in PAGES
+        for page in pages
         for block in re.findall(f"```{language}\n(.*?)```", read(page), re.S)
     ]
 
@@ -62,7 +62,10 @@ def test_the_readme_shows_the_examples_real_comparison(example_copy):
 
 def test_the_docs_queries_run(example_copy):
     example_copy.score("before")
-    queries = [query for block in blocks("sql") for query in block.split(";") if query.strip()]
+    pages = [page for page in PAGES if "goldcase -C examples/" not in read(page)]
+    queries = [
+        query for block in blocks("sql", pages) for query in block.split(";") if query.strip()
+    ]
     assert queries
     assert [query for query in queries if example_copy.sql(query).is_empty()] == []
 

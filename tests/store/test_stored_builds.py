@@ -20,7 +20,9 @@ def test_a_stored_build_opens(version, tmp_path):
     assert workspace.verify().differences == []
     assert [entry["read"] for entry in workspace.status().ledger][:2] == [4, 2]
     assert workspace.cases(lane="ranking", status="shadow")["case_id"].to_list() == ["c1"]
-    assert rows(workspace, "SELECT task_id, channel, bundle_status FROM population") == [
+    assert rows(
+        workspace, "SELECT task_id, channel, bundle_status FROM population WHERE source = 'logs'"
+    ) == [
         ("t1", "微信", "readable"),
         ("t2", "web", "not_found"),
     ]
@@ -33,7 +35,8 @@ def test_a_stored_build_opens(version, tmp_path):
 
     bundle = workspace.path / "raw/bundles/t2.json"
     bundle.write_text("{}")
-    assert {step["cases"][0]["case_id"] for step in workspace.next().steps} == {"c1", "c2"}
+    steps = workspace.next(["ranking", "unassigned"]).steps
+    assert {step["cases"][0]["case_id"] for step in steps} == {"c1", "c2"}
     assert workspace.explain("t2").records[0]["bundle_status"] == "not_found"
     assert workspace.nightly().changes[0] == "the bundles changed"
     assert workspace.diff().changes == []
@@ -66,3 +69,11 @@ def test_a_stored_lock_and_judgements_mean_what_they_did(tmp_path):
     assert [rows(workspace, query) for query in queries] == expected
     workspace.compile(locked=True)
     assert [rows(workspace, query) for query in queries] == expected
+
+
+def test_stored_archives_traces_and_events_open(tmp_path):
+    workspace = stored(3, tmp_path)
+    assert rows(workspace, "SELECT spec_id, text FROM corpus") == [("cli", "From [change].\n")]
+    assert rows(workspace, "SELECT event_id, cause_id FROM attributions") == [("e2", "e1")]
+    assert workspace.events().importance_range[0]["always_zero"] == ["sessions", "success", "reuse"]
+    assert workspace.score("snapshot", lane="replay").metrics[0]["value"] == 1

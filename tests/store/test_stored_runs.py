@@ -25,3 +25,4 @@ def test_stored_runs_open_compare_and_resume(version, tmp_path):
     assert workspace.plan("s", resume=True).calls[0]["calls"] == 3
     result = workspace.compare(finished, "s", resume=True)
     assert (result.after.run_id, result.paired, result.changed) == (interrupted, 2, [])
+    assert rows(workspace, "SELECT DISTINCT judge, k FROM runs") == [(None, None)]
