@@ -28,8 +28,8 @@ def test_the_pages_commands_and_queries_run(name, tmp_path):
     commands = re.findall(r"^goldcase (-C .*)", page, re.M)
     assert commands[0].endswith(("compile", "nightly"))
     for command in commands[1:]:
-        done = goldcase(*shlex.split(command), cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
+        done = goldcase(*shlex.split(command, comments=True), cwd=tmp_path)
+        assert done.returncode == ("exits with 1" in command), done.stderr
     for query in re.findall("```sql\n(.*?)```", page, re.S):
         assert rows(workspace, query)
 

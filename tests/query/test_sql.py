@@ -5,14 +5,15 @@ import polars as pl
 import pytest
 
 from goldcase import BuildError, ConfigError, QueryError
-from goldcase_schemas.tables import TABLES
+from goldcase_schemas.tables import OPTIONAL_TABLES, TABLES
 from tests.support import rows
 
 
 def test_every_table_is_there_and_equals_its_parquet(example):
     names = {name for (name,) in rows(example, "SHOW TABLES")}
-    assert names == {*TABLES, "builds", "readiness_history", "runs", "scores", "run_metrics"}
-    for table in TABLES:
+    usual = TABLES.keys() - OPTIONAL_TABLES.keys()
+    assert names == {*usual, "builds", "readiness_history", "runs", "scores", "run_metrics"}
+    for table in usual:
         stored = pl.read_parquet(example.path / f"compiled/current/{table}.parquet")
         assert rows(example, f"FROM {table}") == stored.rows()
 

@@ -18,7 +18,8 @@ def stored(version, folder):
 def test_a_stored_build_opens(version, tmp_path):
     workspace = stored(version, tmp_path)
     assert workspace.verify().differences == []
-    assert [entry["read"] for entry in workspace.status().ledger][:2] == [4, 2]
+    read = {entry["source"]: entry["read"] for entry in workspace.status().ledger}
+    assert (read["logs"], read["book"]) == (4, 2)
     assert workspace.cases(lane="ranking", status="shadow")["case_id"].to_list() == ["c1"]
     assert rows(
         workspace, "SELECT task_id, channel, bundle_status FROM population WHERE source = 'logs'"
