@@ -20,7 +20,7 @@ from goldcase.config.load import Config
 from goldcase.config.tables import End
 from goldcase.errors import BuildError
 from goldcase.history.doubts import doubts_from_history
-from goldcase.population.ledger import by_disposition, combined, ledger_tables
+from goldcase.population.ledger import by_disposition, combined, emptiness, ledger_tables
 from goldcase.population.stage import Population
 from goldcase.population.window import resolve_window
 from goldcase.privacy.scanner import Scanner
@@ -72,8 +72,7 @@ def compile_workspace(
         draft.write_tables(population.tables() | tables | ledger_tables(ledger))
         draft.end_parts()
         write_database(draft)
-        warnings += [*cases.warnings, *population.warnings]
-        warnings += (f"{entry.file} has no records" for entry in ledger if not entry.read)
+        warnings += [*cases.warnings, *population.warnings, *emptiness(ledger)]
         hashes = config.sha256, lock_sha256(tables, rules.leaked_tasks)
         notes = scanner.masked(warnings), scanner.masked(population.leak_causes)
         build = draft.seal(window.to_json(), *hashes, *notes)

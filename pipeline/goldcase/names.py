@@ -50,9 +50,9 @@ def quote(value: object, width: int = 60) -> str:
     return shown.encode("utf-8", "backslashreplace").decode()
 
 
-def spelt(value: object) -> str:
+def spelt(value: object, width: int = 60) -> str:
     """As `quote`, but a whole number or null is not taken for text."""
-    return json.dumps(value) if value is None or type(value) is int else quote(value)
+    return json.dumps(value) if value is None or type(value) is int else quote(value, width)
 
 
 def _cut(text: str, width: int) -> str:

@@ -75,6 +75,7 @@ class Score:
     warnings: list[str]
     per_label: Rows = field(default_factory=list)
     confusion: Rows = field(default_factory=list)
+    held_out: int = 0  # ready holdout cases that were not scored
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ KIND_STATUSES = {
     "active": "it is declared, and has an event in the last `silent_after_days` of the window",
     "silent": "it had events, but none in the last `silent_after_days` of the window",
     "no_producer": "no file has an event of it from before the window's end",
-    "all_rejected": "its only events were rejected, as they are if their time is somewhere else",
+    "all_rejected": "its only events were rejected; the table `rejected` says why",
     "undeclared": "it has events, but is not among `kinds`",
 }
 DEAD_KINDS = ("silent", "no_producer", "all_rejected")

@@ -10,7 +10,14 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from goldcase import ConfigError
 from goldcase.report.layout import as_text
 from goldcase.report.scores import score_page
-from tests.scoring.support import by_metric, compiled, fractions, routing_cases, with_saved
+from tests.scoring.support import (
+    by_metric,
+    compiled,
+    fractions,
+    routing_cases,
+    with_function,
+    with_saved,
+)
 from tests.support import gold_case, rows
 
 
@@ -167,3 +174,39 @@ def test_a_scorer_of_other_lanes_need_not_list_them(bench):
     assert workspace.score("s", lane=["routing", "labels"]).contract["errors"] == 1
     assert not compiled(bench, cases, table + '[[gates]]\nlane = "labels"').score("s").passed
     assert not compiled(bench, cases[1:], table).score("s").passed
+
+
+def test_misspelt_gold_is_pointed_out(bench):
+    cases = [labelled("a", labels=["x"], min_confidance=0.9, colour="red")]
+    (warning,) = bench.catalog(cases).compile().warnings
+    assert warning.endswith('"min_confidance" in expected. Did you mean "min_confidence"?')
+
+
+def test_a_scorer_that_misreads_the_contract_is_told(bench):
+    cases = [labelled("a", labels=["billing"], class_="x", min_confidence=0.5)]
+    gate = '[[gates]]\nlane = "labels"\nmin = { "recall:biling" = 0.5 }\n'
+    wrong = {"a": {"label": ["billing"], "class": "x", "confidence": 70}}
+    right = {"a": {"labels": ["billing"], "class": "x", "confidence": 0.7}}
+    workspace = with_saved(bench, cases, gate, wrong=wrong, right=right)
+    no_labels, scale = workspace.score("wrong").warnings
+    assert 'never answered with "labels"' in no_labels
+    assert "a confidence of 70" in scale
+    result = workspace.score("right")
+    assert result.warnings == []
+    assert result.gates[1]["detail"].endswith('Did you mean "billing"?')
+
+
+def test_a_flag_that_becomes_text_is_pointed_out(bench):
+    source = "def score(case): return {'action': 'ask'}"
+    workspace = with_function(bench, source, "params = { on = true }")
+    assert 'as the text "False"' in workspace.plan("s", params={"on": "False"}).warnings[0]
+    assert workspace.plan("s", params={"on": False}).warnings == []
+
+
+def test_the_page_counts_the_holdout_that_it_leaves_out(bench):
+    cases = [labelled(f"c{at}", labels=["x"]) for at in range(20)]
+    said = {case["case_id"]: {"labels": ["x"]} for case in cases}
+    workspace = with_saved(bench, cases, "[split]\nholdout = 0.5\n", s=said)
+    held = workspace.cases(split="holdout").height
+    assert f"--split: {held} holdout cases." in as_text(score_page(workspace.score("s")))
+    assert workspace.score("s", split="all").held_out == 0 < held

@@ -150,3 +150,14 @@ def test_stored_profiles_of_format_1_open(workspace, bench):
     exported = {"format_version": 1, "scorer": "s", "name": "p", "params": {"hops": 2}}
     assert json.loads(workspace.profile_export()) == exported
     assert workspace.profile_import(bench.write("p.json", json.dumps(exported))).active
+
+
+def test_a_profile_that_a_narrower_range_broke_can_be_saved_again(bench, workspace):
+    workspace.profile_save("wide", {"hops": 3, "weight": 0.9})
+    workspace.profile_apply("wide")
+    config = bench.root / "goldcase.toml"
+    config.write_text(config.read_text().replace("max = 3", "max = 2"))
+    with pytest.raises(ConfigError, match="hops cannot be 3"):
+        workspace.profile_save("other", {"weight": 0.1})
+    mended = workspace.profile_save("wide", {"hops": 2}, force=True)
+    assert mended.overrides == {"hops": 2, "weight": 0.9}

@@ -38,6 +38,7 @@ def test_a_change_becomes_a_case(bench):
             "## 1. **Why?**\nA\n```\n## not a heading\n```\n## What\nC",
             "add-x\n\nA\n```\n## not a heading\n```",
         ),
+        ("#\xa0T\n##\u3000Why\nA", "T\n\nA"),
         ("# Why\nA\n# What\nC", "add-x\n\nA"),
         ("T\n=\n\nSummary\n-\nS\n\nProblem Statement\n-\nP", "T\n\nP"),
         ("# T\n## Why\n<!-- say why -->\n## 背景\n原因", "T\n\n原因"),
@@ -130,3 +131,29 @@ def test_mistakes_are_named(bench):
         bench.configure(SOURCE).add(bench.root / "raw/p")
     absent = SOURCE.replace("raw/p", "raw/q") + "optional = true"
     assert bench.configure(absent).compile().archives == []
+
+
+def test_files_outside_the_layout_are_named(bench):
+    workspace = archive(bench, ONE)
+    for name in ("changes/archive/lone.md", "specs/flat.md", "specs/README.md", "specs/db/a.png"):
+        bench.write(f"raw/p/{name}", "x")
+    (warning,) = workspace.compile().warnings
+    assert warning.endswith('"raw/p/changes/archive/lone.md", "raw/p/specs/flat.md"')
+    assert workspace.verify().passed
+
+
+def test_a_misspelt_folder_is_not_called_incomplete(bench):
+    archive(bench, ONE)
+    with pytest.raises(InputError, match=r'(?s)no folder "raw/pp".*Did you mean "raw/p"'):
+        bench.configure(SOURCE.replace("raw/p", "raw/pp")).compile()
+
+
+def test_answers_that_are_never_a_spec_are_doubted(bench):
+    settings = '[scorers.s]\npredictions = "s.jsonl"\n[[gates]]\nlane = "sets"\n'
+    workspace = archive(bench, ONE, settings=settings)
+    workspace.compile()
+    for answer, is_doubted in (("cli/spec.md", True), ("db", False)):
+        bench.write("s.jsonl", json.dumps({"case_id": "2026-03-01-add-x", "direct": [answer]}))
+        result = workspace.score("s")
+        assert any("never the id of a spec" in at for at in result.warnings) == is_doubted
+    assert result.gates[0]["detail"].endswith('not that of the cases, "mined"')

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from goldcase import InputError
+from goldcase import ConfigError, InputError
 from tests.support import AUGUST, INSIDE, TOO_EARLY, gold_case, jsonl, rows
 
 
@@ -113,3 +113,28 @@ def test_a_column_that_no_turn_has_is_named(bench):
 def test_the_nightly_job_sees_how_old_the_turns_are(bench):
     workspace = traces(bench, [turn("t")], "nightly.max_age_days = 100000")
     assert workspace.nightly().passed
+
+
+def test_a_flag_on_a_turn_is_no_item(bench):
+    workspace = traces(bench, [turn("yes", corrected=True), turn("no", corrected=False)])
+    workspace.compile()
+    assert rows(workspace, "SELECT record_id, reason FROM rejected") == [("yes", "malformed_row")]
+    assert rows(workspace, "SELECT expected FROM cases") == [('{"used":["a"]}',)]
+
+
+def test_a_log_that_is_all_outside_the_window_says_so(bench):
+    old = turn("old", created_at=TOO_EARLY)
+    (warning,) = traces(bench, [old]).compile().warnings
+    assert warning.startswith("no record of t is inside the window")
+    assert traces(bench, [old, turn("new")]).compile().warnings == []
+
+
+def test_a_nightly_limit_in_the_wrong_table_is_shown_its_place(bench):
+    with pytest.raises(ConfigError, match='It belongs in the table "nightly"'):
+        traces(bench, [turn("t")], "min_accepted = 2").compile()
+
+
+def test_add_points_out_a_log_of_turns(bench):
+    bench.configure(f"[window]\n{AUGUST}")
+    file = bench.write("inbox/turns.jsonl", jsonl(turn("t")))
+    assert 'kind = "traces"' in bench.run("add", file).stdout

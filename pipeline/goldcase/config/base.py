@@ -1,7 +1,7 @@
 """What every table of goldcase.toml shares."""
 
 import zoneinfo
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
 import polars as pl
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
@@ -26,8 +26,19 @@ class Table(BaseModel):
         if isinstance(given, dict):
             for key in given:
                 if key not in cls.model_fields:
-                    raise SettingError((key,), "unknown key", suggest(key, cls.model_fields))
+                    raise SettingError((key,), "unknown key", cls._advice_on(key))
         return given
+
+    @classmethod
+    def _advice_on(cls, key: str) -> str:
+        for name, field in cls.model_fields.items():
+            for inner in (field.annotation, *get_args(field.annotation)):
+                if (
+                    key in getattr(inner, "model_fields", ())
+                    and get_origin(field.annotation) is not dict
+                ):
+                    return f"It belongs in the table {quote(name)}."
+        return suggest(key, cls.model_fields)
 
 
 def as_list(given: Any) -> Any:

@@ -1,7 +1,7 @@
 """The account of every record: per file, read = accepted + rejected + skipped."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -37,6 +37,14 @@ def combined(accounts: Iterable[Account]) -> list[Account]:
         if first is not account:
             first.accepted, first.reasons = account.accepted, first.reasons + account.reasons
     return list(by_file.values())
+
+
+def emptiness(accounts: list[Account]) -> Iterator[str]:
+    yield from (f"{account.file} has no records" for account in accounts if not account.read)
+    in_use = {account.source for account in accounts if account.accepted}
+    outside = (at.source for at in accounts if at.total(("aged_out", "after_as_of")))
+    for source in dict.fromkeys(source for source in outside if source not in in_use):
+        yield f"no record of {source} is inside the window. Move its  end, or pass --as-of"
 
 
 def ledger_tables(accounts: list[Account]) -> dict[str, pl.DataFrame]:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError
-from goldcase.names import quote
+from goldcase.names import quote, suggest
 from goldcase.read.files import RawFile, is_office_lock, on_disk, portable
 
 _CHANGES, _SPECS = "changes/archive", "specs"
@@ -29,31 +29,47 @@ class Change:
 class Layout:
     changes: list[Change]
     specs: list[tuple[str, RawFile]]
+    strays: list[RawFile]  # in no change's folder, and no spec's
 
     @classmethod
     def of(cls, home: str, files: Sequence[RawFile]) -> "Layout":
         by_change: dict[str, dict[PurePosixPath, RawFile]] = defaultdict(dict)
+        strays = []
         for path, file in _under(f"{home}/{_CHANGES}", files).items():
             if len(path.parts) > 1:
                 by_change[path.parts[0]][PurePosixPath(*path.parts[1:])] = file
+            else:
+                strays.append(file)
         specs = _under(f"{home}/{_SPECS}", files).items()
+        folders = {path.parent for path, _ in specs if _is_spec(path)}
+        strays += (file for path, file in specs if folders.isdisjoint(path.parents))
         return cls(
             [_change(name, own) for name, own in by_change.items()],
             [(str(path.parent), file) for path, file in specs if _is_spec(path)],
+            [file for file in strays if file.path.stem.lower() != "readme"],
         )
 
     @property
     def files(self) -> list[RawFile]:
-        """Those that decide a case or the corpus."""
+        """Those that decide a case, the corpus or a warning."""
         deltas = (file for at in self.changes for own in at.deltas.values() for file in own)
         every = (*(at.file for at in self.changes), *deltas, *(file for _, file in self.specs))
-        return list({file.name: file for file in every}.values())
+        return list({file.name: file for file in (*every, *self.strays)}.values())
 
 
 def find_archive(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
     (home,) = config.path
     if config.optional and not on_disk(root, home).exists():
         return []
+    if not on_disk(root, home).exists():
+        path = PurePosixPath(home)
+        beside = (
+            str(path.parent / portable(at.name)) for at in on_disk(root, home).parent.glob("*")
+        )
+        raise InputError(
+            f"sources.{source}.path: there is no folder {quote(home, 200)}",
+            suggest(home, sorted(beside)) or "Copy or link the archive there.",
+        )
     for folder in (_CHANGES, _SPECS):
         if not on_disk(root, f"{home}/{folder}").is_dir():
             raise InputError(

@@ -10,6 +10,7 @@ from goldcase.names import fold
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_WIDE_SPACE = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)  # as pasted from a web page
 _TITLE_LABEL = re.compile(
     r"^(?:change proposal|change|proposal)\s*[:：]\s*|^proposal$", re.IGNORECASE
 )
@@ -27,6 +28,7 @@ class Proposal:
 
 def parse_proposal(text: str) -> Proposal:
     body = _COMMENT.sub("", _FRONT_MATTER.sub("", text))
+    body = _WIDE_SPACE.sub(r"\1 ", body)
     lines = body.split("\n")
     headings = [
         (int(opening.tag[1]), inline.content.strip(), opening.map[0], opening.map[1])

@@ -8,6 +8,7 @@ from goldcase.results import Added, Row
 
 _SAMPLE_WIDTH = 28
 _SHOWN_SETTINGS = ("preset", "sheet", "records")
+_SIGNS = {"traces": {"pool", "used"}, "events": {"kind", "scope"}}
 
 
 def added_page(result: Added) -> Iterator[Element]:
@@ -45,4 +46,7 @@ def _found(row: Row) -> Iterator[Element]:
     if row["unused"]:
         fate = "Left in raw/, unless keep_columns names them" if is_export else "Kept in extra"
         lines.append(f"{fate}: {listing(row['unused'], most=8)}")
+    for kind, signs in _SIGNS.items():
+        if is_export and signs.issubset(row["unused"]):
+            lines.append(f'If it is a log of {kind}, set  kind = "{kind}"  in goldcase.toml')
     yield [*lines, *row["notes"]]

@@ -29,8 +29,7 @@ def comparison_page(result: Comparison) -> Iterator[Element]:
         f"After   {scores.scorer_line(after)}, run {after.run_id}",
         f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
         *_changed_params(before.run, after.run),
-        *scores.holdout_lines(before),
-        *scores.holdout_lines(after),
+        *dict.fromkeys([*scores.holdout_lines(before), *scores.holdout_lines(after)]),
     ]
     for group in result.groups:
         yield from group_section(group, scores.in_group(result.metrics, group))

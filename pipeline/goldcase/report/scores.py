@@ -41,7 +41,7 @@ def score_page(score: Score) -> Iterator[Element]:
             | {"missed": ", ".join(row["missed"])}
             for row in score.wrong[:CASES_SHOWN]
         )
-        yield table_of(shown, "lane", "case_id", "missed", "gold", "answer")
+        yield table_of(shown, "lane", "case_id", *["missed"] * (not is_replay), "gold", "answer")
         yield more(score.wrong, CASES_SHOWN)
     yield from checks(score)
     yield Heading("Passed." if score.passed else f"Failed: {', '.join(failed_checks(score))}.")
@@ -76,6 +76,8 @@ def holdout_lines(score: Score) -> Iterator[str]:
     if use := score.run["holdout_use"]:
         cases = counted(score.run["holdout_cases"], "holdout case")
         yield f"{score.run['scorer']} was scored on {cases}: use number {use} of the holdout."
+    if score.held_out:
+        yield f"Not scored without --split: {counted(score.held_out, 'holdout case')}."
 
 
 def group_heading(group: Row) -> Heading:

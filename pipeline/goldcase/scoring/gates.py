@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from goldcase.config.scoring import GateConfig
-from goldcase.names import counted
+from goldcase.names import counted, listing, nearest, quote
 from goldcase.results import Rows
 from goldcase.scoring.metrics import Total, total, whole
 from goldcase_schemas.lanes import Lane
@@ -41,15 +41,28 @@ def _checks(gate: GateConfig, lane_like: str, scores: Rows) -> Iterator[_Check]:
     enough = _check("cases", "min", gate.min_cases, Total(len(cases), None, len(matching), 0))
     if not enough["passed"] and (shadow := len(matching) - len(cases)):
         enough["detail"] = f"only a diagnostic gate counts the {counted(shadow, 'shadow case')}"
+    others = {row["provenance"] for row in scores if row["lane"] == gate.lane}
+    if others and gate.provenance not in others:
+        enough["detail"] = (
+            f"the gate's provenance is not that of the cases, {listing(sorted(others))}"
+        )
     yield enough
     for bound, limits in (("min", gate.min), ("max", gate.max)):
         for name, limit in limits.items():
             metric = find_metric(lane_like, name)
             check = _check(name, bound, limit, total(metric, cases))
+            if check["value"] is None and ":" in name and cases:
+                check["detail"] += _likely_label(name.partition(":")[2], cases)
             is_rate = metric.is_share
             if check["passed"] and (limit <= 0 if bound == "min" else is_rate and limit == 1):
                 check["detail"] = "but no value is beyond this limit"
             yield check
+
+
+def _likely_label(label: str, cases: Rows) -> str:
+    known = {at["gold"] for row in cases for at in row["tallies"] or () if at["gold"]}
+    match = None if label in known else nearest(label, sorted(known))
+    return f". Did you mean {quote(match)}?" if match else ""
 
 
 def _check(metric: str, bound: str, limit: float, summed: Total) -> _Check:

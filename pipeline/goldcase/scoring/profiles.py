@@ -1,6 +1,6 @@
 """The jobs behind `profile`, and the profile that a run starts from."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,19 +47,25 @@ class Profiles:
 
     def usable(self, name: str | None) -> Profile:
         profile = self.get(name)
+        self._check_profile(profile)
+        return profile
+
+    def _check_profile(self, profile: Profile, replaced: Collection[str] = ()) -> None:
+        kept = {key: value for key, value in profile.overrides.items() if key not in replaced}
         try:
-            self.check(f"the profile {quote(profile.name)}", profile.overrides)
+            self.check(f"the profile {quote(profile.name)}", kept)
         except ConfigError as error:
             cause, fix = error.args
             raise ConfigError(
                 cause, f"{fix} `goldcase profile apply {DEFAULT}` resets all."
             ) from None
-        return profile
 
     def save(self, name: str, draft: Mapping[str, Any], force: bool) -> Profile:
         """What the draft leaves unset is as the active profile has it."""
         self.check("--param", draft)
-        return self.add(name, self.usable(None).overrides | dict(draft), force)
+        active = self.get(None)
+        self._check_profile(active, replaced=draft)
+        return self.add(name, active.overrides | dict(draft), force)
 
     def apply(self, name: str) -> Profile:
         with store.editing_profiles(self.root) as stored:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from goldcase.names import quote
+from goldcase.names import quote, spelt
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.selection import ReadyCase
@@ -51,4 +51,4 @@ def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:
     if first["type"] == "missing":
         return "invalid", f"{place} is missing"
     wanted = first["msg"].removeprefix("Value error, ").replace("Input", "it")
-    return "invalid", f"{place} is {quote(first['input'], 40)}, but {wanted}"
+    return "invalid", f"{place} is {spelt(first['input'], 40)}, but {wanted}"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,13 +18,14 @@ from goldcase.results import Rows, Score
 from goldcase.scoring import judging
 from goldcase.scoring.asking import Asked, ask
 from goldcase.scoring.corpora import corpus_sha256, with_corpora
+from goldcase.scoring.doubts import doubts
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.runners.opening import open_runner
 from goldcase.scoring.scorer import Scorer, find_judge
 from goldcase.scoring.selection import ReadyCase, Selection, select_cases
 from goldcase.scoring.summary import summarise
-from goldcase.scoring.verdicts import doubts, score_rows
+from goldcase.scoring.verdicts import score_rows
 from goldcase.store import runs
 from goldcase.store.builds import Build
 from goldcase.store.journal import Header, Journal, resume_journal, start_journal
@@ -103,7 +104,8 @@ class Run:
         asked = self._without_ignored_lanes(self._put(self._scorer, self._runner, cases))
         setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
         self._scores = score_rows(asked)
-        self._warnings += doubts(self._scorer.name, asked)
+        spec_ids = setting.build.read("corpus", ["spec_id"])["spec_id"].to_list()
+        self._warnings += doubts(self._scorer.name, asked, spec_ids)
         if judge := self._judge:
             version = (
                 judge.settings_sha256(setting.config) + self._judge_runner.identity().source_sha256
@@ -115,6 +117,7 @@ class Run:
     def finish(self) -> tuple[Score, Rows]:
         warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
         score = summarise(self._setting.config, self._record(), self._scores, warnings)
+        score = replace(score, held_out=self._selection.held_out)
         files = run_files(score)
         if log := self._runner.transcript.text():
             files[runs.LOG] = self._scanner.masked(log)

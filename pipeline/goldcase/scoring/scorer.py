@@ -14,7 +14,7 @@ from goldcase.config.load import Config
 from goldcase.config.scoring import LONGEST_TIMEOUT, ScorerConfig, check_lane, scored_lanes
 from goldcase.config.tunable import check_tuning
 from goldcase.errors import ConfigError
-from goldcase.names import quote, suggest
+from goldcase.names import quote, spelt, suggest
 from goldcase.report.data_formats import plain
 from goldcase.results import Profile
 from goldcase.scoring.profiles import Profiles
@@ -111,6 +111,11 @@ class Scorer:
         for key in self.options.params if declared and not self.profile else ():
             if key not in declared:
                 yield f"{quote(key)} is not among {self.name}'s params. {suggest(key, declared)}"
+            elif isinstance(given := self.params[key], str) and not isinstance(declared[key], str):
+                yield (
+                    f"{self.name} gets {key} as the text {quote(given)}, but in goldcase.toml it "
+                    f"is {spelt(declared[key])}. Spell the value as JSON does"
+                )
 
 
 def scorer_names(config: Config[Any]) -> list[str]:

@@ -77,6 +77,7 @@ class Selection:
     cases: list[ReadyCase]
     expired: list[str]
     nothing_used: int
+    held_out: int
 
     def by_lane(self) -> Counter[str]:
         return Counter(case.lane for case in self.cases)
@@ -97,12 +98,16 @@ def select_cases(
     refs = build.read("candidates").sort("position").group_by("case_id").agg(refs="candidate_ref")
     window_end = pl.lit(build.manifest.edge("end")).cast(pl.Datetime("us", "UTC"))
     in_lanes = pl.col("lane").is_in([lane.name for lane in lanes])
-    ready = (
+    of_any_split = (
         build.read("readiness")
         .filter(pl.col("status") != "blocked", in_lanes)
         .select("case_id", "lane", "status")
         .join(build.read("cases"), on="case_id", maintain_order="left")
-        .filter(pl.col("split").is_in(SPLITS_OF_CHOICE[split]))
+    )
+    is_chosen = pl.col("split").is_in(SPLITS_OF_CHOICE[split])
+    held_out = of_any_split.filter(~is_chosen, split="holdout")["case_id"].n_unique()
+    ready = (
+        of_any_split.filter(is_chosen)
         .join(refs, on="case_id", how="left", maintain_order="left")
         .with_columns(
             pl.col("refs").fill_null([]),
@@ -119,6 +124,5 @@ def select_cases(
     # A build of format 2 does not block such a turn.
     kept = [case for case in cases if case.lane_like != "replay" or case.gold["used"]]
     idle = build.read("case_reasons").filter(in_lanes, reason="nothing_used").height
-    return Selection(
-        kept, ready.filter(is_expired)["case_id"].to_list(), idle + len(cases) - len(kept)
-    )
+    expired = ready.filter(is_expired)["case_id"].to_list()
+    return Selection(kept, expired, idle + len(cases) - len(kept), held_out)

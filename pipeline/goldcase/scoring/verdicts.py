@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from goldcase.names import listing
 from goldcase.results import Rows
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.lanes.base import Values
 from goldcase.scoring.lanes.judges import JUDGES
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.metrics import METRICS, OVERALL, STABILITY
-from goldcase_schemas.predictions import PREDICTIONS, Prediction, Ranking
+from goldcase_schemas.predictions import PREDICTIONS, Prediction
 
 _OF_THE_CASE = (
     "lane case_id lane_like source provenance status split family_id input_sha256 case_sha256"
@@ -39,18 +38,6 @@ def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
                 row["metrics"][name] = None
         row["verdict"] = _verdict(row)
     return rows
-
-
-def doubts(scorer: str, asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Iterator[str]:
-    """A scorer with a word of its own for being sure would seem never to be."""
-    levels = {
-        candidate.match_level or "weak"
-        for case, (first, *_) in asked
-        if case.lane_like == "ranking" and not first.error
-        for candidate in Ranking.model_validate(first.prediction).ranking[:1]
-    }
-    if "strong" not in levels and (words := sorted(levels - {"plausible", "weak"})):
-        yield f'{scorer} gave the match_level {listing(words, most=3)}; only "strong" means sure'
 
 
 def missed(row: dict[str, Any]) -> list[str] | None:

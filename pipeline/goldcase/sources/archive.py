@@ -98,6 +98,8 @@ class Archive(Source, FieldMapping):
         for what, found in (("change", layout.changes), ("spec", layout.specs)):
             if not found:
                 yield f"{self.path[0]} has no {what}"
+        if strays := [file.name for file in layout.strays]:
+            yield f"not read, since no change or spec has them: {listing(strays, most=3)}"
         if without_why:
             yield (
                 f"{self.path[0]} has {counted(len(without_why), 'proposal')} with no Why, so the "

@@ -72,7 +72,10 @@ class Traces(Timed):
         """Raises ValueError with the cause."""
         if missing_kind(name, cell):
             return None
-        if not isinstance(listed := from_cell("expected.used", cell), list):
+        if cell == "false" and name in _LISTS[2:]:
+            return None
+        listed = None if cell in ("true", "false") else from_cell("expected.used", cell)
+        if not isinstance(listed, list):
             raise ValueError(f"its {name} is not a list: {quote(cell, 40)}")
         items = []
         for item in listed:
