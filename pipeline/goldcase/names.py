@@ -26,6 +26,11 @@ def is_text(name: str) -> bool:
     return name.encode(errors="replace").decode() == name
 
 
+def storable(text: str) -> str:
+    """With what UTF-8 cannot hold written as an escape."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_fold = {fold(option): option for option in known}
     matches = difflib.get_close_matches(fold(name), by_fold, n=1, cutoff=cutoff)
@@ -47,7 +52,7 @@ def quote(value: object, width: int = 60) -> str:
     if len(text) > width:
         text = _cut(text, width)
     shown = text if is_json else json.dumps(text, ensure_ascii=False)
-    return shown.encode("utf-8", "backslashreplace").decode()
+    return storable(shown)
 
 
 def spelt(value: object, width: int = 60) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import rfc8785
 
+from goldcase.names import storable
 from goldcase_schemas.fields import FREE_FORM, GOLD_FIELDS, INPUT_FIELDS
 
 _LARGEST_EXACT_INTEGER = 2**53 - 1
@@ -40,7 +41,7 @@ def verbatim(value: Any) -> str:
         return canonical(value)
     except ValueError:
         text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-        return text.encode(errors="backslashreplace").decode()
+        return storable(text)
 
 
 def sha256(text: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from goldcase.cases.canonical import canonical, sha256
 from goldcase.cases.case import Case, Finding, Gap
 from goldcase.cases.rows import CaseFiles, CaseRow
-from goldcase.names import fold, listing
+from goldcase.names import fold, listing, storable
 from goldcase.privacy.scanner import Scanner
 
 # It names a colleague on purpose, who may well go by an e-mail address.
@@ -51,8 +51,7 @@ def screen(case: Case, typed_id: str, scanner: Scanner) -> None:
     for name, key, value in places:
         for path, kind in dict.fromkeys(scanner.findings(value, name, key)):
             reason = scanner.config.reason_to_allow(row.file.source, path, row.case_id, typed_id)
-            storable = path.encode(errors="backslashreplace").decode()
-            case.findings.append(Finding(name, storable, kind, reason))
+            case.findings.append(Finding(name, storable(path), kind, reason))
     withheld = case.withheld
     for path, gap in case.gaps.items():
         if gap.detail:

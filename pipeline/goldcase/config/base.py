@@ -32,12 +32,10 @@ class Table(BaseModel):
     @classmethod
     def _advice_on(cls, key: str) -> str:
         for name, field in cls.model_fields.items():
-            for inner in (field.annotation, *get_args(field.annotation)):
-                if (
-                    key in getattr(inner, "model_fields", ())
-                    and get_origin(field.annotation) is not dict
-                ):
-                    return f"It belongs in the table {quote(name)}."
+            is_by_name = get_origin(field.annotation) is dict
+            tables = () if is_by_name else (field.annotation, *get_args(field.annotation))
+            if any(key in getattr(table, "model_fields", ()) for table in tables):
+                return f"It belongs in the table {quote(name)}."
         return suggest(key, cls.model_fields)
 
 

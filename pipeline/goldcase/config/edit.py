@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import os
 import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -15,7 +14,7 @@ from tomlkit.items import InlineTable
 
 from goldcase.config.load import CONFIG_FILE, read_config
 from goldcase.errors import ConfigError
-from goldcase.store.disk import replacing, wait_for_lock
+from goldcase.store.disk import holding, replacing
 
 _WIDEST_INLINE = 80
 _MARKS = {
@@ -68,15 +67,11 @@ class ConfigText:
 def editing(root: Path) -> Iterator[ConfigText]:
     """The file is replaced whole, and only if the caller ends well."""
     path = (root / CONFIG_FILE).resolve()
-    folder = os.open(root, os.O_RDONLY)
-    try:
-        wait_for_lock(folder)  # two edits at once would lose one
+    with holding(root):
         config = ConfigText(before := read_config(path))
         yield config
         if config.text != before:
             _replace(path, config.text)
-    finally:
-        os.close(folder)
 
 
 def _replace(path: Path, text: str) -> None:

@@ -20,7 +20,7 @@ from goldcase.cases.timed import sift_cases
 from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
 from goldcase.errors import BuildError, ConfigError
-from goldcase.names import is_text, listing, quote, suggest
+from goldcase.names import is_text, listing, quote, storable, suggest
 from goldcase.population.stage import Population
 from goldcase.population.window import Window, resolve_window
 from goldcase.privacy.scanner import Scanner
@@ -125,7 +125,7 @@ def open_desk(root: Path, progress: Progress) -> Iterator[Desk]:
 
 def json_lines(rows: Iterable[dict[str, Any]]) -> str:
     lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    return "".join(lines).encode(errors="backslashreplace").decode()
+    return storable("".join(lines))
 
 
 def write_new(path: Path, content: bytes) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import cached_property
 
 import polars as pl
 
@@ -69,12 +70,12 @@ class EventLog:
             **rules.importance.model_dump(),
         }
         return {
-            "event_kinds": self._standings(),
+            "event_kinds": self._standings,
             "event_settings": frame_of("event_settings", [settings]),
         }
 
     def warnings(self) -> Iterator[str]:
-        kinds, where = self._standings(), f"sources.{self._source}"
+        kinds, where = self._standings, f"sources.{self._source}"
         if not self._rules.kinds:
             yield f"{where}: without a list of  kinds, one that nothing produces cannot be named"
         for status in (*DEAD_KINDS, *["undeclared"] * bool(self._rules.kinds)):
@@ -91,7 +92,9 @@ class EventLog:
             .with_columns(_KIND.fill_null(_BLANK_KIND))
         )
 
+    @cached_property
     def _standings(self) -> pl.DataFrame:
+        """Once every part has been given."""
         rules = self._rules
         declared = pl.DataFrame({"kind": rules.kinds}, {"kind": pl.String}).unique(
             maintain_order=True

@@ -9,6 +9,7 @@ import polars as pl
 
 from goldcase.config.presets import Preset
 from goldcase.errors import InputError
+from goldcase.names import storable
 from goldcase.read.header_choice import Header
 from goldcase.read.paths import distinct_names
 from goldcase.read.reader import ROWS, Block, Reader, Record
@@ -90,5 +91,5 @@ def _unquoted(cells: pl.Series) -> pl.Series:
 
 def _json_text(cell: str) -> str:
     with suppress(ValueError):
-        return str(json.loads(cell)).encode(errors="backslashreplace").decode()
+        return storable(str(json.loads(cell)))
     return cell

@@ -51,10 +51,11 @@ def _checks(gate: GateConfig, lane_like: str, scores: Rows) -> Iterator[_Check]:
         for name, limit in limits.items():
             metric = find_metric(lane_like, name)
             check = _check(name, bound, limit, total(metric, cases))
-            if check["value"] is None and ":" in name and cases:
-                check["detail"] += _likely_label(name.partition(":")[2], cases)
-            is_rate = metric.is_share
-            if check["passed"] and (limit <= 0 if bound == "min" else is_rate and limit == 1):
+            if check["value"] is None and metric.label:
+                check["detail"] += _likely_label(metric.label, cases)
+            if check["passed"] and (
+                limit <= 0 if bound == "min" else metric.is_share and limit == 1
+            ):
                 check["detail"] = "but no value is beyond this limit"
             yield check
 

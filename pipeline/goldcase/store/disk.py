@@ -27,6 +27,17 @@ def wait_for_lock(stream: IO[Any] | int, waiting: Callable[[], None] = lambda: N
 
 
 @contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """One edit of its files at a time, since two at once would lose one."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        wait_for_lock(descriptor)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A hidden file to write, which takes the place of `path` once it is whole."""
     staged = path.with_name(f".{os.getpid()}.part")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from goldcase.errors import ConfigError
 from goldcase.handwritten import decode_handwritten
-from goldcase.store.disk import wait_for_lock, write_whole
+from goldcase.store.disk import holding, write_whole
 
 PROFILES_FILE = "goldcase.profiles.json"
 FORMAT_VERSION = 1
@@ -75,13 +75,10 @@ def read_json(model: type[Stored], path: Path, fix: str) -> Stored:
 
 @contextmanager
 def editing_profiles(root: Path) -> Iterator[ProfilesFile]:
-    folder = os.open(root, os.O_RDONLY)
     try:
-        wait_for_lock(folder)
-        yield (stored := read_profiles(root))
-        write_whole((root / PROFILES_FILE).resolve(), stored.as_json().encode())
+        with holding(root):
+            yield (stored := read_profiles(root))
+            write_whole((root / PROFILES_FILE).resolve(), stored.as_json().encode())
     except OSError as error:
         fix = "Make its folder writable, and see that the disk has room."
         raise ConfigError(f"cannot write {PROFILES_FILE}: {error.strerror}", fix) from None
-    finally:
-        os.close(folder)

@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from goldcase.errors import BuildError, RunError
-from goldcase.names import listing, quote
+from goldcase.names import listing, quote, storable
 from goldcase.results import Rows
 from goldcase.store.builds import read_files
 from goldcase.store.disk import sync, sync_tree
@@ -111,4 +111,4 @@ def _storable(value: Any) -> Any:
         return [_storable(item) for item in value]
     if isinstance(value, dict):
         return {key: _storable(inner) for key, inner in value.items()}
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    return storable(value) if isinstance(value, str) else value
