@@ -1,16 +1,17 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+INTEROP := .venv-interop
 
 # Passed through the environment, unexpanded, so that quotes and $ in a query stay as typed.
 override Q := $(value Q)
 export Q
 
 .DEFAULT_GOAL := help
-.PHONY: help compile compare examples nightly status verify sql test lint format generate bench
+.PHONY: help compile compare examples nightly status verify sql test test-interop lint format generate bench
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 compile: $(VENV)/.installed ## Build compiled/ and reports/ from raw/
 	@$(BIN)/goldcase compile $(ARGS)
@@ -45,6 +46,9 @@ sql: $(VENV)/.installed ## Query the build: make sql Q="FROM lane_readiness"
 test: lint ## Lint, type-check and test
 	$(BIN)/pytest -n auto $(ARGS)
 
+test-interop: $(INTEROP)/.installed ## Run the exports through the real tools (needs Node.js)
+	PATH="$(CURDIR)/$(INTEROP)/node_modules/.bin:$$PATH" $(INTEROP)/bin/pytest tests/interop $(ARGS)
+
 lint: $(VENV)/.installed-dev ## Lint and type-check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -54,7 +58,7 @@ format: $(VENV)/.installed-dev ## Format the code
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-generate: $(VENV)/.installed-dev ## Rewrite schemas/json/ and docs/reference.md from the code
+generate: $(VENV)/.installed-dev ## Rewrite schemas/json/ and the docs' references from the code
 	$(BIN)/python -m tests.generated
 
 bench: $(VENV)/.installed ## Time a million-row compile beside a bare polars script
@@ -69,4 +73,10 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' >&2
+	@touch $@
+
+$(INTEROP)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(INTEROP)
+	$(INTEROP)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[interop]'
+	npm install --prefix $(INTEROP) --silent --ignore-scripts --no-audit promptfoo@0.121.20
 	@touch $@

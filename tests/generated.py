@@ -3,7 +3,9 @@
 import json
 
 from pydantic.json_schema import models_json_schema
+from typer.main import get_command
 
+from goldcase.cli.commands import app
 from goldcase.config.load import ConfigFile
 from goldcase.sources.kinds import KINDS
 from goldcase_schemas import vocabulary as words
@@ -174,12 +176,40 @@ def reference():
     return "\n\n".join(sections) + "\n"
 
 
+def commands_of(group, prefix="goldcase"):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands_of(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+def option_rows(command):
+    context = command.context_class(command)
+    for usage, meaning in filter(None, (at.get_help_record(context) for at in command.params)):
+        yield [cell.replace("|", "\\|") for cell in (f"`{usage}`", meaning)]
+
+
+def options():
+    root = get_command(app)
+    sections = (
+        section(f"`{name}`", ["option", "meaning"], option_rows(command))
+        for name, command in [("goldcase", root), *commands_of(root)]
+        if command.params
+    )
+    opening = (
+        "# Options\n\nWritten from the code by `make generate`. See also [Commands](commands.md)."
+    )
+    return "\n\n".join([opening, *sections]) + "\n"
+
+
 def generated_files():
     return {
         "schemas/json/config.schema.json": json.dumps(config_schema(), indent=2) + "\n",
         "schemas/json/case.schema.json": json.dumps(case_schema(), indent=2) + "\n",
         "schemas/json/prediction.schema.json": json.dumps(prediction_schema(), indent=2) + "\n",
         "docs/reference.md": reference(),
+        "docs/options.md": options(),
     }
 
 

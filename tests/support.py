@@ -142,3 +142,10 @@ def copy_of_shared(name, folder):
         copy.parent.mkdir(exist_ok=True)
         shutil.copyfile(file, copy)
     return Workspace(folder)
+
+
+def holdout_source(bench, *cases):
+    """Settings that hold these cases out, and keep those of the source before them in dev."""
+    bench.write("raw/held.jsonl", jsonl(*cases))
+    source = '[sources.held]\nkind = "catalog"\npath = "raw/held.jsonl"'
+    return f'split = "dev"\n{source}\n[split]\nholdout = 0.999\n'

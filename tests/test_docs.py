@@ -1,8 +1,13 @@
 """The docs and the generated files describe the product as it is."""
 
 import json
+import os
 import re
+import shlex
+import subprocess
+import sys
 import tomllib
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -68,6 +73,35 @@ def test_the_docs_queries_run(example_copy):
     ]
     assert queries
     assert [query for query in queries if example_copy.sql(query).is_empty()] == []
+
+
+def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
+    done = subprocess.run(
+        ["bash", "-ec", "".join(blocks("sh", ["docs/tutorial.md"]))],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stderr
+    assert [at for at in blocks("text", ["docs/tutorial.md"]) if at not in done.stdout] == []
+
+
+def test_every_command_in_the_docs_parses():
+    lines = (
+        line
+        for block in blocks("sh")
+        for line in re.split(r"\n|&&|\|\|", block.replace("\\\n", ""))
+    )
+    typed = [
+        shlex.split(at, comments=True)[1:] for at in lines if at.strip().startswith("goldcase ")
+    ]
+    assert len(typed) > 30
+    for words in typed:
+        command, words = get_command(app), words[2:] if words[0] == "-C" else words
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        command.make_parser(command.context_class(command)).parse_args(words)
 
 
 def test_the_docs_configs_load(bench):

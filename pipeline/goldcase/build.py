@@ -26,8 +26,11 @@ from goldcase.population.window import resolve_window
 from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.query.database import write_database
+from goldcase.query.overview import overview
+from goldcase.query.readiness import readiness_report
 from goldcase.read.files import unread_files
-from goldcase.report.readiness import readiness_report, report_files
+from goldcase.report.html.readiness import readiness_html
+from goldcase.report.readiness import report_files
 from goldcase.results import Report
 from goldcase.sources.base import Context, Source
 from goldcase.sources.loading import load_sources
@@ -93,7 +96,8 @@ def compile_workspace(
         if lock != stored_lock and not locked:
             write_lock(root, lock)  # first: it may know more than the build, but never less
         warned = replace(report, warnings=[*report.warnings, *passing])
-        return publish(root, build, report_files(report)), warned
+        page = {"readiness.html": readiness_html(warned, overview(root, build))}
+        return publish(root, build, report_files(report) | page), warned
 
 
 @contextmanager

@@ -7,6 +7,13 @@ Row = dict[str, Any]
 Rows = list[Row]
 
 
+def by(rows: Rows, key: str) -> dict[str, Rows]:
+    groups: dict[str, Rows] = {}
+    for row in rows:
+        groups.setdefault(row[key], []).append(row)
+    return groups
+
+
 @dataclass(frozen=True)
 class Added:
     """`sources` has a row for each file, or for each of its sheets or lists of records."""
@@ -17,7 +24,7 @@ class Added:
 
 @dataclass(frozen=True)
 class Report:
-    """A build's readiness. Each `Rows` has those of the table of the same name."""
+    """A build's readiness. Each `Rows` but the last three is the table of the same name."""
 
     build_id: str
     window: dict[str, str | None]
@@ -35,6 +42,9 @@ class Report:
     agreement: Rows = field(default_factory=list)
     privacy_findings: Rows = field(default_factory=list)
     archives: Rows = field(default_factory=list)
+    daily: Rows = field(default_factory=list)  # source, day, accepted, leaked, set_aside
+    funnel: Rows = field(default_factory=list)  # source, kind, step, records
+    differing_strata: Rows = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,7 @@ class Score:
     per_label: Rows = field(default_factory=list)
     confusion: Rows = field(default_factory=list)
     held_out: int = 0  # ready holdout cases that were not scored
+    page: str | None = None  # its HTML report, within the workspace
 
 
 @dataclass(frozen=True)
@@ -103,6 +114,7 @@ class Comparison:
     before: Score
     after: Score
     warnings: list[str]
+    page: str | None = None
 
 
 @dataclass(frozen=True)
@@ -173,6 +185,19 @@ class Drafted(Written):
     """`strata` has each one's `source`, `stratum`, `tasks`, `available`, `wanted` and `drawn`."""
 
     strata: Rows
+
+
+@dataclass(frozen=True)
+class Exported:
+    """`lanes` has each one's `cases`, and those `exported` or left out for each reason."""
+
+    build_id: str
+    format: str
+    out: str
+    files: list[str]
+    cases: int
+    lanes: Rows
+    warnings: list[str]
 
 
 @dataclass(frozen=True)

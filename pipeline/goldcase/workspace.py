@@ -18,6 +18,7 @@ from goldcase.results import (
     Diff,
     Drafted,
     Events,
+    Exported,
     Nightly,
     Plan,
     Profile,
@@ -126,7 +127,7 @@ class Workspace:
 
     def status(self, *, build: str | None = None) -> Report:
         """The published build's report."""
-        from goldcase.report.readiness import readiness_report
+        from goldcase.query.readiness import readiness_report
 
         return readiness_report(self._build(build))
 
@@ -386,6 +387,28 @@ class Workspace:
             _listed(lane), split, repeat, params or {}, resume, judge=judge, profile=profile
         )
         return plan(self._setting(build, silent), names, options, draft and len(names) == 1)
+
+    def export(
+        self,
+        format: str,
+        out: str | os.PathLike[str],
+        *,
+        lane: str | Sequence[str] | None = None,
+        status: str | Sequence[str] | None = None,
+        split: str | None = None,
+        name: str | None = None,
+        license: str | None = None,
+        build: str | None = None,
+    ) -> Exported:
+        """Write the ready cases that passed a privacy check to a folder, for another tool."""
+        from goldcase.export.choice import Filters
+        from goldcase.export.job import Order, export
+
+        found, filters = self._build(build), Filters(_listed(lane), _listed(status), split)
+        order = Order(format, Path(out).expanduser(), filters, name or self.path.name, license)
+        result = export(self.path, found, self._config().lanes, order)
+        result.warnings.extend(self._staleness(found, build))
+        return result
 
     def profiles(self, scorer: str | None = None) -> list[Profile]:
         """One scorer's, or all. `default` is built in."""

@@ -75,5 +75,7 @@ def test_a_file_from_another_period_says_which(bench):
 def test_the_cause_is_in_every_report(bench):
     bench.export(f"id,ts\na,{INSIDE}\nb,2026-08-31 20:00\n")
     outputs = [bench.run(command).stdout for command in ("nightly", "status")]
-    outputs += [(bench.root / f"reports/readiness.{kind}").read_text() for kind in ("md", "json")]
+    outputs += [
+        (bench.root / f"reports/readiness.{kind}").read_text() for kind in ("md", "json", "html")
+    ]
     assert all("last day is inclusive" in output for output in outputs)

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from goldcase.scoring.statistics import sign_test, wilson
-from tests.scoring.support import by_metric, ranking_case, with_saved
+from tests.scoring.support import by_metric, compiled, ranking_case, with_saved
 from tests.support import SHARED, copy_of_shared, needs_shared, rows
 
 pytestmark = needs_shared
@@ -56,6 +56,13 @@ def test_trec(bench):
         found = [doc for doc in lists[topic][:3] if (topic, doc) in relevant]
         assert at_3 == pytest.approx(len(found) / int(theirs["num_rel", topic]))
     assert f"{sum(row[1] for row in ours) / 3:.4f}" == theirs["recip_rank", "all"] == "0.4064"
+
+    # The run as it is, with each topic's best-placed relevant document as its target.
+    best = {at: next(doc for doc in lists[at] if (at, doc) in relevant) for at in lists}
+    cases = [ranking_case(topic, [doc], gold_target=doc) for topic, doc in best.items()]
+    scorer = f'[scorers.s]\npredictions = "{SHARED}/real/trec/results.test"'
+    mrr = by_metric(compiled(bench, cases, scorer).score("s"))["mrr"]["value"]
+    assert f"{mrr:.4f}" == "0.4064"
 
 
 def test_intervals_and_p_values():

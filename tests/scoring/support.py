@@ -31,13 +31,13 @@ def compiled(bench, cases, settings, **options):
     return workspace
 
 
-def with_saved(bench, cases, settings="", **scorers):
-    """Each scorer is its predictions by case id."""
+def with_saved(bench, cases, settings="", first="", **scorers):
+    """Each scorer is its predictions by case id. `first` goes on from the catalog's table."""
     for name, predictions in scorers.items():
         lines = ({"case_id": case_id} | said for case_id, said in predictions.items())
         bench.write(f"{name}.jsonl", jsonl(*lines))
     tables = "".join(f'[scorers.{name}]\npredictions = "{name}.jsonl"\n' for name in scorers)
-    return compiled(bench, cases, tables + settings)
+    return compiled(bench, cases, first + tables + settings)
 
 
 def with_function(bench, source, settings="", ids="abc"):

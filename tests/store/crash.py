@@ -1,34 +1,54 @@
-"""Compile a workspace, sending this process a signal at the Nth step that could go wrong.
+"""Compile copies of a workspace, sending a signal at each step that could go wrong in turn.
 
-A step is a progress message or a change to the file system that Python can see.
+A step is a progress message or a change to the file system that Python can see. Each compile is
+a fork, so that the imports are paid for once.
 """
 
+import json
 import os
+import shutil
 import signal
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
+import goldcase.build
+import goldcase.sources.kinds  # noqa: F401
 from goldcase.cli import commands, main
 
 CHANGES = ("os.rename", "os.symlink", "os.utime", "shutil.copytree", "shutil.rmtree")
 
-root, signal_name, stop_at = sys.argv[1:]
-steps = []
+original, copies, signal_name, first_step = sys.argv[1:]
 
 
-def step(name):
-    steps.append(name)
-    if str(len(steps)) == stop_at:
-        os.kill(os.getpid(), signal.Signals[signal_name])
+def compile_until(root, stop_at):
+    steps = []
+
+    def step(name):
+        steps.append(name)
+        if len(steps) == stop_at:
+            os.kill(os.getpid(), signal.Signals[signal_name])
+
+    @contextmanager
+    def progress():
+        yield step
+        Path(copies, "steps.json").write_text(json.dumps(steps))
+
+    sys.addaudithook(lambda event, args: event in CHANGES and root in str(args) and step(event))
+    commands.progress_display = progress
+    sys.argv[1:] = ["-C", root, "compile"]
+    main.main()
 
 
-@contextmanager
-def progress():
-    yield step
-    print(*steps, sep="\n", file=sys.stderr)
+def exit_code(stop_at):
+    root = shutil.copytree(original, f"{copies}/{stop_at}", symlinks=True)
+    if not (child := os.fork()):
+        compile_until(root, stop_at)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-sys.addaudithook(lambda event, args: event in CHANGES and root in str(args) and step(event))
-commands.progress_display = progress
-sys.argv[1:] = ["-C", root, "compile"]
-main.main()
+assert exit_code(0) == 0
+steps = json.loads(Path(copies, "steps.json").read_text())
+first = len(steps) - steps[::-1].index(first_step) if first_step else 1
+ended = {stop_at: exit_code(stop_at) for stop_at in range(first, len(steps) + 1)}
+Path(copies, "ended.json").write_text(json.dumps([steps, ended]))

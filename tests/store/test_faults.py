@@ -1,6 +1,7 @@
 """Whatever happens to a compile, the published build stays whole and the next run recovers."""
 
 import fcntl
+import json
 import os
 import resource
 import shutil
@@ -43,39 +44,39 @@ def assert_recovers(workspace):
     assert published_rows(workspace) == 2
     assert workspace.verify().passed
     assert sorted(os.listdir(workspace.path / "compiled")) == [".lock", "builds", "current"]
-    assert sorted(os.listdir(workspace.path / "reports")) == ["readiness.json", "readiness.md"]
+    assert sorted(os.listdir(workspace.path / "reports")) == [
+        f"readiness.{kind}" for kind in ("html", "json", "md")
+    ]
 
 
-def crash(original, copy, signal_name, step):
-    shutil.copytree(original.path, copy, symlinks=True)
-    command = [sys.executable, Path(__file__).with_name("crash.py"), copy, signal_name, str(step)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120), Workspace(copy)
+def crashes(original, copies, signal_name, first_step=""):
+    """The steps, and the exit code of each copy that was stopped at one."""
+    script = Path(__file__).with_name("crash.py")
+    command = [sys.executable, script, original.path, copies, signal_name, first_step]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert "Traceback" not in result.stderr
+    steps, ended = json.loads((copies / "ended.json").read_text())
+    return steps, {Workspace(copies / step): code for step, code in ended.items()}
 
 
 @pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGINT"])
 def test_a_signal_at_every_step(workspace, tmp_path_factory, signal_name):
-    copies = tmp_path_factory.mktemp("copies")
-    steps = crash(workspace, copies / "whole", signal_name, 0)[0].stderr.splitlines()
+    steps, ended = crashes(workspace, tmp_path_factory.mktemp("copies"), signal_name)
     assert {"auditing the build", "os.symlink", "os.rename"} <= set(steps)
-    seen = []
-    for step in range(1, len(steps) + 1):
-        result, copy = crash(workspace, copies / str(step), signal_name, step)
-        assert result.returncode == (-signal.SIGKILL if signal_name == "SIGKILL" else 130)
-        assert "Traceback" not in result.stderr
-        seen.append(published_rows(copy))
-        assert_recovers(copy)
+    assert set(ended.values()) == {-signal.SIGKILL if signal_name == "SIGKILL" else 130}
+    seen = list(map(published_rows, ended))
     assert seen == sorted(seen)
     assert set(seen) == {1, 2}
+    for copy in ended:
+        assert_recovers(copy)
 
 
 def test_sigkill_while_a_damaged_build_is_replaced(workspace, tmp_path_factory):
     workspace.compile()
     (workspace.path / "compiled/current/maturity.parquet").write_bytes(b"damaged")
-    copies = tmp_path_factory.mktemp("copies")
-    steps = crash(workspace, copies / "whole", "SIGKILL", 0)[0].stderr.splitlines()
-    first = len(steps) - steps[::-1].index("shutil.copytree")
-    for step in range(first, len(steps) + 1):
-        copy = crash(workspace, copies / str(step), "SIGKILL", step)[1]
+    ended = crashes(workspace, tmp_path_factory.mktemp("copies"), "SIGKILL", "shutil.copytree")[1]
+    assert set(ended.values()) == {-signal.SIGKILL}
+    for copy in ended:
         assert current_build(copy.path).read("population").height == 2
         assert_recovers(copy)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from goldcase import QueryError, Report, __version__
-from goldcase.cli import asking, growing, profiles, scoring, setup
+from goldcase.cli import asking, exporting, growing, profiles, scoring, setup
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
 from goldcase.cli.shared import BuildOption, FormatOption, workspace_of
 from goldcase.handwritten import decode_handwritten
@@ -26,6 +26,7 @@ app.add_typer(setup.commands)
 app.add_typer(asking.commands)
 app.add_typer(growing.commands)
 app.add_typer(scoring.commands)
+app.add_typer(exporting.commands)
 app.add_typer(profiles.commands, name="profile")
 
 AsOf = Annotated[

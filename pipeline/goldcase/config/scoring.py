@@ -23,7 +23,7 @@ _ANY_CODE = {"lanes", "params", "tunable", "env", "setup", "rev", "timeout", "de
 _KEYS_OF_RUNNER = {
     "python": _ANY_CODE | {"interpreter", "rev_paths"},
     "command": _ANY_CODE,
-    "predictions": {"lanes"},
+    "predictions": {"lanes", "pick"},
 }
 
 
@@ -31,6 +31,7 @@ class ScorerConfig(Table):
     python: Text | None = None
     command: Command | None = None
     predictions: str | None = None
+    pick: OneOrMany = []
     lanes: Annotated[OneOrMany, Field(min_length=1)] | None = None
     params: dict[str, Any] = {}
     tunable: dict[str, Tunable] = {}

@@ -9,7 +9,7 @@ from goldcase.privacy.scanner import Scanner
 from goldcase.report import meanings
 from goldcase.report.data_formats import plain
 from goldcase.report.remedies import for_cases, remedy_for
-from goldcase.results import Row, Rows, Story
+from goldcase.results import Row, Rows, Story, by
 from goldcase.store.builds import Build
 from goldcase_schemas.fields import GOLD_FIELDS
 from goldcase_schemas.vocabulary import HELD_OUT
@@ -28,7 +28,7 @@ def story(build: Build, name: str) -> Story:
         guess = nearest(name, build.read("cases", ["case_id"])["case_id"])
         fix = f"Did you mean {quote(guess)}?" if guess else "If it is new, run `goldcase compile`."
         raise QueryError(f"the build has no case, task or row with the id {quote(name)}", fix)
-    told = [_case_story(build, case) for case in cases]
+    told = case_stories(build, cases)
     return Story(build.manifest.build_id, name, plain(records), plain(told), [])
 
 
@@ -58,20 +58,45 @@ def _records(build: Build, ids: list[str]) -> Rows:
     return sorted(records, key=lambda row: (row["file"], row["row"]))
 
 
-def _case_story(build: Build, case: Row) -> Row:
-    own = [case["case_id"]]
-    told = case | {table: _rows(build, table, case_id=own) for table in _OF_A_CASE}
-    family = build.read("cases", ["case_id"], where=pl.col("family_id") == case["family_id"])
-    told["relatives"] = [name for name in family["case_id"] if name not in own]
-    told["family_ties"] = _rows(build, "family_ties", case_id=own)
-    told["readiness"] = _rows(build, "readiness", case_id=own)
+def case_stories(build: Build, cases: Rows) -> Rows:
+    """Each of these rows of `cases`, with its rows of the other tables."""
+    ids = [case["case_id"] for case in cases]
+    tables = {
+        table: by(_rows(build, table, case_id=ids), "case_id")
+        for table in (*_OF_A_CASE, "family_ties", "readiness", "case_reasons")
+    }
+    in_families = pl.col("family_id").is_in([case["family_id"] for case in cases])
+    members = build.read("cases", ["family_id", "case_id"], where=in_families)
+    families = dict(members.group_by("family_id").agg("case_id").iter_rows())
+    return [
+        _told(case, {name: rows.get(case["case_id"], []) for name, rows in tables.items()})
+        | {"relatives": [name for name in families[case["family_id"]] if name != case["case_id"]]}
+        for case in cases
+    ]
+
+
+def _told(case: Row, tables: dict[str, Rows]) -> Row:
+    told = case | tables
     told["reasons"] = [
         row
         | {"meaning": meanings.of_blocker(row["reason"])}
-        | {"fix": for_cases(remedy_for(row["reason"]).fix, own)}
-        for row in _rows(build, "case_reasons", case_id=own)
+        | {"fix": for_cases(remedy_for(row["reason"]).fix, [case["case_id"]])}
+        for row in told.pop("case_reasons")
     ]
-    if case["split"] == "holdout":
-        told |= {name: HELD_OUT for name in (*GOLD_FIELDS, "note") if case[name] is not None}
-        told["judgements"] = [row | {"answers": [], "note": None} for row in told["judgements"]]
-    return told
+    return _without_gold(told) if case["split"] == "holdout" else told
+
+
+def _without_gold(case: Row) -> Row:
+    """A tie may be the target's ref, and a fault's detail quotes the value."""
+    hidden = (*GOLD_FIELDS, "note", "gold_identity")
+    return case | {
+        **{name: HELD_OUT for name in hidden if case[name] is not None},
+        "judgements": [row | {"answers": [], "note": None} for row in case["judgements"]],
+        "family_ties": [
+            row | {"value": None} if row["tie"] in hidden else row for row in case["family_ties"]
+        ],
+        "missing_fields": [
+            row | {"detail": None} if row["field"].partition(".")[0] in hidden else row
+            for row in case["missing_fields"]
+        ],
+    }

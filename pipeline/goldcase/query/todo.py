@@ -1,7 +1,6 @@
 """What to do next: the cases that lack the same things, cheapest first."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import polars as pl
 
@@ -11,7 +10,7 @@ from goldcase.results import Row, Rows
 from goldcase.store.builds import Build
 
 
-def steps(build: Build, lanes: Sequence[str]) -> Rows:
+def steps(build: Build, lanes: Sequence[str], *, by_lane: bool = True) -> Rows:
     """A blocked case's step is to be scored, and a shadow case's to gate."""
     reasons = build.read("case_reasons").join(
         build.read("readiness", ["case_id", "lane", "status"]),
@@ -27,11 +26,15 @@ def steps(build: Build, lanes: Sequence[str]) -> Rows:
         .agg("lane")
         .join(build.read("cases", ["case_id", "file", "row"]), on="case_id", maintain_order="left")
     )
-    groups = defaultdict(list)
+    groups: dict[Hashable, tuple[str, list[str], dict[str, None], Rows]] = {}
     for case_id, severity, own_reasons, own_lanes, file, row in needs.iter_rows():
-        key = severity, tuple(own_reasons), tuple(own_lanes)
-        groups[key].append({"case_id": case_id, "file": file, "row": row})
-    found = [_step(*key, cases) for key, cases in groups.items()]
+        key = severity, tuple(own_reasons), by_lane and tuple(own_lanes)
+        *_, group_lanes, cases = groups.setdefault(key, (severity, own_reasons, {}, []))
+        group_lanes.update(dict.fromkeys(own_lanes))
+        cases.append({"case_id": case_id, "file": file, "row": row})
+    found = [
+        _step(status, why, tuple(where), cases) for status, why, where, cases in groups.values()
+    ]
     return sorted(found, key=lambda step: (step["effort"], -len(step["cases"])))
 
 

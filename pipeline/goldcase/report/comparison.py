@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from goldcase.names import counted, spelt
 from goldcase.report import scores
@@ -21,16 +22,14 @@ _LEFT_OUT = {
 }
 
 
+class Finding(NamedTuple):
+    sentence: str
+    is_shown: bool = True  # by the evidence; else it says what the evidence leaves open
+
+
 def comparison_page(result: Comparison) -> Iterator[Element]:
-    before, after = result.before, result.after
-    left_out = [f"{n:,} {_LEFT_OUT[why]}" for why, n in result.left_out.items() if n]
-    yield [
-        f"Before  {scores.scorer_line(before)}, run {before.run_id}",
-        f"After   {scores.scorer_line(after)}, run {after.run_id}",
-        f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
-        *_changed_params(before.run, after.run),
-        *dict.fromkeys([*scores.holdout_lines(before), *scores.holdout_lines(after)]),
-    ]
+    yield [*heading_lines(result), *scores.page_line(result.page)]
+    yield holdout_lines(result)
     for group in result.groups:
         yield from group_section(group, scores.in_group(result.metrics, group))
     if result.changed:
@@ -38,38 +37,62 @@ def comparison_page(result: Comparison) -> Iterator[Element]:
         for case in result.changed[:CASES_SHOWN]:
             yield from _changed_case(case)
         yield scores.more(result.changed, CASES_SHOWN)
-    if before.failures:
+    yield from checks(result)
+    yield Heading(outcome(result))
+
+
+def heading_lines(result: Comparison) -> list[str]:
+    before, after = result.before, result.after
+    left_out = [f"{n:,} {_LEFT_OUT[why]}" for why, n in result.left_out.items() if n]
+    return [
+        f"Before  {scores.scorer_line(before)}, run {before.run_id}",
+        f"After   {scores.scorer_line(after)}, run {after.run_id}",
+        f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
+        *_changed_params(before.run, after.run),
+    ]
+
+
+def holdout_lines(result: Comparison) -> list[str]:
+    sides = (result.before, result.after)
+    return list(dict.fromkeys(line for side in sides for line in scores.holdout_lines(side)))
+
+
+def checks(result: Comparison) -> Iterator[Element]:
+    if (before := result.before).failures:
         yield Heading(f"Contract of {before.run['scorer']}")
         failures = ", ".join(f"{check} {n:,}" for check, n in before.contract.items() if n)
         yield f"It failed ({failures}), which can flatter the other side."
-    yield from scores.checks(after)
+    yield from scores.checks(result.after)
     if result.regressions:
         yield Heading("Regressions")
         yield table_of(result.regressions, "lane", "provenance", "metric", "detail")
-    failed = [*scores.failed_checks(after)]
+
+
+def outcome(result: Comparison) -> str:
+    failed = [*scores.failed_checks(result.after)]
     if result.regressions and result.fail_on_regression:
         failed.append(counted(len(result.regressions), "regression"))
-    scope = f" on the {counted(result.paired, 'paired case')}" * bool(left_out)
+    scope = f" on the {counted(result.paired, 'paired case')}" * any(result.left_out.values())
     unenforced = ", but only --fail-on-regression fails on regressions" * bool(result.regressions)
-    yield Heading(f"Failed: {', '.join(failed)}." if failed else f"Passed{scope}{unenforced}.")
+    return f"Failed: {', '.join(failed)}." if failed else f"Passed{scope}{unenforced}."
 
 
 def group_section(group: Row, rows: Rows) -> Iterator[Element]:
     yield scores.group_heading(group)
     measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
     if measured:
-        table = table_of(map(_cells, measured), *_COLUMNS)
+        table = table_of(map(metric_cells, measured), *_COLUMNS)
         words = LIKENESS if group["lane_like"] == "replay" else {}
         yield replace(table, header=[words.get(name, name) for name in _COLUMNS])
     unmeasured = ", ".join(row["metric"] for row in rows if row not in measured)
     yield [
         *([f"Not measured: {unmeasured}."] if unmeasured else []),
-        *(_likeness(measured) if group["lane_like"] == "replay" else _verdicts(measured)),
+        *(finding.sentence for finding in findings(group, rows)),
         *scores.caveats(group),
     ]
 
 
-def _cells(row: Row) -> Row:
+def metric_cells(row: Row) -> Row:
     delta, kind = row["delta"], row["kind"]
     in_points = kind == "rate" and delta
     sides = {
@@ -92,33 +115,46 @@ def _changed_params(before: Row, after: Row) -> Iterator[str]:
         yield f"Change  {', '.join(changes)}"
 
 
-def _likeness(rows: Rows) -> Iterator[str]:
+def findings(group: Row, rows: Rows) -> Iterator[Finding]:
+    measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
+    return _likeness(measured) if group["lane_like"] == "replay" else _verdicts(measured)
+
+
+def _likeness(rows: Rows) -> Iterator[Finding]:
     for row in rows:
         if row["metric"] == "ndcg_at_k" and row["verdict"] == "about_the_same":
-            yield "The picks are about the same: the mean nDCG moved by less than 0.02."
+            yield Finding("The picks are about the same: the mean nDCG moved by less than 0.02.")
         elif row["metric"] == "ndcg_at_k":
             side = "closer to" if row["delta"] > 0 else "further from"
             doubt = ", but chance could explain that" * (row["verdict"] == "inconclusive")
-            yield f"The picks are {side} what was used{doubt}."
+            yield Finding(f"The picks are {side} what was used{doubt}.", is_shown=not doubt)
         elif row["metric"] == "pool_mismatch" and (row["before"] or row["after"]):
-            yield "Where the pool is not the recorded one, nDCG measures that drift too."
+            drift = "Where the pool is not the recorded one, nDCG measures that drift too."
+            yield Finding(drift, is_shown=False)
 
 
-def _verdicts(rows: Rows) -> Iterator[str]:
+def _verdicts(rows: Rows) -> Iterator[Finding]:
     def having(verdict: str) -> str:
         return ", ".join(row["metric"] for row in rows if row["verdict"] == verdict)
 
     for verdict in ("better", "worse"):
         if names := having(verdict):
-            yield f"{verdict.capitalize()} on these cases, beyond chance (p < 0.05): {names}."
+            yield Finding(
+                f"{verdict.capitalize()} on these cases, beyond chance (p < 0.05): {names}."
+            )
     if having("inconclusive"):
-        yield "Inconclusive: the figure moved on these cases, but chance could explain that."
+        doubt = "Inconclusive: the figure moved on these cases, but chance could explain that."
+        yield Finding(doubt, is_shown=False)
         if all(
             row["families_better"] + row["families_worse"] < _FEWEST_FOR_A_VERDICT for row in rows
         ):
-            yield f"It takes {_FEWEST_FOR_A_VERDICT} independent changes one way to reach p < 0.05."
+            need = (
+                f"It takes {_FEWEST_FOR_A_VERDICT} independent changes one way to reach p < 0.05"
+                " in a metric."
+            )
+            yield Finding(need, is_shown=False)
     elif having("unchanged") and not (having("better") or having("worse")):
-        yield "No case changed."
+        yield Finding("No case changed.")
 
 
 def _changed_case(case: Row) -> Iterator[Element]:
@@ -127,6 +163,8 @@ def _changed_case(case: Row) -> Iterator[Element]:
     if case["ndcg_change"] is not None:
         change = f"{LIKENESS.get(change, change)}, nDCG {number(case['ndcg_change'], signed=True)}"
     yield f"{case['case_id']} ({case['lane']}) is {change}.{gold}"
+    if case["split"] == "holdout":  # the better side's answer would be its gold
+        return
     yield [
         f"  {name:<6}  {cut(side['answer'] or side['detail'], 60)}  "
         f"{'(its repeats differ)  ' * side['repeats_differ']}"

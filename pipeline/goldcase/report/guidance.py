@@ -37,7 +37,8 @@ def story_page(story: Story) -> Iterator[Element]:
         if not story.cases:
             yield "No case comes of this."
     for case in story.cases:
-        yield from _case_page(case)
+        yield Heading(f"Case {case['case_id']}")
+        yield from case_page(case)
 
 
 def _record_line(row: Row) -> str:
@@ -52,8 +53,7 @@ def _record_line(row: Row) -> str:
     return f"{line}. {bundle}" + (f": {meaning}" if meaning else "")
 
 
-def _case_page(case: Row) -> Iterator[Element]:
-    yield Heading(f"Case {case['case_id']}")
+def case_page(case: Row, width: int = _VALUE_WIDTH) -> Iterator[Element]:
     yield [
         f"{_place(case)}: its row, in the source {case['source']}",
         *(
@@ -61,7 +61,7 @@ def _case_page(case: Row) -> Iterator[Element]:
             for row in case["overlays"]
         ),
     ]
-    yield table_of(_facts(case), "field", "value")
+    yield table_of(_facts(case, width), "field", "value")
     if case["judgements"]:
         yield Heading("Judgements")
         rows = [row | {"at": _place(row), "said": _said(row)} for row in case["judgements"]]
@@ -81,7 +81,7 @@ def _case_page(case: Row) -> Iterator[Element]:
     yield from _reasons(case)
 
 
-def _facts(case: Row) -> Iterator[Row]:
+def _facts(case: Row, width: int) -> Iterator[Row]:
     names = ("input_text", "input_clues", "candidate_snapshot", *GOLD_FIELDS, "note", "provenance")
     facts = {name: case[name] for name in (*names, "task_id", "input_sha256", "case_sha256")}
     if snapshot := case["candidate_snapshot"]:
@@ -97,7 +97,7 @@ def _facts(case: Row) -> Iterator[Row]:
         facts["family"] = f"with {listing(case['relatives'], most=5)}, by {', '.join(ties)}"
     for name, value in facts.items():
         if value is not None:
-            yield {"field": name, "value": value[:_VALUE_WIDTH] + "…" * (len(value) > _VALUE_WIDTH)}
+            yield {"field": name, "value": value[:width] + "…" * (len(value) > width)}
 
 
 def _reasons(case: Row) -> Iterator[Element]:

@@ -1,36 +1,32 @@
-"""The readiness report: its data, its one screen, and its full page."""
+"""The readiness report in words: its one screen, and its full page."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from datetime import datetime, time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from goldcase.names import counted
 from goldcase.report import meanings
-from goldcase.report.data_formats import as_json, plain
+from goldcase.report.data_formats import as_json
+from goldcase.report.figures import percent
 from goldcase.report.layout import Element, Heading, Table, as_markdown, table_of
-from goldcase.results import Report, Row, Rows
+from goldcase.results import Report, Row, Rows, by
 from goldcase_schemas.vocabulary import SPLITS
-
-if TYPE_CHECKING:  # it needs polars, which `goldcase --help` should not wait for
-    from goldcase.store.builds import Build
 
 _COUNTS = ("read", "accepted", "rejected", "skipped", "leaked")
 _STATUSES = ("cases", "gate", "shadow", "blocked", "synthetic")
 _BLOCKERS_ON_SCREEN = 5
 _REASONS_ON_SCREEN = 4
-
-
-def readiness_report(build: "Build") -> Report:
-    manifest = build.manifest
-    tables = {
-        field.name: plain(build.read(field.name).to_dicts())
-        for field in fields(Report)
-        if field.type == Rows
-    }
-    notes: dict[str, Any] = {"warnings": manifest.warnings, "leak_causes": manifest.leak_causes}
-    return Report(manifest.build_id, manifest.window, **tables, **notes)
+STEPS = {
+    "read": "read",
+    "accepted": "accepted",
+    "bundle_expected": "with a bundle due",
+    "readable": "readable",
+    "has_case": "with a case",
+    "ready": "ready to score",
+    "gate": "fit to gate",
+}
 
 
 def report_files(report: Report) -> dict[str, str]:
@@ -49,8 +45,8 @@ def screen(report: Report) -> Iterator[Element]:
     if totals := [row for row in report.missingness if row["dimension"] == "all"]:
         yield Heading("Missingness")
         for total in totals:
-            statuses = _failures(report, total["source"])
-            yield [_unreadable_sentence(total), *([_commonest(statuses)] if statuses else [])]
+            statuses = failures(report, total["source"])
+            yield [unreadable_sentence(total), *([commonest(statuses)] if statuses else [])]
     yield from _archives(report)
     yield Heading("Lanes")
     yield table_of(report.lane_readiness, "lane", *_STATUSES)
@@ -59,9 +55,9 @@ def screen(report: Report) -> Iterator[Element]:
     yield from _agreement(report)
     if report.blockers:
         yield Heading("Commonest blockers")
-        commonest = report.blockers[:_BLOCKERS_ON_SCREEN]
-        yield table_of(commonest, "lane", "reason", "severity", "cases", "sole_reason")
-        yield "`goldcase next` says what to fix first, and reports/readiness.md lists them all."
+        first = report.blockers[:_BLOCKERS_ON_SCREEN]
+        yield table_of(first, "lane", "reason", "severity", "cases", "sole_reason")
+        yield "`goldcase next` says what to fix first, and reports/readiness.html has it all."
 
 
 def full_page(report: Report) -> Iterator[Element]:
@@ -69,21 +65,41 @@ def full_page(report: Report) -> Iterator[Element]:
     if report.warnings:
         yield from (Heading("Warnings"), report.warnings)
     yield Heading("Lanes")
+    yield from lanes(report)
+    yield from _blockers(report)
+    yield from breakdowns(report)
+    yield from ledger(report)
+    yield from _why_rows_leaked(report.leak_causes)
+    if report.funnel:
+        yield Heading("From read to gate")
+        yield [
+            f"{source}: " + ", ".join(f"{at['records']:,} {STEPS[at['step']]}" for at in steps)
+            for source, steps in by(report.funnel, "source").items()
+        ]
+    for source in by(report.missingness, "source"):
+        yield from _missingness_of(report, source)
+
+
+def lanes(report: Report) -> Iterator[Element]:
     yield (
         "A gate case can fail a build. A shadow case can be scored, but is not trusted to gate. "
         "A blocked case cannot be scored. Synthetic counts the invented ones among gate and shadow."
     )
     yield table_of(report.lane_readiness, "lane", *_STATUSES)
+
+
+def _blockers(report: Report) -> Iterator[Element]:
     if report.blockers:
         yield Heading("Blockers")
         yield (
             "sole_reason counts the cases that this one fix would move up. The table readiness has "
             "each case's reasons, and goldcase next the fixes."
         )
-        blockers = (
-            row | {"meaning": meanings.of_blocker(row["reason"])} for row in report.blockers
-        )
-        yield table_of(blockers, "lane", "reason", "severity", "cases", "sole_reason", "meaning")
+        rows = (row | {"meaning": meanings.of_blocker(row["reason"])} for row in report.blockers)
+        yield table_of(rows, "lane", "reason", "severity", "cases", "sole_reason", "meaning")
+
+
+def breakdowns(report: Report) -> Iterator[Element]:
     if report.source_readiness:
         yield from (
             Heading("Sources"),
@@ -99,6 +115,9 @@ def full_page(report: Report) -> Iterator[Element]:
         yield table_of(report.privacy_findings, "case_id", "path", "kind", "allowed_because")
     if stated := [row for row in report.maturity if row["maturity"]]:
         yield from (Heading("Maturity"), table_of(stated, "source", "maturity", "cases"))
+
+
+def ledger(report: Report) -> Iterator[Element]:
     yield from (Heading("Ledger"), table_of(report.ledger, "source", "file", *_COUNTS))
     if report.ledger_reasons:
         reasons = (
@@ -106,9 +125,6 @@ def full_page(report: Report) -> Iterator[Element]:
             for row in report.ledger_reasons
         )
         yield table_of(reasons, "file", "disposition", "reason", "records", "meaning")
-    yield from _why_rows_leaked(report.leak_causes)
-    for source in dict.fromkeys(row["source"] for row in report.missingness):
-        yield from _missingness_of(report, source)
 
 
 def _splits_by_lane(report: Report) -> Table:
@@ -151,8 +167,8 @@ def _why_rows_leaked(causes: Rows) -> Iterator[Element]:
 
 def _missingness_of(report: Report, source: str) -> Iterator[Element]:
     total, *strata = (row for row in report.missingness if row["source"] == source)
-    yield from (Heading(f"Missingness in {source}"), _unreadable_sentence(total))
-    if statuses := _failures(report, source).most_common():
+    yield from (Heading(f"Missingness in {source}"), unreadable_sentence(total))
+    if statuses := failures(report, source).most_common():
         rows = (
             {"status": name, "bundles": n, "meaning": meanings.of_bundle_status(name)}
             for name, n in statuses
@@ -160,6 +176,38 @@ def _missingness_of(report: Report, source: str) -> Iterator[Element]:
         yield table_of(rows, "status", "bundles", "meaning")
     rows = (row | {"rate": f"{row['rate']:.1%}", "95% interval": _interval(row)} for row in strata)
     yield table_of(rows, "dimension", "stratum", "expected", "unreadable", "rate", "95% interval")
+    yield [difference(row) for row in report.differing_strata if row["source"] == source]
+    if total["unreadable"]:
+        yield bounds_sentence(total)
+
+
+def difference(row: Row) -> str:
+    own, rest = (
+        f"{row[f'{part}unreadable']:,} of {row[f'{part}expected']:,} "
+        f"({percent(row[f'{part}unreadable'] / row[f'{part}expected'])})"
+        for part in ("", "rest_")
+    )
+    p = f"p = {row['p_value']:.2g}" if row["p_value"] >= 0.001 else "p < 0.001"
+    return (
+        f"Readability differs by {row['dimension']}: {row['stratum']} has {own} unreadable, "
+        f"against {rest} elsewhere ({p})."
+    )
+
+
+def bounds(total: Row, measured: float) -> tuple[float, float]:
+    """The rate over all bundles, if the unreadable ones would all fail, or all pass."""
+    low = measured * (1 - total["rate"])
+    return low, min(1.0, low + total["rate"])
+
+
+def bounds_sentence(total: Row) -> str:
+    if total["unreadable"] == total["expected"]:
+        return "No bundle is readable, so no rate can be measured on them."
+    low, high = map(percent, bounds(total, 0.9))
+    return (
+        f"A rate of 90% on the readable bundles could be anything from {low} to {high} "
+        f"over all {total['expected']:,}."
+    )
 
 
 def build_lines(build_id: str, edges: dict[str, str | None]) -> list[str]:
@@ -189,10 +237,10 @@ def _set_aside_lines(report: Report) -> list[str]:
     for row in report.ledger_reasons:
         label = f"{row['source']} {row['disposition']}"
         reasons.setdefault(label, Counter())[row["reason"]] += row["records"]
-    return [f"{label}: {_commonest(counts)}" for label, counts in reasons.items()]
+    return [f"{label}: {commonest(counts)}" for label, counts in reasons.items()]
 
 
-def _failures(report: Report, source: str) -> Counter[str]:
+def failures(report: Report, source: str) -> Counter[str]:
     return Counter(
         {
             row["bundle_status"]: row["bundles"]
@@ -203,14 +251,14 @@ def _failures(report: Report, source: str) -> Counter[str]:
     )
 
 
-def _commonest(counts: Counter[str]) -> str:
+def commonest(counts: Counter[str]) -> str:
     # "Other" would take as much room as a last single reason.
     shown = counts.most_common(_REASONS_ON_SCREEN + (len(counts) == _REASONS_ON_SCREEN + 1))
     rest = counts.total() - sum(count for _, count in shown)
     return ", ".join(f"{count:,} {name}" for name, count in [*shown, ("other", rest)] if count)
 
 
-def _unreadable_sentence(total: dict[str, Any]) -> str:
+def unreadable_sentence(total: dict[str, Any]) -> str:
     return (
         f"{total['source']}: {total['unreadable']:,} of {counted(total['expected'], 'bundle')} "
         f"unreadable, {total['rate']:.1%} (95% interval {_interval(total)})"

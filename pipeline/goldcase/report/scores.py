@@ -22,10 +22,11 @@ def run_files(score: Score) -> dict[str, str]:
 
 def score_page(score: Score) -> Iterator[Element]:
     yield [f"Run     {score.run_id}", f"Scorer  {scorer_line(score)}", f"Build   {score.build_id}"]
+    yield page_line(score.page)
     yield list(holdout_lines(score))
     for group in score.groups:
         yield group_heading(group)
-        rows = map(_metric_cells, in_group(score.metrics, group))
+        rows = map(metric_cells, in_group(score.metrics, group))
         yield table_of(rows, "metric", "value", "cases", "95% interval", "note")
         yield list(caveats(group))
         per_label, confusion = (in_group(at, group) for at in (score.per_label, score.confusion))
@@ -44,7 +45,15 @@ def score_page(score: Score) -> Iterator[Element]:
         yield table_of(shown, "lane", "case_id", *["missed"] * (not is_replay), "gold", "answer")
         yield more(score.wrong, CASES_SHOWN)
     yield from checks(score)
-    yield Heading("Passed." if score.passed else f"Failed: {', '.join(failed_checks(score))}.")
+    yield Heading(outcome(score))
+
+
+def outcome(score: Score) -> str:
+    return "Passed." if score.passed else f"Failed: {', '.join(failed_checks(score))}."
+
+
+def page_line(page: str | None) -> list[str]:
+    return [f"Page    {page}"] if page else []
 
 
 def plan_page(plan: Plan) -> Iterator[Element]:
@@ -175,8 +184,13 @@ def _advice(score: Score) -> Iterator[str]:
     details = [row["detail"] for row in score.failures]
     if any(detail.startswith("timeout:") for detail in details):
         yield f"If it is only slow, raise  timeout  in {table}. A command's answer is one line."
-    if any(detail.startswith("absent: the prediction") for detail in details):
+    if any(
+        detail.startswith("absent: the prediction") or "has no line for" in detail
+        for detail in details
+    ):
         yield f"If it does not answer in every lane, list its  lanes  in {table}."
+    if any("has no line for" in detail for detail in details):
+        yield "If the results are of an export, it left these cases behind; its warnings say why."
     if score.contract["nondeterministic"]:
         yield f"If it is meant to vary, set  deterministic = false  in {table}."
     if score.contract["forbidden_fields"]:
@@ -188,7 +202,7 @@ def _advice(score: Score) -> Iterator[str]:
         yield f"It gave {counted(noise, 'line')} besides its answers{log}"
 
 
-def _metric_cells(row: Row) -> Row:
+def metric_cells(row: Row) -> Row:
     value, kind = row["value"], row["kind"]
     shown = percent if kind == "rate" else number
     cells = {"metric": row["metric"], "value": "" if value is None else shown(value)}

@@ -13,6 +13,7 @@ def scores_page(result: Scores) -> Iterator[Element]:
     yield [
         *(f"Scorer  {scores.scorer_line(run)}, run {run.run_id}" for run in runs),
         f"Build   {result.build_id}",
+        *(line for run in runs for line in scores.page_line(run.page)),
         *(line for run in runs for line in scores.holdout_lines(run)),
     ]
     for group in {(at["lane"], at["provenance"]): at for run in runs for at in run.groups}.values():

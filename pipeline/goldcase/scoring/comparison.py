@@ -1,5 +1,6 @@
 """Pair two runs, and say what changed."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,10 +12,12 @@ from goldcase.scoring.paired import compare_metric, direction, gain
 from goldcase.scoring.pooled import mistakes
 from goldcase.scoring.statistics import ALPHA, sign_of
 from goldcase_schemas.metrics import LIKENESS, METRICS, STABILITY, Metric
+from goldcase_schemas.predictions import PREDICTIONS, Ranking
 
 Side = tuple[Score, Rows]
 
 _CHANGES = ("worse", "mixed", "better")
+_PLACES_SHOWN = 10
 _SAME_CASE = ("case_sha256", "provenance", "lane_like")
 
 
@@ -105,7 +108,7 @@ def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
     if (before["error"] is None) != (after["error"] is None):
         signs["error"] = -1 if after["error"] else 1
     if directions := set(signs.values()):
-        yield {key: after[key] for key in ("lane", "provenance", "case_id", "gold")} | {
+        yield {key: after[key] for key in ("lane", "provenance", "case_id", "split", "gold")} | {
             "change": "mixed" if len(directions) > 1 else "better" if 1 in directions else "worse",
             "metrics": list(signs),
             "ndcg_change": gain(METRICS["replay"]["ndcg_at_k"], before, after),
@@ -116,4 +119,23 @@ def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
 
 def _side(row: Row) -> Row:
     shown = {key: row[key] for key in ("verdict", "answer", "explanation", "detail")}
-    return shown | {"repeats_differ": row["metrics"].get(STABILITY.name) == 0}
+    return shown | {"repeats_differ": row["metrics"].get(STABILITY.name) == 0} | _ranking(row)
+
+
+def _ranking(row: Row) -> Row:
+    """The first places, the gold wherever it stands, and what was said of no one candidate."""
+    model = PREDICTIONS[row["lane_like"]]
+    if row["error"] or not issubclass(model, Ranking):
+        return {"ranking": None, "ranked": None, "remarks": None}
+    said = model.model_validate(json.loads(row["prediction"]))
+    gold = row["gold"] or ""
+    targets = gold.split(", ") if row["lane_like"] == "replay" else [gold]
+    if row["lane_like"] == "ranking":
+        targets = [gold.rpartition(", ")[0]]  # its action follows
+    places = [
+        {"place": place, "candidate_ref": at.candidate_ref, "match_level": at.match_level}
+        | {"is_gold": at.candidate_ref in targets, "explanation": at.model_extra}
+        for place, at in enumerate(said.ranking, 1)
+        if place <= _PLACES_SHOWN or at.candidate_ref in targets
+    ]
+    return {"ranking": places, "ranked": len(said.ranking), "remarks": said.model_extra}

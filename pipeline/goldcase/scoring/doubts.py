@@ -1,6 +1,7 @@
 """Answers that keep the contract, but suggest that the scorer misunderstood it."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from goldcase.names import listing, quote
 from goldcase.scoring.asking import Asked
@@ -17,8 +18,24 @@ def doubts(scorer: str, asked: Asked, spec_ids: Collection[str]) -> Iterator[str
         for case, (first, *_) in asked
         if case.lane_like in ("ranking", "labels", "sets") and not first.error
     ]
-    for doubt in (*_of_levels(answers), *_of_labels(answers), *_of_specs(answers, spec_ids)):
-        yield f"{scorer} {doubt}"
+    found = (
+        _of_levels(answers),
+        _of_refs(answers),
+        _of_labels(answers),
+        _of_specs(answers, spec_ids),
+    )
+    return (f"{scorer} {doubt}" for doubt in chain(*found))
+
+
+def _of_refs(answers: _Answers) -> Iterator[str]:
+    ranked = [
+        (case, [candidate.candidate_ref for candidate in said.ranking])
+        for case, said in answers
+        if isinstance(said, Ranking) and said.ranking
+    ]
+    if ranked and all(set(refs).isdisjoint(case.refs) for case, refs in ranked):
+        case, refs = ranked[0]
+        yield f"ranked {quote(refs[0])}, but never a candidate, such as {quote(case.refs[0])}"
 
 
 def _of_levels(answers: _Answers) -> Iterator[str]:

@@ -13,6 +13,7 @@ from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
 from goldcase.scoring.corpora import corpus_sha256
 from goldcase.scoring.judging import is_judged
+from goldcase.scoring.pages import with_comparison_page
 from goldcase.scoring.profiles import differences
 from goldcase.scoring.run import Run, Setting
 from goldcase.scoring.scorer import Options, Scorer, find_judge, find_scorer, scorer_names
@@ -58,7 +59,8 @@ def compare(
         raise RunError(cause, "Score both with one  k  under [scoring].")
     before, after = _run(setting, sides, options)
     result = compare_runs(before, after, fail_on_regression)
-    return replace(result, warnings=[*_warnings(setting, names, options), *result.warnings])
+    result = replace(result, warnings=[*_warnings(setting, names, options), *result.warnings])
+    return with_comparison_page(setting.root, setting.build, result, after[1])
 
 
 def plan(setting: Setting, names: Sequence[str], options: Options, draft: bool) -> Plan:

@@ -20,6 +20,7 @@ from goldcase.scoring.asking import Asked, ask
 from goldcase.scoring.corpora import corpus_sha256, with_corpora
 from goldcase.scoring.doubts import doubts
 from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.pages import with_run_page
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.runners.opening import open_runner
 from goldcase.scoring.scorer import Scorer, find_judge
@@ -118,6 +119,7 @@ class Run:
         warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
         score = summarise(self._setting.config, self._record(), self._scores, warnings)
         score = replace(score, held_out=self._selection.held_out)
+        score = with_run_page(self._setting.root, self._setting.build, score, self._scores)
         files = run_files(score)
         if log := self._runner.transcript.text():
             files[runs.LOG] = self._scanner.masked(log)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -125,6 +126,8 @@ def scorer_names(config: Config[Any]) -> list[str]:
 def find_scorer(root: Path, config: Config[Any], name: str, options: Options) -> Scorer:
     if name not in (names := scorer_names(config)):
         fix = suggest(name, names) if config.scorers else "Add it as a [scorers.NAME] table."
+        if os.path.isfile(name):
+            fix = f"For results, add  [scorers.NAME]  with  predictions = {quote(name, 200)}"
         raise ConfigError(f"goldcase.toml has no scorer {quote(name)}", fix)
     ranked = [key for key, lane in config.lanes.items() if lane.like in _OF_SNAPSHOT]
     table = config.scorers.get(name) or ScorerConfig.model_construct(lanes=ranked)

@@ -23,5 +23,6 @@ def open_runner(root: Path, build: Build, scorer: Scorer, cleanup: ExitStack) ->
         case "predictions":
             case_ids = set(build.read("cases")["case_id"])
             lanes = {*LANES, *build.read("lanes")["lane"]}
-            return SavedRunner(root, str(scorer.config.predictions), case_ids, lanes)
+            name, pick = str(scorer.config.predictions), scorer.config.pick
+            return SavedRunner(root, name, pick, case_ids, lanes)
     return SnapshotRunner()

@@ -1,7 +1,7 @@
 """Predictions that were made elsewhere."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
@@ -10,19 +10,17 @@ from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError, RunError
 from goldcase.names import fold, quote
 from goldcase.read.files import RawFile, reading
-from goldcase.read.json_files import JsonReader
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.base import Answered, Runner, taken
+from goldcase.scoring.saved.files import FIX, Saved, read_saved
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import PREDICTIONS
-
-_FIX = "Save the predictions as UTF-8 JSON Lines, each line an object with a case_id."
 
 
 class SavedRunner(Runner):
     def __init__(
-        self, root: Path, name: str, case_ids: Collection[str], lanes: Collection[str]
+        self, root: Path, name: str, pick: Sequence[str], case_ids: set[str], lanes: Collection[str]
     ) -> None:
         super().__init__(root)
         file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
@@ -31,7 +29,8 @@ class SavedRunner(Runner):
         unusable: dict[str, list[int]] = defaultdict(list)
         # macOS tools may spell an accent as a character of its own.
         respelt = {normalize("NFD", case_id): case_id for case_id in case_ids}
-        for record in self._read(file):
+        self._saved = self._read(file, pick, case_ids)
+        for record in self._saved.records:
             typed = (as_text(record.values.get("case_id")) or "").strip()
             case_id = typed if typed in case_ids else respelt.get(normalize("NFD", typed))
             lane = record.values.get("lane")
@@ -44,22 +43,21 @@ class SavedRunner(Runner):
             self.transcript.add(b"")
         self.warnings = [f"{file.places(rows)}: {cause}" for cause, rows in unusable.items()]
         if unusable and not self._records:
-            raise RunError(f"no prediction is usable; {self.warnings[0]}", _FIX)
+            raise RunError(f"no prediction is usable; {self.warnings[0]}", FIX)
 
-    def _read(self, file: RawFile) -> list[Record]:
+    def _read(self, file: RawFile, pick: Sequence[str], case_ids: set[str]) -> Saved:
+        if file.path.is_dir():
+            raise RunError(f"{quote(file.name, 200)} is a folder", "Name one file in it.")
         if not file.path.is_file():
             fix = "Give its path from goldcase.toml's folder."
             raise RunError(f"there is no file {quote(file.name, 200)}", fix)
         try:
             with reading(file) as sha256:
-                reader = JsonReader(file, ["case_id"])
-                records = list(reader.records())
+                saved = read_saved(file, pick, case_ids)
         except InputError as error:
-            raise RunError(error.args[0], _FIX) from None  # its own fix is a key of a source
-        if reader.text.guess:  # no key could confirm it, and a garbled answer would count as wrong
-            raise RunError(f"{file.name} is not UTF-8", _FIX)
+            raise RunError(error.args[0], FIX) from None  # its own fix is a key of a source
         self.sources.hashes[file.name] = sha256.result()
-        return records
+        return saved
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
         return ((case, self._reply(case)) for case in taken(pending))
@@ -75,7 +73,7 @@ class SavedRunner(Runner):
         declared = first.values.get("input_sha256")
         if declared is not None and fold(str(declared)) != case.input_sha256:
             return Reply(error="stale", detail=f"{place} was made for another input_sha256")
-        return Reply(first.values)
+        return self._saved.reply(first.values, case)
 
     def _records_for(self, case: ReadyCase) -> list[Record]:
         """Lines that name the lane; else, of those that name none, the ones that have its key."""

@@ -1,0 +1,1 @@
+"""Gold for other tools: one module for each format."""

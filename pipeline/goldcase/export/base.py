@@ -1,0 +1,86 @@
+"""What each format is given, and what it gives."""
+
+import hashlib
+import io
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.resources import files
+from typing import Any
+
+import polars as pl
+
+from goldcase.export.choice import IDENTITY
+from goldcase.report.data_formats import plain
+from goldcase.results import Row, Rows
+from goldcase.store.manifest import Manifest
+from goldcase_schemas.lanes import LANES, Lane
+
+Files = dict[str, bytes]  # by POSIX path within the folder
+_AS_JSON = ("input_clues", "candidate_snapshot", "expected")
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9_][\w-]{0,60}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Cargo:
+    frame: pl.DataFrame  # a row for each case and lane; free-form fields are JSON text
+    lanes: Mapping[str, Lane]
+    counts: Rows
+    catalogs: list[str]  # the raw files that the cases come from
+    manifest: Manifest
+    name: str
+    license: str | None
+    warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def items(self) -> Rows:
+        """The same rows, in JSON's types."""
+        return [
+            plain(row) | {name: json.loads(row[name] or "null") for name in _AS_JSON}
+            for row in self.frame.iter_rows(named=True)
+        ]
+
+    def like(self, item: Row) -> str:
+        return self.lanes[item["lane"]].like
+
+    def identity(self, item: Row) -> Row:
+        return {name: item[name] for name in IDENTITY} | {"build_id": self.manifest.build_id}
+
+
+@dataclass(frozen=True)
+class Target:
+    write: Callable[[Cargo], Files]
+    holds: Collection[str] = tuple(LANES)
+    starters: Collection[str] = ()  # files that people are meant to edit, and then keep
+
+
+def json_text(value: Any) -> str:
+    """Some readers split lines at these three, which JSON need not escape."""
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def json_lines(records: Iterable[Any]) -> bytes:
+    return "".join(json_text(record) + "\n" for record in records).encode()
+
+
+def json_file(value: Any) -> bytes:
+    return (json.dumps(value, ensure_ascii=False, indent=2) + "\n").encode()
+
+
+def parquet_file(frame: pl.DataFrame) -> bytes:
+    frame.write_parquet(content := io.BytesIO())
+    return content.getvalue()
+
+
+def template(name: str) -> bytes:
+    return (files("goldcase.export") / "templates" / name).read_bytes()
+
+
+def file_stem(lane: str) -> str:
+    """A lane of the user's own may be called anything."""
+    if _PLAIN_NAME.fullmatch(lane):
+        return lane
+    return f"lane-{hashlib.sha256(lane.encode()).hexdigest()[:8]}"

@@ -1,0 +1,85 @@
+"""A dataset repository: Parquet for each lane and split, a card, and Croissant metadata."""
+
+from collections.abc import Iterator
+
+import polars as pl
+import yaml
+
+from goldcase.export.base import Cargo, Files, Target, file_stem, json_file, parquet_file
+from goldcase.export.choice import FATES
+from goldcase.export.croissant import croissant
+from goldcase.names import counted
+from goldcase.report.layout import Element, Heading, as_markdown, table_of
+from goldcase.report.readiness import build_lines
+from goldcase.report.scores import caveats
+
+_FIELDS = [
+    "case_id and lane name a row. family_id groups related cases, which are not independent.",
+    "input_text, input_clues and candidate_snapshot are all that a system may see.",
+    "gold_target, expected_action and expected are the gold.",
+    "input_clues, candidate_snapshot and expected are JSON text, in RFC 8785's canonical form.",
+    "input_sha256 is of the input, and case_sha256 of that hash and the gold.",
+    "status is gate if the gold is trusted, and shadow if it is not yet.",
+]
+
+
+def _write(cargo: Cargo) -> Files:
+    """Only a split that has rows is named, since an empty one breaks loading."""
+    parts = cargo.frame.partition_by("lane", "split", as_dict=True)
+    paths = {
+        (str(lane), str(split)): f"data/{file_stem(str(lane))}/{split}.parquet"
+        for lane, split in parts
+    }
+    data = {path: parquet_file(parts[key]) for key, path in paths.items()}
+    front = yaml.safe_dump(_front_matter(cargo, paths), allow_unicode=True, sort_keys=False)
+    title = as_markdown([Heading(cargo.name)]).removeprefix("#")
+    card = f"---\n{front}---\n\n{title}\n{as_markdown(_card(cargo))}"
+    described = croissant(cargo, _summary(cargo), paths, data)
+    return data | {"README.md": card.encode(), "croissant.json": json_file(described)}
+
+
+def _front_matter(cargo: Cargo, paths: dict[tuple[str, str], str]) -> dict[str, object]:
+    configs: dict[str, list[dict[str, str]]] = {}
+    for (lane, split), path in paths.items():
+        configs.setdefault(file_stem(lane), []).append({"split": split, "path": path})
+    return {
+        "pretty_name": cargo.name,
+        "license": cargo.license or "unknown",
+        "tags": ["evaluation", "goldcase"],
+        "configs": [{"config_name": name, "data_files": files} for name, files in configs.items()],
+    }
+
+
+def _summary(cargo: Cargo) -> str:
+    return (
+        f"{counted(cargo.frame['case_id'].n_unique(), 'evaluation case')} from build "
+        f"{cargo.manifest.build_id}, compiled by goldcase {cargo.manifest.goldcase_version}."
+    )
+
+
+def _card(cargo: Cargo) -> Iterator[Element]:
+    yield f"{_summary(cargo)} Each lane is a config."
+    yield Heading("Contents")
+    groups = cargo.frame.group_by("lane", "split", "provenance", maintain_order=True).agg(
+        cases=pl.len(),
+        families=pl.col("family_id").n_unique(),
+        gate=(pl.col("status") == "gate").sum(),
+        shadow=(pl.col("status") == "shadow").sum(),
+        model_labelled=(pl.col("labeller_kind") == "model").sum(),
+    )
+    yield table_of(groups.to_dicts(), *groups.columns)
+    yield from (Heading("Fields"), _FIELDS, Heading("Limits"))
+    said = (row | {"lane_like": cargo.like(row), "shadow": 0} for row in groups.to_dicts())
+    yield [
+        "Score each lane and provenance apart. The cases need not be a fair sample of traffic.",
+        *dict.fromkeys(caveat for group in said for caveat in caveats(group)),
+        "Each case is recorded as having passed a privacy check. The automatic scan finds contact "
+        "details, ID numbers and keys, but not names or addresses.",
+    ]
+    yield from (Heading("What was left out"), table_of(cargo.counts, "lane", "cases", *FATES))
+    yield from (Heading("Origin"), build_lines(cargo.manifest.build_id, cargo.manifest.window))
+    raw = cargo.manifest.raw
+    yield table_of(({"file": at, "sha256": raw[at]} for at in cargo.catalogs), "file", "sha256")
+
+
+HUGGING_FACE = Target(_write)

@@ -1,0 +1,95 @@
+"""The job behind `export`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.errors import ConfigError
+from goldcase.export import hugging_face, inspect_ai, langfuse, promptfoo, tables, trec
+from goldcase.export.base import Cargo, Target
+from goldcase.export.choice import COLUMNS, FATES, Filters, choose
+from goldcase.export.folder import RECEIPT, check_folder, write_folder
+from goldcase.names import counted, listing, quote, storable, suggest
+from goldcase.results import Exported, Rows
+from goldcase.store.builds import Build
+from goldcase_schemas.lanes import Lane
+
+TARGETS = {
+    "jsonl": tables.JSONL,
+    "parquet": tables.PARQUET,
+    "inspect": inspect_ai.INSPECT,
+    "promptfoo": promptfoo.PROMPTFOO,
+    "trec": trec.TREC,
+    "langfuse": langfuse.LANGFUSE,
+    "hf": hugging_face.HUGGING_FACE,
+}
+_APPROVE = "goldcase approve ID... --owner NAME --privacy"
+
+
+@dataclass(frozen=True)
+class Order:
+    format: str
+    out: Path
+    filters: Filters
+    name: str
+    license: str | None
+
+
+def export(root: Path, build: Build, lanes: Mapping[str, Lane], order: Order) -> Exported:
+    if not (target := TARGETS.get(order.format)):
+        raise ConfigError(f"{quote(order.format)} is no format", suggest(order.format, TARGETS))
+    check_folder(root, order.out)
+    judged, counts = choose(build, lanes, order.filters, target.holds)
+    rows = judged.filter(fate="exported")
+    if rows.is_empty():
+        raise _nothing_to_export(counts, target)
+    manifest = build.manifest
+    catalogs = [file for file in rows["file"].unique().sort() if file in manifest.raw]
+    described = storable(order.name), order.license and storable(order.license)
+    cargo = Cargo(rows.select(COLUMNS), lanes, counts, catalogs, manifest, *described)
+    files = target.write(cargo)
+    about = {"format": order.format, "build_id": manifest.build_id, **asdict(order.filters)}
+    kept = write_folder(order.out, files, target.starters, about | {"counts": counts})
+    return Exported(
+        build_id=manifest.build_id,
+        format=order.format,
+        out=str(order.out),
+        files=[*files, RECEIPT],
+        cases=rows["case_id"].n_unique(),
+        lanes=counts,
+        warnings=[*cargo.warnings, *_warnings(build, judged, kept)],
+    )
+
+
+def _nothing_to_export(counts: Rows, target: Target) -> ConfigError:
+    totals = sum((Counter({fate: row[fate] for fate in FATES}) for row in counts), Counter[str]())
+    why = ", ".join(f"{count:,} {FATES[fate]}" for fate, count in totals.items())
+    fix = "Change --lane, --status or --split; `goldcase next` says what blocks a case."
+    if totals["unsupported"]:
+        fix = f"This format holds the lanes {listing(target.holds)}."
+    if totals["privacy_unchecked"]:
+        fix = f"Record a privacy check with  {_APPROVE}  and compile."
+    return ConfigError(f"no case can be exported: {why or 'there is none in these lanes'}", fix)
+
+
+def _warnings(build: Build, judged: pl.DataFrame, kept: list[str]) -> Iterator[str]:
+    rows = judged.filter(fate="exported")
+    absent = "so results that come back will count them as absent"
+    if ids := judged.filter(fate="privacy_unchecked")["case_id"].unique().sort().to_list():
+        yield (
+            f"ready cases stay behind for want of a privacy check, {absent}: "
+            f"{listing(ids, most=5)}. Record one with  {_APPROVE}"
+        )
+    if not judged.filter(
+        pl.col("split").is_in(rows["split"].implode()), fate="filtered"
+    ).is_empty():
+        yield f"--status leaves ready cases behind, {absent}"
+    if held := rows.filter(split="holdout")["case_id"].n_unique():
+        yield f"this has the gold of {counted(held, 'holdout case')}; keep it from whoever tunes"
+    if archives := set(build.read("archives")["source"]) & set(rows["source"]):
+        yield f"the specs of {listing(sorted(archives))} are not exported: no one approved them"
+    if kept:
+        yield f"kept your {listing(kept)}; delete it to get a new one"

@@ -1,0 +1,28 @@
+"""Dataset items, each the body of one call to Langfuse's API."""
+
+import json
+import uuid
+
+from goldcase.export import questions
+from goldcase.export.base import Cargo, Target, json_lines
+from goldcase.results import Row
+from goldcase_schemas.fields import GOLD_FIELDS
+
+_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, "goldcase")
+
+
+def _item(cargo: Cargo, item: Row) -> Row:
+    """Langfuse averages over a dataset, so what must not be blended gets one of its own."""
+    apart = (item[key] for key in ("provenance", "split") if item[key] not in ("real", "dev"))
+    dataset = "-".join([cargo.name, item["lane"], *apart])
+    return {
+        # Ids are unique across a project. A stable one makes a second upload an update.
+        "id": str(uuid.uuid5(_NAMESPACE, json.dumps([dataset, item["case_id"]]))),
+        "datasetName": dataset,
+        "input": questions.request(item),
+        "expectedOutput": {name: item[name] for name in GOLD_FIELDS if item[name] is not None},
+        "metadata": cargo.identity(item),
+    }
+
+
+LANGFUSE = Target(lambda cargo: {"items.jsonl": json_lines(_item(cargo, at) for at in cargo.items)})

@@ -1,0 +1,51 @@
+"""Tests for promptfoo, which would run or load some text if it were written as it is."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from goldcase.export import questions
+from goldcase.export.base import Cargo, Files, Target, json_file, json_text, template
+from goldcase.results import Row
+
+_OPENS_A_TAG = re.compile(r"\{(?=[{%#])|(?<=#)\}")
+_IS_ACTED_ON = re.compile(r"[{}]|^\w+:")
+_STARTERS = ("promptfooconfig.yaml", "check.cjs")
+
+
+def _write(cargo: Cargo) -> Files:
+    tests = [_test(cargo, item) for item in cargo.items]
+    return {"tests.json": json_file(tests)} | {name: template(name) for name in _STARTERS}
+
+
+def _test(cargo: Cargo, item: Row) -> Row:
+    like, identity = cargo.like(item), cargo.identity(item)
+    shown = {key: _inert_name(value) for key, value in identity.items()}
+    return {
+        "description": f"{shown['case_id']} ({shown['lane']})",
+        "vars": {
+            "instruction": questions.instruction(like),
+            "case": _inert_json(questions.request(item)),
+        },
+        "metadata": shown
+        | {"goldcase": _inert_json(identity), "gold": _inert_json(questions.answer(item, like))},
+        "assert": [
+            {
+                "type": "javascript",
+                "value": "file://check.cjs",
+                "metric": f"{shown['lane']}, {shown['provenance']}",
+            }
+        ],
+    }
+
+
+def _inert_json(value: Any) -> str:
+    """No template tag is left, and parsing gives the same value: JSON has these only in strings."""
+    return _OPENS_A_TAG.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text(value))
+
+
+def _inert_name(value: str | None) -> str | None:
+    return quote(value, safe="") if value and _IS_ACTED_ON.search(value) else value
+
+
+PROMPTFOO = Target(_write, starters=_STARTERS)

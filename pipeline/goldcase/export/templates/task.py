@@ -1,0 +1,61 @@
+"""Run with:  inspect eval task.py --model MODEL
+
+This file is yours to edit; another export keeps it. Its check is rough: for the lane's own metrics
+and a paired test, name the log as `predictions` in goldcase.toml.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import json_dataset
+from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, grouped, scorer
+from inspect_ai.solver import TaskState, generate
+
+
+@task
+def gold() -> Task:
+    samples = json_dataset(str(Path(__file__).with_name("samples.jsonl")))
+    return Task(dataset=samples, solver=generate(), scorer=matches_gold())
+
+
+# One figure for each lane and provenance, since a blend of them means nothing.
+@scorer(metrics=[grouped(accuracy(), "group", all=False)])
+def matches_gold() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        reply = re.sub(r"^```\w*|```$", "", state.output.completion.strip())
+        try:
+            gold = json.loads(target.text)
+            said = parsed(reply.strip(), next(iter(gold)))
+            is_right = all(agrees(key, said[key], wanted) for key, wanted in gold.items())
+        except (ValueError, LookupError, TypeError):
+            is_right = False
+        return Score(value=CORRECT if is_right else INCORRECT, answer=reply)
+
+    return score
+
+
+def parsed(text: str, key: str) -> Any:
+    if text.startswith("{"):
+        return json.loads(text)
+    bare = [text] if key == "ranking" else text
+    return {key: json.loads(text) if text.startswith("[") else bare}
+
+
+def agrees(key: str, said: Any, wanted: Any) -> bool:
+    """A ranking needs the gold first or, where there is none, no strong first place."""
+    if key == "ranking" and not wanted:
+        return not (said and isinstance(said[0], dict) and said[0].get("match_level") == "strong")
+    if key == "ranking":
+        return name_of(said[0]) == name_of(wanted[0])
+    if isinstance(wanted, list):
+        return set(map(name_of, said)) == set(map(name_of, wanted))
+    return name_of(said) == name_of(wanted)
+
+
+def name_of(item: Any) -> str:
+    if isinstance(item, dict):
+        item = item.get("candidate_ref", item.get("id", item))
+    return item if isinstance(item, str) else json.dumps(item, sort_keys=True)

@@ -1,0 +1,78 @@
+"""What a run or a comparison can show, and what it cannot."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from goldcase.names import counted
+from goldcase.report import scores
+from goldcase.report.comparison import findings
+from goldcase.results import Comparison, Row, Score
+from goldcase.scoring.statistics import ALPHA, wilson
+from goldcase_schemas.metrics import LIKENESS
+
+Claim = tuple[str, str]  # the lane and provenance that it is about, if only one; and its words
+
+
+class Evidence(NamedTuple):
+    can: list[Claim]
+    cannot: list[Claim]
+
+
+def of_run(score: Score) -> Evidence:
+    can = [(_name(group), _strength(group)) for group in score.groups]
+    if score.groups and not score.failures:
+        twice = ", the same way each time" * scores.determinism_was_checked(score)
+        can.append(("", f"That the scorer answers every case{twice}."))
+    cannot = [(_name(group), " ".join(scores.caveats(group))) for group in score.groups]
+    paired = "Whether it beats another scorer: goldcase compare has the paired test for that."
+    cannot += (("", limit) for limit in (*_limits(score), paired))
+    return Evidence(can or [("", "Nothing: no case was scored.")], cannot)
+
+
+def of_comparison(result: Comparison) -> Evidence:
+    can, cannot = [], []
+    for group in result.groups:
+        found = list(findings(group, scores.in_group(result.metrics, group)))
+        shown, doubts = ([at.sentence for at in found if at.is_shown is it] for it in (True, False))
+        can.append((_name(group), " ".join([*_changes(result, group), *shown])))
+        cannot.append((_name(group), " ".join([*doubts, *scores.caveats(group)])))
+    cannot += (("", limit) for limit in (*_limits_of_pairing(result), *_limits(result.after)))
+    return Evidence(can, cannot)
+
+
+def _name(group: Row) -> str:
+    return f"{group['lane']}, {group['provenance']}"
+
+
+def _strength(group: Row) -> str:
+    cases = group["cases"]
+    reach = (wilson(cases / 2, cases)[1] - 0.5) * 100
+    return (
+        f"How it does on {counted(cases, 'case')}, {cases - group['shadow']:,} with trusted gold. "
+        f"With that many, a rate near 50% is known to ±{reach:.2g} points."
+    )
+
+
+def _changes(result: Comparison, group: Row) -> Iterator[str]:
+    words = LIKENESS if group["lane_like"] == "replay" else {}
+    if changes := Counter(case["change"] for case in scores.in_group(result.changed, group)):
+        counts = ", ".join(f"{count:,} {words.get(at, at)}" for at, count in changes.items())
+        yield f"Which of {counted(group['cases'], 'case')} changed: {counts}."
+
+
+def _limits_of_pairing(result: Comparison) -> Iterator[str]:
+    if left_out := sum(result.left_out.values()):
+        yield f"Anything about the {counted(left_out, 'case')} that could not be paired."
+    if result.before.failures:
+        yield "A fair baseline: the earlier side broke its contract, which can flatter the other."
+    if any(row["p_value"] is not None and row["p_value"] < ALPHA for row in result.metrics):
+        yield "That one low p among many is no luck: each is of one metric, uncorrected."
+
+
+def _limits(score: Score) -> Iterator[str]:
+    yield "How it does in production, unless these cases are a fair sample of that."
+    if not score.run["holdout_cases"]:
+        yield "How it does on cases that nobody tuned on: no holdout case was scored."
+    if not scores.determinism_was_checked(score):
+        yield "That a second run would give the same answers: determinism was not checked."

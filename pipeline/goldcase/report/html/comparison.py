@@ -1,0 +1,149 @@
+"""The page of a comparison."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import htpy as h
+
+from goldcase.names import counted
+from goldcase.report import comparison, evidence, scores
+from goldcase.report.figures import number, percent
+from goldcase.report.html import charts
+from goldcase.report.html.case_list import Entry, case_list
+from goldcase.report.html.document import Section, document
+from goldcase.report.html.parts import badge, elements, facts, grid, note, text
+from goldcase.report.html.run import IN_JSON, Inputs, first_screen, is_share, metric_name
+from goldcase.results import Comparison, Row
+from goldcase.scoring.statistics import wilson
+from goldcase_schemas.metrics import LIKENESS
+
+_SIDES = ("before", "after")
+_COLUMNS = ("metric", *_SIDES, "change", "cases", "p", "verdict", "○ before ● after")
+
+
+def comparison_html(result: Comparison, inputs: Inputs) -> str:
+    before, after = (side.run["scorer"] for side in (result.before, result.after))
+    about = (line.split(maxsplit=1) for line in comparison.heading_lines(result))
+    first = first_screen(
+        result.passed,
+        comparison.outcome(result),
+        _headline(result),
+        comparison.holdout_lines(result),
+        evidence.of_comparison(result),
+    )
+    sections = [
+        Section("warnings", "Warnings", elements([result.warnings], IN_JSON)),
+        Section("metrics", "Metrics", [list(_group(result, group)) for group in result.groups]),
+        Section("cases", "Changed cases", bool(result.changed) and _changed(result, inputs)),
+        Section("checks", "Contract and gates", elements(comparison.checks(result), IN_JSON)),
+    ]
+    return document(f"From {before} to {after}", facts((a, b) for a, b in about), first, sections)
+
+
+def _headline(result: Comparison) -> list[str]:
+    paired = counted(result.paired, "paired case")
+    if not result.changed:
+        return [f"0 of {paired} changed."]
+    verdicts = {row["verdict"] for row in result.metrics}
+    sure = [word for word in (*LIKENESS, *LIKENESS.values()) if word in verdicts]
+    finding = f"Some metrics are {' and some '.join(sure)}, beyond chance."
+    changed = f"{len(result.changed):,} of {paired} changed."
+    return [changed, finding if sure else "No difference is beyond chance."]
+
+
+def _group(result: Comparison, group: Row) -> Iterator[h.Node]:
+    rows = scores.in_group(result.metrics, group)
+    measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
+    yield elements([scores.group_heading(group)])
+    yield grid(_COLUMNS, [_metric(group, row) for row in measured], _COLUMNS[1:6])
+    unmeasured = ", ".join(row["metric"] for row in rows if row not in measured)
+    yield note(
+        "Under a figure stands its 95% interval, or for a mean or a count its cases. ",
+        unmeasured and f"Not measured: {unmeasured}.",
+    )
+
+
+def _metric(group: Row, row: Row) -> list[h.Node]:
+    cells = comparison.metric_cells(row)
+    words = LIKENESS if group["lane_like"] == "replay" else {}
+    better, worse = (f"{row[at]:,} {words.get(at, at)}" for at in ("better", "worse"))
+    has_range = row["ci_low"] is not None
+    spread = " to ".join(number(row[at], signed=True) for at in ("ci_low", "ci_high"))
+    is_drawn = is_share(group, row) and None not in (row["before"], row["after"])
+    return [
+        metric_name(group, row),
+        *([cells[side], h.small[_basis(row, side)]] for side in _SIDES),
+        [cells["delta"], has_range and h.small[spread]],
+        [f"{better}, {worse}", h.small[f"{row['unchanged']:,} unchanged"]],
+        cells["p"],
+        badge(row["verdict"]),
+        is_drawn and charts.movement(row["before"], row["after"]),
+    ]
+
+
+def _basis(row: Row, side: str) -> str:
+    numerator, cases = row[f"{side}_numerator"], row[f"{side}_denominator"]
+    if row["kind"] == "rate" and numerator is not None:
+        return " to ".join(map(percent, wilson(numerator, cases)))
+    return f"of {counted(cases, 'case')}"
+
+
+def _changed(result: Comparison, inputs: Inputs) -> h.Node:
+    shown = [case for case in result.changed if case["split"] != "holdout"]
+    held = Counter(case["change"] for case in result.changed if case["split"] == "holdout")
+    replays = {group["lane"] for group in result.groups if group["lane_like"] == "replay"}
+    entries = (
+        _entry(place, case, inputs, case["lane"] in replays) for place, case in enumerate(shown)
+    )
+    rest = f"goldcase compare {result.before.run_id} {result.after.run_id} --format json"
+    counts = ", ".join(f"{count:,} {change}" for change, count in held.items())
+    return [
+        counts and note(f"In the holdout: {counts}. Their answers would give their gold away."),
+        bool(shown) and case_list(entries, len(shown), "the worst changes first", rest),
+    ]
+
+
+def _entry(place: int, case: Row, inputs: Inputs, is_replay: bool) -> Entry:
+    asked = inputs.get((case["lane"], case["case_id"]), "")
+    change: str = case["change"]
+    change = LIKENESS.get(change, change) if is_replay else change
+    told = {"Input": asked, "Gold": case["gold"], "Moved": ", ".join(case["metrics"])}
+    story: h.Node = [
+        [h.p[h.b[name], " ", text(value)] for name, value in told.items() if value],
+        h.div(".pair")[[h.div[list(_side(name, case[name]))] for name in _SIDES]],
+    ]
+    marks = [h.small[text(case["lane"], 60)], badge(change)]
+    kinds = [{"lane": case["lane"], "change": change}]
+    return Entry(place, case["case_id"], asked, marks, kinds, story)
+
+
+def _side(name: str, side: Row) -> Iterator[h.Node]:
+    yield h.h3[name.capitalize(), " ", badge(side["verdict"])]
+    if side["ranking"]:
+        yield h.ol(".ranking")[[_candidate(candidate) for candidate in side["ranking"]]]
+        if rest := side["ranked"] - len(side["ranking"]):
+            yield note(f"And {rest:,} more.")
+        yield bool(side["remarks"]) and note(_said(side["remarks"]))
+    else:
+        yield h.p[text(side["answer"] or side["detail"])]
+        yield bool(side["explanation"]) and note(_said(json.loads(side["explanation"])))
+    yield side["repeats_differ"] and note("Its repeats differ; this is the first.")
+
+
+def _candidate(candidate: Row) -> h.Node:
+    return h.li(value=candidate["place"])[
+        h.b[text(candidate["candidate_ref"], 120)],
+        candidate["match_level"] and f" {text(candidate['match_level'], 40)}",
+        candidate["is_gold"] and h.span(".badge.good")["★ gold"],
+        bool(candidate["explanation"]) and h.small[_said(candidate["explanation"])],
+    ]
+
+
+def _said(explanation: dict[str, Any]) -> str:
+    parts = (
+        f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in explanation.items()
+    )
+    return text("; ".join(parts))

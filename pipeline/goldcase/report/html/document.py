@@ -1,0 +1,57 @@
+"""One file that needs nothing else: its style and script are inside it."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import htpy as h
+from markupsafe import Markup
+
+from goldcase.names import storable
+from goldcase.report.html.parts import text
+from goldcase.version import __version__
+
+
+class Section(NamedTuple):
+    anchor: str
+    title: str
+    body: h.Node
+
+
+def document(title: str, facts: h.Node, first_screen: h.Node, sections: Sequence[Section]) -> str:
+    """A section with an empty body is left out."""
+    shown = [section for section in sections if section.body]
+    page = h.html(lang="en")[
+        h.head[
+            h.meta(charset="utf-8"),
+            h.meta(name="viewport", content="width=device-width, initial-scale=1"),
+            h.meta(http_equiv="Content-Security-Policy", content=_policy()),
+            h.title[f"{text(title)} · goldcase"],
+            h.style[_asset("style.css")],
+        ],
+        h.body[
+            h.header[h.p(".brand")[h.b["goldcase"], " ", text(title)], facts],
+            h.main[
+                h.section("#summary")[first_screen],
+                h.nav(aria_label="Sections")[(h.a(href=f"#{at.anchor}")[at.title] for at in shown)],
+                (h.section(id=at.anchor)[h.h2[at.title], at.body] for at in shown),
+            ],
+            h.footer[f"Made by goldcase {__version__}. Intervals are 95%."],
+            h.script[_asset("page.js")],
+        ],
+    ]
+    return storable(str(page)) + "\n"
+
+
+def _policy() -> str:
+    """Even if text were taken for markup, no other script could run and nothing be fetched."""
+    digest = base64.b64encode(hashlib.sha256(_asset("page.js").encode()).digest()).decode()
+    return f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((files("goldcase.report.html") / name).read_text(encoding="utf-8"))

@@ -1,0 +1,118 @@
+"""The page of a run, and the parts that a comparison's page shares."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import htpy as h
+
+from goldcase.names import counted
+from goldcase.report import evidence, scores
+from goldcase.report.html import charts
+from goldcase.report.html.case_list import Entry, case_list
+from goldcase.report.html.document import Section, document
+from goldcase.report.html.parts import badge, elements, facts, grid, headline, note, text
+from goldcase.report.labels import label_tables
+from goldcase.report.layout import Table
+from goldcase.results import Row, Score
+from goldcase_schemas.metrics import METRICS
+
+Inputs = Mapping[tuple[str, str], str]  # what a case asked, by its lane and id
+IN_JSON = "`--format json` has"
+_COLUMNS = ("metric", "value", "cases", "95% interval", "0 to 100%")
+
+
+def run_html(score: Score, inputs: Inputs) -> str:
+    about = {"Run": score.run_id, "Scorer": scores.scorer_line(score), "Build": score.build_id}
+    asked = counted(score.run["cases"], "question")
+    first = first_screen(
+        score.passed,
+        scores.outcome(score),
+        [f"The scorer “{score.run['scorer']}” was asked {asked}."],
+        scores.holdout_lines(score),
+        evidence.of_run(score),
+    )
+    sections = [
+        Section("warnings", "Warnings", elements([score.warnings], IN_JSON)),
+        Section("metrics", "Metrics", [list(_group(score, group)) for group in score.groups]),
+        Section("checks", "Contract and gates", elements(scores.checks(score), IN_JSON)),
+        Section("cases", "Cases that it missed", bool(score.wrong) and _wrong(score, inputs)),
+    ]
+    return document(f"Run of {score.run['scorer']}", facts(about.items()), first, sections)
+
+
+def first_screen(
+    passed: bool,
+    outcome: str,
+    sentences: Iterable[str],
+    notes: Iterable[str],
+    found: evidence.Evidence,
+) -> h.Node:
+    return [
+        headline(*sentences),
+        h.p(".alerts")[
+            badge("passed" if passed else "failed", f"Checks: {outcome}"),
+            [h.span[text(line)] for line in notes],
+        ],
+        h.div(".pair")[
+            h.div(".card")[h.h2["What this evidence can show"], _claims(found.can)],
+            h.div(".card")[h.h2["What it cannot show"], _claims(found.cannot)],
+        ],
+    ]
+
+
+def _claims(claims: list[evidence.Claim]) -> h.Node:
+    return h.ul[[h.li[at and h.b[text(at), ": "], text(said)] for at, said in claims if said]]
+
+
+def metric_name(group: Row, row: Row, remark: str = "") -> h.Node:
+    metric = METRICS[group["lane_like"]][row["metric"]]
+    about = [f"over {metric.over.replace('`', '')}", "lower is better" * metric.lower_is_better]
+    return [row["metric"], h.small["; ".join(filter(None, [*about, remark]))]]
+
+
+def is_share(group: Row, row: Row) -> bool:
+    metric = METRICS[group["lane_like"]][row["metric"]]
+    is_mean_of_shares = metric.kind == "mean" and not (metric.is_measurement or metric.is_neutral)
+    return metric.is_share or (is_mean_of_shares and not metric.lower_is_better)
+
+
+def _group(score: Score, group: Row) -> Iterator[h.Node]:
+    yield elements([scores.group_heading(group)])
+    rows = [_metric(group, row) for row in scores.in_group(score.metrics, group)]
+    yield grid(_COLUMNS, rows, _COLUMNS[1:4])
+    per_label, confusion = (scores.in_group(at, group) for at in (score.per_label, score.confusion))
+    if score.run["holdout_cases"]:  # a rare label would give its case's gold away
+        yield bool(per_label) and note(f"With the holdout in the run, only {IN_JSON} the labels.")
+    else:
+        title = f"{group['lane']}, {group['provenance']}"
+        yield elements(label_tables(title, per_label, confusion))
+
+
+def _metric(group: Row, row: Row) -> list[h.Node]:
+    cells = scores.metric_cells(row)
+    cases = cells["cases"]
+    is_drawn = is_share(group, row) and row["value"] is not None
+    return [
+        metric_name(group, row, cells["note"]),
+        cells["value"] or "n/a",
+        cases if isinstance(cases, str) else f"{cases:,}",
+        cells["95% interval"],
+        is_drawn and charts.interval(row["value"], row["ci_low"], row["ci_high"]),
+    ]
+
+
+def _wrong(score: Score, inputs: Inputs) -> h.Node:
+    entries = (_entry(place, row, inputs) for place, row in enumerate(score.wrong))
+    rest = f"goldcase sql \"FROM scores WHERE run_id = '{score.run_id}' AND verdict = 'wrong'\""
+    return [
+        score.run["holdout_cases"] > 0 and note("Holdout cases are not listed."),
+        case_list(entries, len(score.wrong), "the first that it missed", rest),
+    ]
+
+
+def _entry(place: int, row: Row, inputs: Inputs) -> Entry:
+    asked = inputs.get((row["lane"], row["case_id"]), "")
+    told = {"input": asked, "gold": row["gold"], "answer": row["answer"]}
+    told["missed"] = ", ".join(row["missed"])
+    table = Table(["field", "value"], [[name, value] for name, value in told.items() if value])
+    marks = badge("wrong", row["lane"])
+    return Entry(place, row["case_id"], asked, marks, [{"lane": row["lane"]}], elements([table]))

@@ -1,0 +1,83 @@
+"""Tell what wrote a file of predictions, by its content, and read it."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from goldcase.errors import RunError
+from goldcase.read.files import RawFile
+from goldcase.read.json_files import JsonReader, json_record
+from goldcase.read.reader import Record
+from goldcase.read.text import Text
+from goldcase.results import Row
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.saved import inspect_log, outputs, promptfoo_output, trec_run
+from goldcase.scoring.selection import ReadyCase
+
+FIX = (
+    "Save the predictions as UTF-8 JSON Lines, each line an object with a case_id; or as a TREC "
+    "run, promptfoo's JSON output or an Inspect log."
+)
+_MAY_BE_A_LOG = re.compile(r'\s*\{.*?"(eval|results)"\s*:\s*\{', re.DOTALL)
+_OPENS_A_LOG = re.compile(r'\s*\{\s*"(evalId"|version"\s*:\s*\d+\s*,\s*"status")')
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A record's values have a `case_id`, and may have a `lane` and an `input_sha256`."""
+
+    records: list[Record]
+    reply: Callable[[Row, ReadyCase], Reply]
+
+
+def read_saved(file: RawFile, pick: Sequence[str], case_ids: set[str]) -> Saved:
+    with file.path.open("rb") as stream:
+        is_zip = stream.read(4) == b"PK\x03\x04"
+    found = inspect_log.from_zip(file) if is_zip else _from_text(file, case_ids)
+    if not isinstance(found, Saved):
+        return Saved(outputs.picked(file, found, pick), outputs.reply)
+    if pick:
+        cause = f"pick has no effect, since {file.name} is not from promptfoo or Inspect"
+        raise RunError(cause, "Remove it.")
+    return found
+
+
+def _from_text(file: RawFile, case_ids: set[str]) -> Saved | list[outputs.Output]:
+    text = Text(file)
+    head = text.head()
+    found: Saved | list[outputs.Output] | None = None
+    if trec_run.is_run(head):
+        found = Saved(trec_run.topics(text, case_ids), trec_run.reply)
+    elif _OPENS_A_LOG.match(head) or (_MAY_BE_A_LOG.match(head) and not _is_json_lines(head)):
+        found = _from_log(file, text.whole())
+    if found is None:
+        reader = JsonReader(file, ["case_id"])
+        text, records = reader.text, list(reader.records())
+        is_promptfoo = any(promptfoo_output.is_result(at.values) for at in records[:2])
+        native = Saved(records, lambda values, _: Reply(values))
+        found = promptfoo_output.outputs(records) if is_promptfoo else native
+    if text.guess:  # no key could confirm it, and a garbled answer would count as wrong
+        raise RunError(f"{file.name} is not UTF-8", FIX)
+    return found
+
+
+def _is_json_lines(head: str) -> bool:
+    first, _, rest = head.strip().partition("\n")
+    return bool(rest) and json_record(1, first).fault is None
+
+
+def _from_log(file: RawFile, text: str) -> list[outputs.Output] | None:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if not _OPENS_A_LOG.match(text):
+            return None
+        place = f"{file.name}:{getattr(error, 'lineno', 1)}"
+        fix = "Let the tool finish, and copy its file again."
+        raise RunError(f"{place}: the JSON is cut off or broken", fix) from None
+    if "case_id" in document:
+        return None
+    if isinstance(results := outputs.dig(document, "results", "results"), list):
+        return promptfoo_output.outputs(outputs.numbered(results))
+    return inspect_log.from_json(document) if "eval" in document else None

@@ -1,0 +1,82 @@
+"""The samples in an Inspect log: a .eval, which is a ZIP archive with Zstandard, or JSON."""
+
+import json
+import sys
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+from goldcase import limits
+from goldcase.errors import RunError
+from goldcase.read.files import RawFile
+from goldcase.read.reader import Record
+from goldcase.results import Row
+from goldcase.scoring.saved.outputs import ADDRESS, Output, dig
+
+_AGAIN = "Let Inspect finish, and copy its log again."
+_ATTACHED = "attachment://"
+
+
+def from_json(log: Row) -> list[Output]:
+    samples = log.get("samples")
+    return _outputs(samples if isinstance(samples, list) else [])
+
+
+def from_zip(file: RawFile) -> list[Output]:
+    if sys.version_info >= (3, 14):
+        import zipfile
+
+        from compression.zstd import ZstdError
+    else:
+        from backports.zstd import ZstdError, zipfile
+
+    try:
+        with zipfile.ZipFile(file.path) as archive:
+            # A sample that was retried is there twice, and the later one counts.
+            members = {at.filename: at for at in archive.infolist()}
+            if members.keys().isdisjoint(["header.json", "_journal/start.json"]):
+                fix = "Unpack it, and name the file inside."
+                raise RunError(f"{file.name} is a ZIP archive, but no Inspect log", fix)
+            samples = [at for name, at in members.items() if name.startswith("samples/")]
+            _check_size(file, [at.file_size for at in samples])
+            return _outputs(json.loads(archive.read(at)) for at in samples if not at.is_dir())
+    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, ValueError, RuntimeError):
+        raise RunError(f"{file.name} is cut off or damaged", _AGAIN) from None
+
+
+def _check_size(file: RawFile, sizes: list[int]) -> None:
+    allowed = max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * file.path.stat().st_size)
+    if sum(sizes) > allowed or max(sizes, default=0) > limits.DOCUMENT_BYTES:
+        raise RunError(
+            f"{file.name} unpacks to {sum(sizes) // limits.MIB:,} MiB, which is over the limit",
+            "Save each sample's output as a line of JSON, with its case_id.",
+        )
+
+
+def _outputs(samples: Iterable[Any]) -> list[Output]:
+    return [
+        Output(Record(row, _values(sample)), (f"epoch {dig(sample, 'epoch') or 1}",))
+        for row, sample in enumerate(samples, 1)
+    ]
+
+
+def _values(sample: Any) -> Row:
+    address = {key: at for key in ADDRESS if (at := dig(sample, "metadata", key)) is not None}
+    values = {"case_id": dig(sample, "id")} | address
+    if error := dig(sample, "error"):
+        return values | {"error": dig(error, "message") or "an error"}
+    said = dig(sample, "output", "completion")
+    if isinstance(said, str) and said.startswith(_ATTACHED):
+        said = dig(sample, "attachments", said.removeprefix(_ATTACHED))
+    return values | {"output": _first_choice(sample) if said is None else said}
+
+
+def _first_choice(sample: Any) -> Any:
+    """Older logs have no `completion`."""
+    choices = dig(sample, "output", "choices")
+    content = (
+        dig(choices[0], "message", "content") if isinstance(choices, list) and choices else None
+    )
+    if isinstance(content, list):
+        return "\n".join(str(dig(part, "text")) for part in content if dig(part, "type") == "text")
+    return content

@@ -1,0 +1,85 @@
+"""What a model said in another tool, and the prediction that it amounts to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from goldcase.errors import RunError
+from goldcase.names import listing, quote
+from goldcase.read.files import RawFile
+from goldcase.read.json_values import decode
+from goldcase.read.reader import Record
+from goldcase.read.text import unfenced
+from goldcase.results import Row
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.selection import ReadyCase
+from goldcase_schemas.predictions import PREDICTIONS
+
+ADDRESS = ("case_id", "lane", "input_sha256")
+_TAKES_A_LIST = ("ranking", "writes", "labels", "direct")
+
+
+class Output(NamedTuple):
+    record: Record  # its values are the address, and an `output` or an `error`
+    variant: tuple[str, ...] = ()  # such as its provider and its prompt
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def numbered(values: Iterable[Any]) -> list[Record]:
+    return [
+        Record(row, value) if isinstance(value, dict) else Record(row, fault="it is not an object")
+        for row, value in enumerate(values, 1)
+    ]
+
+
+def picked(file: RawFile, outputs: list[Output], pick: Sequence[str]) -> list[Record]:
+    """Those of one variant, since a scorer is one system."""
+    variants = list(dict.fromkeys(at.variant for at in outputs if not at.record.fault))
+    chosen = [variant for variant in variants if set(pick) <= set(variant)]
+    if not variants and not outputs:
+        raise RunError(f"{file.name} has no result", "Run it again, and keep its samples.")
+    if variants and len(chosen) != 1:
+        among = chosen or variants
+        uses = Counter(name for variant in among for name in set(variant))
+        names = [name for name in dict.fromkeys(sum(among, ())) if uses[name] < len(among)]
+        has = f"{len(chosen)} sets of answers" if chosen else f"no answers of {listing(pick)}"
+        choices = names or among[0]
+        own = [name for name in among[0] if name in choices]
+        enough = [name for name in own if uses[name] == 1][:1] or own
+        example = ", ".join(quote(name, 200) for name in enough)
+        raise RunError(
+            f"{file.name} has {has}",
+            f"Choose one by {listing(choices)}, as in  pick = [{example}]",
+        )
+    return [at.record for at in outputs if at.record.fault or at.variant in chosen]
+
+
+def reply(values: Row, case: ReadyCase) -> Reply:
+    """JSON, fenced or not; a bare list; or one bare action, class or ref. Prose is not searched."""
+    if values.get("error"):
+        return Reply(error="crash", detail=f"the tool reported {quote(values['error'], 200)}")
+    said, key = values.get("output"), PREDICTIONS[case.lane_like].KEYS[0]
+    if isinstance(said, str):
+        said = _decoded(said)
+    if isinstance(said, list) and key in _TAKES_A_LIST:
+        return Reply({key: said})
+    if isinstance(said, str):
+        if key == "ranking" and said in case.refs:
+            return Reply({key: [said]})
+        if key in ("action", "labels") and re.fullmatch(r"[\w-]+", said):
+            return Reply({"action" if key == "action" else "class": said})
+    return Reply(None if said == "" else said)
+
+
+def _decoded(text: str) -> Any:
+    text = unfenced(text).strip()
+    try:
+        return decode(text) if text.startswith(("{", "[", '"')) else text
+    except ValueError:
+        return text

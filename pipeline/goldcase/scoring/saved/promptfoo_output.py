@@ -1,0 +1,61 @@
+"""The results in promptfoo's JSON or JSON Lines output."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from goldcase.read.reader import Record
+from goldcase.results import Row
+from goldcase.scoring.saved.outputs import ADDRESS, Output, dig
+
+_CRASHED = 2  # as a `failureReason`; 1 is an assertion that failed, which sets `error` too
+_LONGEST_LABEL = 40  # a prompt without a label has its whole text there
+
+
+def is_result(values: Row) -> bool:
+    return "testCase" in values and "promptIdx" in values and "case_id" not in values
+
+
+def outputs(results: list[Record]) -> list[Output]:
+    found, repeats = [], Counter[str]()
+    for result in sorted(results, key=_place_in_the_suite):
+        if result.fault:
+            found.append(Output(result))
+            continue
+        values, address = result.values, _address(result.values)
+        variant = _variant(values)
+        repeats[key := json.dumps([address, variant], default=str)] += 1
+        repeat = repeats[key] if address.get("case_id") is not None else 1
+        said = {"output": dig(values, "response", "output")}
+        if values.get("failureReason") == _CRASHED:
+            said = {"error": values.get("error") or "an error"}
+        found.append(Output(Record(result.row, address | said), (*variant, f"repeat {repeat}")))
+    return found
+
+
+def _place_in_the_suite(result: Record) -> int:
+    """Results are in the order in which they finished."""
+    place = result.values.get("testIdx")
+    return place if isinstance(place, int) else 0
+
+
+def _address(result: Row) -> Row:
+    """From goldcase's own export, or else from a test's metadata or vars.
+
+    The result's copy of the metadata comes first: in the test's, promptfoo redacts the hashes.
+    """
+    test = result.get("testCase")
+    holders: list[Any] = [result.get("metadata"), dig(test, "metadata"), dig(test, "vars")]
+    with suppress(ValueError, TypeError, RecursionError):
+        holders.insert(0, json.loads(dig(holders[0], "goldcase")))
+    holder: Row = next((holder for holder in holders if dig(holder, "case_id") is not None), {})
+    return {key: holder[key] for key in ADDRESS if holder.get(key) not in (None, "[REDACTED]")}
+
+
+def _variant(result: Row) -> tuple[str, ...]:
+    """A column of promptfoo's table is one provider with one prompt."""
+    provider = dig(result, "provider", "label") or dig(result, "provider", "id")
+    prompt, column = str(dig(result, "prompt", "label") or ""), result.get("promptIdx")
+    named = [prompt] * (0 < len(prompt) <= _LONGEST_LABEL)
+    return str(provider), *named, f"column {column + 1 if isinstance(column, int) else 1}"

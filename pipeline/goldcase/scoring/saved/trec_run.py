@@ -1,0 +1,69 @@
+"""A TREC run: lines of topic, Q0, document, rank, score and tag."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Container
+from urllib.parse import unquote
+
+from goldcase.names import quote
+from goldcase.read.encodings import DAMAGE
+from goldcase.read.reader import Record
+from goldcase.read.text import Text, split_lines
+from goldcase.results import Row
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.selection import ReadyCase
+
+_FIELDS = 6
+_LINE = re.compile(r"^[ \t]*(?!\{\s*\")\S+[ \t]+(?:[Qq]0|0)[ \t]+\S+[ \t]+\d+\b", re.MULTILINE)
+_OPENS_JSON = re.compile(r'\s*(\[\s*(\{|\]|$)|\{\s*"|```)')
+
+
+def is_run(head: str) -> bool:
+    return not _OPENS_JSON.match(head) and bool(_LINE.search(head[:10_000]))
+
+
+def topics(text: Text, case_ids: Container[str]) -> list[Record]:
+    """A broken line spoils its topic, since the ranking without it would be another."""
+    found: dict[str, Record] = {}
+    lines = (line for chunk in text.chunks() for line in split_lines(chunk))
+    for row, line in enumerate(lines, 1):
+        words = line.removeprefix("\ufeff").split()
+        if not words or (words[0].startswith("#") and words[0] not in case_ids):
+            continue
+        topic = _spelt(words[0], case_ids)
+        values = found.setdefault(topic, Record(row, {"case_id": topic, "scores": []})).values
+        if (score := _score(words)) is None or DAMAGE in line:
+            values.setdefault("broken", row)
+        else:
+            values["scores"].append((score, words[2]))
+    return list(found.values())
+
+
+def reply(values: Row, case: ReadyCase) -> Reply:
+    """In trec_eval's order: by score, and then by name, both falling. The rank is ignored."""
+    if "broken" in values:
+        detail = f"line {values['broken']} is not: topic Q0 document rank score tag"
+        return Reply(error="invalid", detail=detail)
+    known = {*case.refs, *map(str, case.gold.get("direct") or ()), str(case.gold_target)}
+    ranked = [
+        (score, _spelt(name, known)) for score, name in sorted(values["scores"], reverse=True)
+    ]
+    ((commonest, times),) = Counter(name for _, name in ranked).most_common(1)
+    if times > 1:
+        return Reply(error="invalid", detail=f"the run has {quote(commonest)} twice for it")
+    if case.lane_like == "sets":
+        return Reply({"direct": [{"id": name, "score": score} for score, name in ranked]})
+    return Reply({"ranking": [{"candidate_ref": name, "score": score} for score, name in ranked]})
+
+
+def _score(words: list[str]) -> float | None:
+    try:
+        return score if len(words) == _FIELDS and math.isfinite(score := float(words[4])) else None
+    except ValueError:
+        return None
+
+
+def _spelt(word: str, known: Container[str]) -> str:
+    """`export` writes white space as %20, but a run from elsewhere may mean its % signs."""
+    return word if unquote(word) not in known and word in known else unquote(word)

@@ -1,0 +1,102 @@
+"""Results of other tools, cut down to what is read. `make test-interop` has whole ones."""
+
+import io
+import json
+import zipfile
+
+import pytest
+
+from goldcase import RunError
+from tests.scoring.support import compiled, errors, fractions, ranking_case, routing_cases
+from tests.support import jsonl, rows
+
+
+def reading(bench, content, cases=None, settings=""):
+    bench.write("results", content)
+    table = f'[scorers.s]\npredictions = "results"\n{settings}'
+    return compiled(bench, cases or routing_cases(*"abcd"), table)
+
+
+def verdicts(workspace):
+    workspace.score("s")
+    return dict(rows(workspace, "SELECT case_id, coalesce(error, verdict) FROM scores"))
+
+
+def test_a_trec_run_is_ordered_by_score_and_then_by_name_falling(bench):
+    run = """by%20score Q0 b 1 -1 t\nby%20score\tQ0\ta\t2\t1e1\tt\r
+        tie Q0 a 1 5 t\ntie Q0 b 2 5.0 t
+        twice Q0 a 1 2 t\ntwice Q0 a 2 1 t
+        cut Q0 a 1 2 t\ncut Q0 b"""
+    ids = ["by score", "tie", "twice", "cut", "left out"]
+    found = verdicts(reading(bench, run, list(map(ranking_case, ids))))
+    assert [found[at] for at in ids] == ["right", "wrong", "invalid", "invalid", "absent"]
+
+
+def promptfoo_result(case_id, output, provider="new", **more):
+    test = {"testCase": {"vars": {"case_id": case_id}}, "promptIdx": int(provider == "new")}
+    return test | {"provider": {"id": provider}, "response": {"output": output}} | more
+
+
+PROMPTFOO = [
+    promptfoo_result("a", '```json\n{"action": "ask"}\n```'),
+    promptfoo_result("b", "confirm", error="an assertion failed", failureReason=1),
+    promptfoo_result("c", "I would ask."),
+    promptfoo_result("d", None, error="429", failureReason=2),
+]
+ANSWERS = {"a": "right", "b": "wrong", "c": "invalid", "d": "crash"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [json.dumps({"evalId": "e", "results": {"results": PROMPTFOO}}, indent=2), jsonl(*PROMPTFOO)],
+    ids=["json", "jsonl"],
+)
+def test_promptfoo(bench, content):
+    assert verdicts(reading(bench, content)) == ANSWERS
+
+
+def test_several_providers_need_a_pick(bench):
+    content = jsonl(*PROMPTFOO, promptfoo_result("a", "gather", "old"))
+    with pytest.raises(RunError, match=r'(?s)2 sets of answers.*pick = \["new"'):
+        reading(bench, content).score("s")
+    assert verdicts(reading(bench, content, settings='pick = ["new"]')) == ANSWERS
+
+
+SAMPLES = [
+    {"id": "a", "output": {"completion": "attachment://1"}, "attachments": {"1": "ask"}},
+    {"id": "routing:b", "metadata": {"case_id": "b"}, "output": {"completion": "confirm"}},
+    {"id": "c", "output": {"choices": [{"message": {"content": "I would ask."}}]}},
+    {"id": "d", "error": {"message": "429"}},
+]
+
+
+def eval_log():
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("header.json"), "{}")
+        for sample in SAMPLES:
+            archive.writestr(zipfile.ZipInfo(f"samples/{sample['id']}.json"), json.dumps(sample))
+    return content.getvalue()
+
+
+JSON_LOG = json.dumps({"version": 2, "status": "success", "eval": {}, "samples": SAMPLES})
+
+
+@pytest.mark.parametrize("content", [eval_log(), JSON_LOG], ids=["eval", "json"])
+def test_inspect(bench, content):
+    assert verdicts(reading(bench, content)) == ANSWERS
+    with pytest.raises(RunError, match="cut off"):
+        reading(bench, content[:-40]).score("s")
+
+
+def test_a_result_for_an_older_input_is_stale(bench):
+    result = promptfoo_result("a", "ask")
+    result["testCase"]["metadata"] = {"case_id": "a", "input_sha256": "[REDACTED]"}
+    result["metadata"] = {"goldcase": '{"case_id": "a", "input_sha256": "0"}'}
+    workspace = reading(bench, jsonl(result), routing_cases("a"))
+    assert fractions(workspace.score("s"))["action_accuracy"] == (0, 1)
+    assert errors(workspace) == {"a": "stale"}
+
+
+def test_a_run_that_names_no_candidate_gets_a_warning(bench):
+    (warning,) = reading(bench, "q Q0 doc_a 1 1 t", [ranking_case("q")]).score("s").warnings
+    assert 'ranked "doc_a", but never a candidate' in warning
