@@ -100,3 +100,22 @@ def test_a_result_for_an_older_input_is_stale(bench):
 def test_a_run_that_names_no_candidate_gets_a_warning(bench):
     (warning,) = reading(bench, "q Q0 doc_a 1 1 t", [ranking_case("q")]).score("s").warnings
     assert 'ranked "doc_a", but never a candidate' in warning
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("q Q0 b 2 1", "has 5 fields, not 6"),
+        ("q Q0 b 2 nine t", 'has the score "nine"'),
+        ("q Q0 b 2 nan t", 'has the score "nan"'),
+    ],
+)
+def test_a_broken_line_of_a_run_is_told_by_its_cause(bench, line, cause):
+    (failure,) = reading(bench, f"q Q0 a 1 2 t\n{line}", [ranking_case("q")]).score("s").failures
+    assert f"line 2 {cause}" in failure["detail"]
+
+
+def test_a_file_with_no_answer_for_any_case_says_why(bench):
+    assert "results holds no prediction" in reading(bench, "").score("s").warnings[0]
+    with pytest.raises(RunError, match=r'the id "q1"; use the build.s, which are "a", "b"'):
+        reading(bench, "q1 Q0 a 1 2 t").score("s")

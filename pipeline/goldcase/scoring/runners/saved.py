@@ -8,7 +8,7 @@ from unicodedata import normalize
 from goldcase.cases.cells import as_text
 from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError, RunError
-from goldcase.names import fold, quote
+from goldcase.names import fold, listing, quote
 from goldcase.read.files import RawFile, reading
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import Reply
@@ -42,8 +42,17 @@ class SavedRunner(Runner):
             unusable[record.fault or cause].append(record.row)
             self.transcript.add(b"")
         self.warnings = [f"{file.places(rows)}: {cause}" for cause, rows in unusable.items()]
-        if unusable and not self._records:
-            raise RunError(f"no prediction is usable; {self.warnings[0]}", FIX)
+        if not self._saved.records:
+            self.warnings = [f"{name} holds no prediction; see whether its tool finished"]
+        elif not self._records:
+            raise RunError(f"no prediction is usable; {self.warnings[0]}", self._fix(case_ids))
+
+    def _fix(self, case_ids: set[str]) -> str:
+        typed = (as_text(self._saved.records[0].values.get("case_id")) or "").strip()
+        if not typed or typed in case_ids:
+            return FIX
+        known = listing(sorted(case_ids), most=3)
+        return f"It has the id {quote(typed)}; use the build's, which are {known}."
 
     def _read(self, file: RawFile, pick: Sequence[str], case_ids: set[str]) -> Saved:
         if file.path.is_dir():

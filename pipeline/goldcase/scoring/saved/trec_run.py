@@ -4,9 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Container
+from contextlib import suppress
 from urllib.parse import unquote
 
-from goldcase.names import quote
+from goldcase.names import counted, quote
 from goldcase.read.encodings import DAMAGE
 from goldcase.read.reader import Record
 from goldcase.read.text import Text, split_lines
@@ -33,18 +34,17 @@ def topics(text: Text, case_ids: Container[str]) -> list[Record]:
             continue
         topic = _spelt(words[0], case_ids)
         values = found.setdefault(topic, Record(row, {"case_id": topic, "scores": []})).values
-        if (score := _score(words)) is None or DAMAGE in line:
-            values.setdefault("broken", row)
+        if fault := _fault(words):
+            values.setdefault("broken", f"line {row} {fault}")
         else:
-            values["scores"].append((score, words[2]))
+            values["scores"].append((float(words[4]), words[2]))
     return list(found.values())
 
 
 def reply(values: Row, case: ReadyCase) -> Reply:
     """In trec_eval's order: by score, and then by name, both falling. The rank is ignored."""
     if "broken" in values:
-        detail = f"line {values['broken']} is not: topic Q0 document rank score tag"
-        return Reply(error="invalid", detail=detail)
+        return Reply(error="invalid", detail=values["broken"])
     known = {*case.refs, *map(str, case.gold.get("direct") or ()), str(case.gold_target)}
     ranked = [
         (score, _spelt(name, known)) for score, name in sorted(values["scores"], reverse=True)
@@ -57,11 +57,15 @@ def reply(values: Row, case: ReadyCase) -> Reply:
     return Reply({"ranking": [{"candidate_ref": name, "score": score} for score, name in ranked]})
 
 
-def _score(words: list[str]) -> float | None:
-    try:
-        return score if len(words) == _FIELDS and math.isfinite(score := float(words[4])) else None
-    except ValueError:
-        return None
+def _fault(words: list[str]) -> str | None:
+    if any(DAMAGE in word for word in words):
+        return "has bytes that are not text"
+    if len(words) != _FIELDS:
+        return f"has {counted(len(words), 'field')}, not {_FIELDS}: topic Q0 doc rank score tag"
+    with suppress(ValueError):
+        if math.isfinite(float(words[4])):
+            return None
+    return f"has the score {quote(words[4], 20)}, which is no finite number"
 
 
 def _spelt(word: str, known: Container[str]) -> str:
