@@ -66,6 +66,7 @@ def test_filters_and_the_holdout(mixed, tmp_path):
     for options, cause in [
         ({"status": "blocked"}, "never exported"),
         ({"lane": "rankng"}, "ranking"),
+        ({"lane": "routing,ranking"}, "--lane once for each"),
         ({"lane": "routing"}, "no case can be exported"),
     ]:
         with pytest.raises(ConfigError, match=cause):
@@ -76,7 +77,7 @@ def test_filters_and_the_holdout(mixed, tmp_path):
 def test_an_export_replaces_its_own_files_and_no_others(mixed, bench):
     out = bench.root / "out"
     mixed.export("hf", out, split="all")
-    mixed.export("inspect", out)
+    assert 'earlier export\'s "README.md"' in mixed.export("inspect", out).warnings[-1]
     assert "<held>" not in everything_in(out)
     bench.write("out/task.py", "mine")
     assert "kept your" in mixed.export("inspect", out).warnings[-1]

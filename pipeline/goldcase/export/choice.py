@@ -50,9 +50,9 @@ class Filters:
             ("split", [] if self.split is None else [self.split], [at for at in _SPLITS if at]),
         ):
             for value in (value for value in given if value not in known):
-                raise ConfigError(
-                    f"--{flag}: {quote(value)} is not a {flag}", suggest(value, known)
-                )
+                is_list = "," in value and flag != "split"
+                fix = f"Give --{flag} once for each." if is_list else suggest(value, known)
+                raise ConfigError(f"--{flag}: {quote(value)} is not a {flag}", fix)
 
 
 def choose(

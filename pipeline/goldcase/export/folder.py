@@ -8,7 +8,7 @@ from pathlib import Path
 
 from goldcase.errors import ConfigError
 from goldcase.export.base import Files, json_file
-from goldcase.names import quote
+from goldcase.names import listing, quote
 from goldcase.read.files import sha256_of
 from goldcase.results import Row
 from goldcase.store.disk import holding
@@ -25,7 +25,7 @@ def check_folder(root: Path, out: Path) -> None:
 
 
 def write_folder(out: Path, files: Files, starters: Collection[str], about: Row) -> list[str]:
-    """Returns the starter files that were edited, and so kept."""
+    """Returns warnings about the files that were there."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         with holding(out):
@@ -52,11 +52,14 @@ def _replace(out: Path, files: Files, starters: Collection[str], about: Row) -> 
             cleanup.callback(path.unlink, missing_ok=True)
             path.write_bytes(content)
         # A file that this export lacks may hold what it leaves out, such as the holdout.
-        for name in present.keys() - files.keys():
+        for name in (removed := sorted(present.keys() - files.keys())):
             (out / name).unlink()
         for home, path in staged.items():
             path.replace(home)
-    return foreign
+    warnings = [f"removed the earlier export's {listing(removed)}"] if removed else []
+    if foreign:
+        warnings.append(f"kept your {listing(foreign)}; delete it to get a new one")
+    return warnings
 
 
 def _earlier(out: Path) -> dict[str, str]:

@@ -52,7 +52,7 @@ def export(root: Path, build: Build, lanes: Mapping[str, Lane], order: Order) ->
     cargo = Cargo(rows.select(COLUMNS), lanes, counts, catalogs, manifest, *described)
     files = target.write(cargo)
     about = {"format": order.format, "build_id": manifest.build_id, **asdict(order.filters)}
-    kept = write_folder(order.out, files, target.starters, about | {"counts": counts})
+    of_folder = write_folder(order.out, files, target.starters, about | {"counts": counts})
     return Exported(
         build_id=manifest.build_id,
         format=order.format,
@@ -60,7 +60,7 @@ def export(root: Path, build: Build, lanes: Mapping[str, Lane], order: Order) ->
         files=[*files, RECEIPT],
         cases=rows["case_id"].n_unique(),
         lanes=counts,
-        warnings=[*cargo.warnings, *_warnings(build, judged, kept)],
+        warnings=[*cargo.warnings, *_warnings(build, judged), *of_folder],
     )
 
 
@@ -72,10 +72,11 @@ def _nothing_to_export(counts: Rows, target: Target) -> ConfigError:
         fix = f"This format holds the lanes {listing(target.holds)}."
     if totals["privacy_unchecked"]:
         fix = f"Record a privacy check with  {_APPROVE}  and compile."
-    return ConfigError(f"no case can be exported: {why or 'there is none in these lanes'}", fix)
+    why = f"{why} (a case counts once in each lane)" if why else "there is none in these lanes"
+    return ConfigError(f"no case can be exported: {why}", fix)
 
 
-def _warnings(build: Build, judged: pl.DataFrame, kept: list[str]) -> Iterator[str]:
+def _warnings(build: Build, judged: pl.DataFrame) -> Iterator[str]:
     rows = judged.filter(fate="exported")
     absent = "so results that come back will count them as absent"
     if ids := judged.filter(fate="privacy_unchecked")["case_id"].unique().sort().to_list():
@@ -91,5 +92,3 @@ def _warnings(build: Build, judged: pl.DataFrame, kept: list[str]) -> Iterator[s
         yield f"this has the gold of {counted(held, 'holdout case')}; keep it from whoever tunes"
     if archives := set(build.read("archives")["source"]) & set(rows["source"]):
         yield f"the specs of {listing(sorted(archives))} are not exported: no one approved them"
-    if kept:
-        yield f"kept your {listing(kept)}; delete it to get a new one"
