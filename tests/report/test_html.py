@@ -1,5 +1,6 @@
 """The pages, in Chromium."""
 
+import re
 import shutil
 
 import pytest
@@ -110,3 +111,25 @@ def test_a_run_of_the_holdout_shows_no_label(bench):
     assert "dev_label" in (bench.root / workspace.score("s").page).read_text()
     page = (bench.root / workspace.score("s", split="all").page).read_text()
     assert [word for word in ("held_label", "held_answer") if word in page] == []
+
+
+def test_a_headline_gives_the_result_and_owns_up_to_a_broken_baseline(bench):
+    ids = "abcdefgh"
+    good = {at: ranked(["b", "a"] if at == "h" else ["a", "b"]) for at in ids}
+    broken = {at: {"ranking": "broken"} for at in ids[:7]} | {"h": good["h"]}
+    workspace = with_saved(bench, list(map(ranking_case, ids)), broken=broken, good=good)
+    result = workspace.compare("broken", "good")
+
+    def headline(page):
+        html = (bench.root / page).read_text()
+        return re.findall("<span>(.*?)</span>", re.search("<h1>.*</h1>", html)[0])
+
+    unfair = "The baseline gave an error on 7 of 8 cases, which can pass for a gain."
+    assert headline(result.page)[:2] == [unfair, "7 of 8 paired cases changed."]
+    assert headline(result.after.page) == ["The scorer “good” missed 1 of 8 questions."]
+    assert headline(result.before.page) == [
+        "The scorer “broken” missed 1 of 8 questions, and gave 7 errors.",
+        "It failed the contract.",
+    ]
+    shown = bench.run("compare", result.before.run_id, result.after.run_id).stdout
+    assert shown.index(unfair) < shown.index("beyond chance")

@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
 def comparison_page(result: Comparison) -> Iterator[Element]:
     yield [*heading_lines(result), *scores.page_line(result.page)]
-    yield holdout_lines(result)
+    yield [*unfair_baseline(result), *holdout_lines(result)]
     for group in result.groups:
         yield from group_section(group, scores.in_group(result.metrics, group))
     if result.changed:
@@ -50,6 +50,14 @@ def heading_lines(result: Comparison) -> list[str]:
         f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
         *_changed_params(before.run, after.run),
     ]
+
+
+def unfair_baseline(result: Comparison) -> list[str]:
+    """It comes before the verdicts, which count each error of the baseline as a gain."""
+    if not (errors := result.before.contract["errors"]):
+        return []
+    share = f"{errors:,} of {counted(result.before.run['cases'], 'case')}"
+    return [f"The baseline gave an error on {share}, which can pass for a gain."]
 
 
 def holdout_lines(result: Comparison) -> list[str]:

@@ -29,7 +29,7 @@ def comparison_html(result: Comparison, inputs: Inputs) -> str:
     first = first_screen(
         result.passed,
         comparison.outcome(result),
-        _headline(result),
+        [*comparison.unfair_baseline(result), *_headline(result)],
         comparison.holdout_lines(result),
         evidence.of_comparison(result),
     )

@@ -59,8 +59,8 @@ def _of_source(
     yield charts.columns(drawn, f"Rows per day: {summary}", top, axis)
     untimed = sum(row["read"] for row in report.ledger if row["source"] == source) - total.total()
     yield note(
-        f"A column is {counted(width, 'day')} in {report.window['timezone']}, ",
-        f"from {days[0]['day']} to {days[-1]['day']}. ",
+        f"A column is {counted(width, 'day')} in {report.window['timezone']}. ",
+        f"The rows run from {days[0]['day']} to {days[-1]['day']}. ",
         total["leaked"] > 0
         and "▼ marks rows outside what their file claims, which were rejected. ",
         any(name.startswith(("before", "after")) for name, _ in periods)

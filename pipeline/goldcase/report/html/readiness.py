@@ -89,9 +89,9 @@ def _alerts(report: Report, overview: Overview) -> Iterator[h.Node]:
     if overview.synthetic:
         yield h.a(href="#lanes")[h.b[f"{overview.synthetic:,}"], " of those ready are synthetic"]
     if leaked:
-        yield h.a(href="#days")[h.b[counted(leaked, "row")], " leaked, and were rejected"]
+        yield h.a(href="#days")[h.b[counted(leaked, "leaked row")], " rejected"]
     if rejected > leaked:
-        yield h.a(href="#funnel")[h.b[f"{rejected - leaked:,} of {read:,}"], " records are faulty"]
+        yield h.a(href="#funnel")[h.b[counted(rejected - leaked, "faulty record")], f" of {read:,}"]
     for total in (at for at in report.missingness if at["dimension"] == "all" and at["unreadable"]):
         yield h.a(href="#missingness")[
             h.b[percent(total["rate"])], f" of {text(total['source'], 40)}'s bundles are unreadable"

@@ -22,11 +22,10 @@ _COLUMNS = ("metric", "value", "cases", "95% interval", "0 to 100%")
 
 def run_html(score: Score, inputs: Inputs) -> str:
     about = {"Run": score.run_id, "Scorer": scores.scorer_line(score), "Build": score.build_id}
-    asked = counted(score.run["cases"], "question")
     first = first_screen(
         score.passed,
         scores.outcome(score),
-        [f"The scorer “{score.run['scorer']}” was asked {asked}."],
+        _headline(score),
         scores.holdout_lines(score),
         evidence.of_run(score),
     )
@@ -37,6 +36,16 @@ def run_html(score: Score, inputs: Inputs) -> str:
         Section("cases", "Cases that it missed", bool(score.wrong) and _wrong(score, inputs)),
     ]
     return document(f"Run of {score.run['scorer']}", facts(about.items()), first, sections)
+
+
+def _headline(score: Score) -> Iterator[str]:
+    asked, errors = counted(score.run["cases"], "question"), score.contract["errors"]
+    # `wrong` leaves the holdout out, so it would undercount.
+    did = "was asked" if score.run["holdout_cases"] else f"missed {len(score.wrong):,} of"
+    failed = f", and gave {counted(errors, 'error')}" * bool(errors)
+    yield f"The scorer “{score.run['scorer']}” {did} {asked}{failed}."
+    if not score.passed:
+        yield f"It failed {', '.join(scores.failed_checks(score))}."
 
 
 def first_screen(
