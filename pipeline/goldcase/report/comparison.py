@@ -87,17 +87,25 @@ def outcome(result: Comparison) -> str:
 
 def group_section(group: Row, rows: Rows) -> Iterator[Element]:
     yield scores.group_heading(group)
-    measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
-    if measured:
-        table = table_of(map(metric_cells, measured), *_COLUMNS)
+    if shown := measured(rows):
+        table = table_of(map(metric_cells, shown), *_COLUMNS)
         words = LIKENESS if group["lane_like"] == "replay" else {}
         yield replace(table, header=[words.get(name, name) for name in _COLUMNS])
-    unmeasured = ", ".join(row["metric"] for row in rows if row not in measured)
     yield [
-        *([f"Not measured: {unmeasured}."] if unmeasured else []),
+        *not_measured(rows),
         *(finding.sentence for finding in findings(group, rows)),
         *scores.caveats(group),
     ]
+
+
+def measured(rows: Rows) -> Rows:
+    return [row for row in rows if (row["before"], row["after"]) != (None, None)]
+
+
+def not_measured(rows: Rows) -> list[str]:
+    shown = measured(rows)
+    names = ", ".join(row["metric"] for row in rows if row not in shown)
+    return [f"Not measured: {names}."] if names else []
 
 
 def metric_cells(row: Row) -> Row:
@@ -124,8 +132,8 @@ def _changed_params(before: Row, after: Row) -> Iterator[str]:
 
 
 def findings(group: Row, rows: Rows) -> Iterator[Finding]:
-    measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
-    return _likeness(measured) if group["lane_like"] == "replay" else _verdicts(measured)
+    tell = _likeness if group["lane_like"] == "replay" else _verdicts
+    return tell(measured(rows))
 
 
 def _likeness(rows: Rows) -> Iterator[Finding]:

@@ -184,12 +184,10 @@ def _advice(score: Score) -> Iterator[str]:
     details = [row["detail"] for row in score.failures]
     if any(detail.startswith("timeout:") for detail in details):
         yield f"If it is only slow, raise  timeout  in {table}. A command's answer is one line."
-    if any(
-        detail.startswith("absent: the prediction") or "has no line for" in detail
-        for detail in details
-    ):
+    lacks_lines = any("has no line for" in detail for detail in details)
+    if lacks_lines or any(detail.startswith("absent: the prediction") for detail in details):
         yield f"If it does not answer in every lane, list its  lanes  in {table}."
-    if any("has no line for" in detail for detail in details):
+    if lacks_lines:
         yield "If the results are of an export, it left these cases behind; its warnings say why."
     if score.contract["nondeterministic"]:
         yield f"If it is meant to vary, set  deterministic = false  in {table}."

@@ -55,13 +55,11 @@ def _headline(result: Comparison) -> list[str]:
 
 def _group(result: Comparison, group: Row) -> Iterator[h.Node]:
     rows = scores.in_group(result.metrics, group)
-    measured = [row for row in rows if (row["before"], row["after"]) != (None, None)]
     yield elements([scores.group_heading(group)])
-    yield grid(_COLUMNS, [_metric(group, row) for row in measured], _COLUMNS[1:6])
-    unmeasured = ", ".join(row["metric"] for row in rows if row not in measured)
+    yield grid(_COLUMNS, [_metric(group, row) for row in comparison.measured(rows)], _COLUMNS[1:6])
     yield note(
         "Under a figure stands its 95% interval, or for a mean or a count its cases. ",
-        unmeasured and f"Not measured: {unmeasured}.",
+        comparison.not_measured(rows),
     )
 
 

@@ -85,11 +85,13 @@ def _nodes(element: Element, rest: str) -> Iterator[h.Node]:
     elif lines := element.rows if isinstance(element, Table) else element:
         yield _table(element) if isinstance(element, Table) else _list(element)
         if len(lines) > ROWS_SHOWN:
-            yield note(f"The first {ROWS_SHOWN} are shown; ", _coded(rest), f" all {len(lines):,}.")
+            place = coded(rest.split("`"))
+            yield note(f"The first {ROWS_SHOWN} are shown; ", place, f" all {len(lines):,}.")
 
 
-def _coded(sentence: str) -> h.Node:
-    return [h.code[part] if at % 2 else part for at, part in enumerate(sentence.split("`"))]
+def coded(parts: list[str]) -> h.Node:
+    """Every second part is code."""
+    return [h.code[part] if at % 2 else part for at, part in enumerate(parts)]
 
 
 def _list(lines: list[str]) -> h.Node:

@@ -1,7 +1,7 @@
 """reports/readiness.html: first what can be scored and what to fix, then why."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 import htpy as h
@@ -19,6 +19,7 @@ from goldcase.report.html.parts import (
     LONGEST_TEXT,
     ROWS_SHOWN,
     badge,
+    coded,
     elements,
     facts,
     folded,
@@ -129,8 +130,7 @@ def _step(step: Row) -> h.Node:
 
 
 def _with_code(fix: str) -> h.Node:
-    parts = _COMMAND.split(text(fix))
-    return [h.code[part] if at % 2 else part for at, part in enumerate(parts)]
+    return coded(_COMMAND.split(text(fix)))
 
 
 def _funnels(report: Report) -> h.Node:
@@ -190,13 +190,13 @@ def _blockers(blockers: Rows) -> Iterator[h.Node]:
 
 
 def _trend(history: Rows) -> h.Node:
-    builds = list(by(history, "build_id"))
+    builds = by(history, "build_id")
     lanes = {name: rows for name, rows in by(history, "lane").items() if _most_cases(rows)}
     if len(builds) < 2:
         return bool(lanes) and note(
             "This is the only build that is kept, so there is no trend yet."
         )
-    rows = (row for rows in by(history, "build_id").values() for row in rows if row["cases"])
+    rows = (row for rows in builds.values() for row in rows if row["cases"])
     table = table_of(list(rows)[::-1], "build_id", "window_end", "lane", *STATUSES)
     return bool(lanes) and [
         charts.legend({status: status for status in STATUSES}),
@@ -210,7 +210,7 @@ def _most_cases(rows: Rows) -> int:
     return max(int(row["cases"]) for row in rows)
 
 
-def _lane_trend(lane: str, rows: Rows, builds: list[str]) -> h.Node:
+def _lane_trend(lane: str, rows: Rows, builds: Collection[str]) -> h.Node:
     own, top = {row["build_id"]: row for row in rows}, _most_cases(rows)
     counts = [{status: own[at][status] if at in own else 0 for status in STATUSES} for at in builds]
     words = [", ".join(f"{n:,} {status}" for status, n in count.items()) for count in counts]

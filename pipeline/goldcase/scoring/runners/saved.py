@@ -31,7 +31,7 @@ class SavedRunner(Runner):
         respelt = {normalize("NFD", case_id): case_id for case_id in case_ids}
         self._saved = self._read(file, pick, case_ids)
         for record in self._saved.records:
-            typed = (as_text(record.values.get("case_id")) or "").strip()
+            typed = _typed_id(record)
             case_id = typed if typed in case_ids else respelt.get(normalize("NFD", typed))
             lane = record.values.get("lane")
             if case_id and lane in (None, *lanes):
@@ -48,7 +48,7 @@ class SavedRunner(Runner):
             raise RunError(f"no prediction is usable; {self.warnings[0]}", self._fix(case_ids))
 
     def _fix(self, case_ids: set[str]) -> str:
-        typed = (as_text(self._saved.records[0].values.get("case_id")) or "").strip()
+        typed = _typed_id(self._saved.records[0])
         if not typed or typed in case_ids:
             return FIX
         known = listing(sorted(case_ids), most=3)
@@ -91,3 +91,7 @@ class SavedRunner(Runner):
         general = [record for record in records if record.values.get("lane") is None]
         keys = PREDICTIONS[case.lane_like].KEYS
         return named or [record for record in general if record.values.keys() & keys] or general
+
+
+def _typed_id(record: Record) -> str:
+    return (as_text(record.values.get("case_id")) or "").strip()
