@@ -8,7 +8,7 @@ override Q := $(value Q)
 export Q
 
 .DEFAULT_GOAL := help
-.PHONY: help compile compare examples nightly status verify sql test test-interop lint format generate bench
+.PHONY: help compile compare examples nightly status verify sql test test-interop lint format generate bench fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -61,8 +61,11 @@ format: $(VENV)/.installed-dev ## Format the code
 generate: $(VENV)/.installed-dev ## Rewrite schemas/json/ and the docs' references from the code
 	$(BIN)/python -m tests.generated
 
-bench: $(VENV)/.installed ## Time a million-row compile beside a bare polars script
-	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+bench: .venv-bench/.installed ## Time goldcase beside its peers, and hold it to its targets
+	.venv-bench/bin/python -m tests.benchmarks.run $(ARGS)
+
+fuzz: .venv-fuzz/.installed ## Fuzz the parsers, a minute each
+	.venv-fuzz/bin/python -m tests.fuzz.run $(ARGS)
 
 $(VENV)/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "goldcase needs Python 3.11 or later: make PYTHON=python3.11 ...")'
@@ -73,6 +76,11 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' >&2
+	@touch $@
+
+.venv-%/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
 $(INTEROP)/.installed: pyproject.toml

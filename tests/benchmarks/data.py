@@ -1,42 +1,49 @@
-"""Write the benchmark's workspace: seven columns, mixed offsets, Chinese text, 14% leaked."""
+"""Write the benchmark's workspaces. All of it is invented:  data.py KIND FOLDER SIZE"""
 
+import json
+import random
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
 
-CONFIG = """
-[window]
-timezone = "UTC"
-start = {start}
-end = {end}
+from tests.benchmarks.peers import END, START
 
+WINDOW = f'[window]\ntimezone = "UTC"\nstart = {START}\nend = {END}\n'
+EXPORT = """
 [sources.dashboard]
 kind = "export"
-path = "raw/export.csv"
-columns = {{ task_id = "id" }}
+path = "raw/export*"
+columns = { task_id = "id" }
 strata = ["channel", "task_type"]
 keep_columns = ["status", "latency_ms", "request"]
 """
 OFFSETS = {"Z": 0, "+08:00": 8, "-05:00": -5}
-LEAKED_DAYS = 5  # of 35
+FILES = 30
+
+SURNAMES, GIVEN = "沈顾卫陆程许韩唐宋江温谢乔苏秦", "砚秋闻笙长风知远清和景行若溪望舒云深"
+COMPANIES = ["浮岛科技", "栖梧资本", "Gullwing Maps", "Larkspur Robotics", "青岚数据", "Tern Labs"]
+TITLES = ["CEO", "产品经理", "Staff Engineer", "合伙人", "Head of Sales", "研究员"]
+CITIES = ["上海", "北京", "Singapore", "深圳", "London"]
 
 
-def write_workspace(root, rows, start, end):
+def export(rows, leaked_days=5):
+    """Seven columns, with times in three offsets. Five leaked days of 35 are 14%."""
+
     def draw(seed, below):
         return (pl.col("number").hash(seed) % below).cast(pl.Int64)
 
     def one_of(seed, options):
         return draw(seed, len(options)).replace_strict(dict(enumerate(options)))
 
-    last = datetime.fromisoformat(end)
-    seconds = int((last - datetime.fromisoformat(start)).total_seconds()) + LEAKED_DAYS * 86_400
+    first, last = map(datetime.fromisoformat, (START, END))
+    seconds = int((last - first).total_seconds()) + leaked_days * 86_400
     local = pl.lit(last) + pl.duration(
         seconds=-1 - draw(1, seconds), hours=one_of(2, list(OFFSETS.values()))
     )
-    (root / "raw").mkdir()
-    pl.LazyFrame().select(number=pl.int_range(rows)).select(
+    numbers = pl.LazyFrame().select(number=pl.int_range(rows))
+    return numbers.select(
         id=pl.format("task-{}", "number"),
         created_at=local.dt.strftime("%Y-%m-%dT%H:%M:%S") + one_of(2, list(OFFSETS)),
         channel=one_of(3, ["wechat", "app", "web", "email"]),
@@ -46,9 +53,113 @@ def write_workspace(root, rows, start, end):
         request=pl.format(
             "帮我查一下第{}位联系人{}", draw(7, 1_000_000), one_of(8, ["", "的公司", ", thanks"])
         ),
-    ).sink_csv(root / "raw/export.csv")
-    (root / "goldcase.toml").write_text(CONFIG.format(start=start, end=end))
+    )
+
+
+def csv(root, rows):
+    export(rows).sink_csv(root / "raw/export.csv")
+    return EXPORT
+
+
+def jsonl(root, rows):
+    export(rows).sink_ndjson(root / "raw/export.jsonl")
+    return EXPORT
+
+
+def malformed_csv(root, rows):
+    """A row that is short, one that is long, and one with a quote that is never closed."""
+    faults = (
+        lambda line: b",".join(line.split(b",")[:4]),
+        lambda line: line + b",surplus",
+        lambda line: line.replace(b'"', b"").replace(",帮".encode(), ',"帮'.encode()),
+    )
+    return _damaged(csv(root, rows), root / "raw/export.csv", faults)
+
+
+def malformed_jsonl(root, rows):
+    """A line that is cut off, one that is not JSON, and one that lacks a comma."""
+    faults = (
+        lambda line: line[:60],
+        lambda line: b"upstream timed out",
+        lambda line: line.replace(b",", b" ", 1),
+    )
+    return _damaged(jsonl(root, rows), root / "raw/export.jsonl", faults)
+
+
+def _damaged(config, path, faults):
+    lines, draws = path.read_bytes().splitlines(), random.Random(1)
+    for at in draws.sample(range(1, len(lines)), len(lines) // 100):
+        lines[at] = draws.choice(faults)(lines[at])
+    path.write_bytes(b"\n".join(lines) + b"\n")
+    return config
+
+
+def files(root, rows):
+    for day, part in enumerate(export(rows).collect().iter_slices(-(-rows // FILES)), 1):
+        part.write_csv(root / f"raw/export-{day:02}.csv")
+    return EXPORT
+
+
+def bundles(root, count):
+    """Every row is in the window, and has a trace of twelve steps."""
+    export(count, leaked_days=0).sink_csv(root / "raw/export.csv")
+    (root / "raw/bundles").mkdir()
+    draws = random.Random(1)
+    for number in range(count):
+        steps = [
+            {"step": step, "tool": "search", "ms": draws.randrange(900), "query": _name(draws)}
+            | {"result": _candidate(draws, f"{number}-{step}", START)}
+            for step in range(12)
+        ]
+        trace = json.dumps({"task_id": f"task-{number}", "steps": steps}, ensure_ascii=False)
+        (root / f"raw/bundles/task-{number}.json").write_text(trace, encoding="utf-8")
+    return EXPORT + 'bundles = { path = "raw/bundles/{task_id}.json" }\n'
+
+
+def cases(root, count):
+    draws = random.Random(1)
+    with (root / "raw/cases.jsonl").open("w", encoding="utf-8") as stream:
+        for number in range(count):
+            print(json.dumps(_case(draws, number), ensure_ascii=False), file=stream)
+    return '[sources.cases]\nkind = "catalog"\npath = "raw/cases.jsonl"\n[split]\nholdout = 0.2\n'
+
+
+def _case(draws, number):
+    time = datetime.fromisoformat(START) + timedelta(seconds=draws.randrange(30 * 86_400))
+    name, seen = _name(draws), time.isoformat()
+    return {
+        "case_id": f"case-{number}",
+        "observed_at": seen,
+        "input_text": f"帮我查一下{name}现在在哪家公司",
+        "input_clues": {"name": name, "company": draws.choice(COMPANIES)},
+        "candidate_snapshot": [_candidate(draws, f"{number}-{at}", seen) for at in range(10)],
+        "gold_target": f"p-{number}-{draws.randrange(10)}",
+        "expected_action": "confirm",
+        "claim_scope": "identity",
+        "source_tier": "provider",
+        "adjudication": {"status": "double_labeled", "owner": "search-team"},
+        "privacy_check": {"passed": True},
+    }
+
+
+def _candidate(draws, ref, time):
+    return {
+        "candidate_ref": f"p-{ref}",
+        "retrieved_at": time,
+        "name": _name(draws),
+        "company": draws.choice(COMPANIES),
+        "title": draws.choice(TITLES),
+        "city": draws.choice(CITIES),
+        "score": round(draws.random(), 3),
+        "connections": draws.randrange(500),
+    }
+
+
+def _name(draws):
+    return draws.choice(SURNAMES) + "".join(draws.choices(GIVEN, k=3))
 
 
 if __name__ == "__main__":
-    write_workspace(Path(sys.argv[1]), int(sys.argv[2]), *sys.argv[3:])
+    kind, folder, size = sys.argv[1:]
+    (Path(folder) / "raw").mkdir(parents=True)
+    (Path(folder) / "goldcase.toml").write_text(WINDOW + globals()[kind](Path(folder), int(size)))

@@ -1,80 +1,156 @@
-"""`make bench`: a cold compile beside a bare polars script, as whole processes, interleaved."""
+"""`make bench`: goldcase beside its peers, as whole processes, interleaved."""
 
 import argparse
 import os
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
-HERE = Path(__file__).parent
-WINDOW = ["2026-07-17T00:00:00Z", "2026-08-16T00:00:00Z"]
-TARGET_ROWS, TARGET_RATIO, TARGET_BYTES = 1_000_000, 3.0, 1e9
+from tests.benchmarks.timing import Program, interleaved, python
 
-SAME_ROWS = """
-import sys, polars as pl
-floor = pl.read_parquet(sys.argv[1] + "/floor.parquet")["id"]
-kept = pl.read_parquet(sys.argv[1] + "/compiled/current/population.parquet")["task_id"]
-sys.exit(0 if floor.equals(kept) else "goldcase and the floor kept different rows")
-"""
+CHECKOUT = Path(__file__).parents[2]
+MILLION = 1_000_000
 
 
-def measure(*arguments):
-    """Wall seconds and peak bytes. This process imports no polars, as a child inherits its peak."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as errors:
-        child = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            errors.seek(0)
-            sys.exit(errors.read() or f"{arguments} ended with {child.returncode}")
-    return time.perf_counter() - started, usage.ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+@dataclass(frozen=True)
+class Target:
+    work: str
+    peer: str
+    ratio: float
+    gigabytes: float | None = None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    size: int
+
+    def forget(self):
+        for folder in ("compiled", "reports", ".goldcase-cache"):
+            shutil.rmtree(self.root / folder, ignore_errors=True)
+        (self.root / "goldcase.lock").unlink(missing_ok=True)
+
+    def compile(self, name, prepare=None):
+        """Cold, unless `prepare` leaves it otherwise."""
+        return Program(name, ("-m", "goldcase", "-C", self.root, "compile"), prepare or self.forget)
+
+    def peer(self, name):
+        remove = partial((self.root / "peer.parquet").unlink, missing_ok=True)
+        return Program(name, ("-m", "tests.benchmarks.peers", name, self.root), remove)
+
+    def check(self, name):
+        python("-m", "tests.benchmarks.check", name, self.root, self.size)
+
+
+def csv(workspace):
+    small, large = workspace("csv", MILLION), workspace("csv", 10 * MILLION)
+    floor = Program("floor, 1M rows", small.peer("floor").arguments)
+    yield [floor, small.compile("1M rows")], [Target("1M rows", floor.name, 3)]
+    small.check("same_rows")
+    programs = [large.peer("pointblank"), large.peer("floor"), large.compile("10M rows")]
+    targets = [Target("10M rows", "floor", 2, gigabytes=1), Target("10M rows", "pointblank", 1)]
+    yield [*programs, small.compile("a tenth")], [*targets, Target("10M rows", "a tenth", 12)]
+    large.check("same_rows")
+
+
+def jsonl(workspace):
+    lines = workspace("jsonl", MILLION)
+    programs = [lines.peer("ndjson_floor"), lines.compile("1M JSON lines")]
+    yield programs, [Target("1M JSON lines", "ndjson_floor", 2)]
+    lines.check("same_rows")
+
+
+def malformed(workspace):
+    for form in ("csv", "jsonl"):
+        clean, damaged = workspace(form, MILLION), workspace(f"malformed_{form}", MILLION)
+        names = f"1% malformed {form}", f"clean {form}"
+        yield [clean.compile(names[1]), damaged.compile(names[0])], [Target(*names, 2)]
+        damaged.check("one_in_100_malformed")
+
+
+def cases(workspace):
+    small, large = workspace("cases", 10_000), workspace("cases", 100_000)
+    programs = [large.peer("rfc8785"), large.compile("100k cases"), small.compile("a tenth")]
+    yield programs, [Target("100k cases", "rfc8785", 1, 1.5), Target("100k cases", "a tenth", 12)]
+    large.check("all_gate")
+
+
+def bundles(workspace):
+    small, large = workspace("bundles", 10_000), workspace("bundles", 100_000)
+    programs = [large.peer("plain_loop"), large.compile("100k bundles"), small.compile("a tenth")]
+    yield programs, [Target("100k bundles", "plain_loop", 1.5), Target("100k bundles", "a tenth", 12)]
+    large.check("all_readable")
+
+
+def unchanged(workspace):
+    programs = [Program("import polars", ("-c", "import polars"))]
+    for kind, size in (("csv", 10 * MILLION), ("cases", 100_000), ("bundles", 100_000)):
+        programs.append(workspace(kind, size).compile(f"unchanged {kind}", prepare=lambda: None))
+        python(*programs[-1].arguments)
+    yield programs, [Target(program.name, "import polars", 3) for program in programs[1:]]
+
+
+def new_file(workspace):
+    files = workspace("files", 10 * MILLION)
+    newest, aside = files.root / "raw/export-30.csv", files.root / "aside.csv"
+    cold = files.compile("30 files")
+
+    def build_without_the_newest():
+        newest.rename(aside)
+        files.forget()
+        python(*cold.arguments)
+        aside.rename(newest)
+
+    programs = [cold, files.compile("one new file", build_without_the_newest)]
+    yield programs, [Target("one new file", "30 files", 0.25)]
+    files.check("all_read")
+
+
+GROUPS = {at.__name__: at for at in (csv, jsonl, malformed, cases, bundles, unchanged, new_file)}
+
+
+def is_met(target, timings):
+    work = timings[target.work]
+    ratio, wanted = work.median / timings[target.peer].median, f"at most {target.ratio:g}"
+    met = ratio <= target.ratio
+    if target.gigabytes:
+        met &= work.peak_bytes < target.gigabytes * 1e9
+        wanted += f", under {target.gigabytes:g} GB"
+    print(f"  {target.work} / {target.peer} = {ratio:.2f} ({wanted}): {'met' if met else 'MISSED'}")
+    return met
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=TARGET_ROWS)
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--data", type=Path, help="keep the generated data here, to use again")
     options = parser.parse_args()
-    runs = {"bare polars": [], "goldcase": []}
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        export = root / "raw/export.csv"
-        measure(HERE / "data.py", root, options.rows, *WINDOW)
-        # pip does this to polars and to an installed goldcase; a checkout may be without it.
-        measure("-m", "compileall", "-q", HERE.parents[1] / "pipeline", HERE.parents[1] / "schemas")
-        megabytes = export.stat().st_size / 1e6
-        print(f"{options.rows:,} rows, {megabytes:.0f} MB of CSV, {os.cpu_count()} cores")
-        for _ in range(options.runs):
-            shutil.rmtree(root / "compiled", ignore_errors=True)
-            (root / "floor.parquet").unlink(missing_ok=True)
-            floor = measure(HERE / "floor.py", export, root / "floor.parquet", *WINDOW)
-            runs["bare polars"].append(floor)
-            runs["goldcase"].append(measure("-m", "goldcase", "-C", root, "compile"))
-        measure("-c", SAME_ROWS, root)
+    if unknown := set(options.groups) - set(GROUPS):
+        parser.error(f"no such group: {', '.join(unknown)}")
+    # pip does this to an installed goldcase and its peers; a checkout may be without it.
+    python("-m", "compileall", "-q", CHECKOUT / "pipeline", CHECKOUT / "schemas")
+    print(f"{os.cpu_count()} cores; median of {options.runs} runs (range), peak memory")
+    results = []
+    with tempfile.TemporaryDirectory() as scratch:
 
-    medians, peaks = {}, {}
-    for name, results in runs.items():
-        seconds, memory = zip(*results, strict=True)
-        medians[name], peaks[name] = statistics.median(seconds), max(memory)
-        spread = f"{min(seconds):.2f} to {max(seconds):.2f}"
-        print(f"{name:12} median {medians[name]:.2f} s ({spread}), peak {peaks[name] / 1e9:.2f} GB")
-    ratio = medians["goldcase"] / medians["bare polars"]
-    print(f"ratio        {ratio:.2f}")
-    if options.rows == TARGET_ROWS:
-        met = ratio <= TARGET_RATIO and peaks["goldcase"] < TARGET_BYTES
-        print(
-            f"target       at most {TARGET_RATIO:g} times, under 1 GB: {'met' if met else 'MISSED'}"
-        )
-        sys.exit(0 if met else 1)
+        @cache
+        def workspace(kind, size):
+            root = (options.data or Path(scratch)) / f"{kind}-{size}"
+            if not (root / "goldcase.toml").exists():
+                python("-m", "tests.benchmarks.data", kind, root, size)
+            return Workspace(root, size)
+
+        for group in options.groups or GROUPS:
+            for programs, targets in GROUPS[group](workspace):
+                timings = interleaved(programs, options.runs)
+                print("", *(f"{name:20}{timing}" for name, timing in timings.items()), sep="\n")
+                results += [is_met(target, timings) for target in targets]
+                sys.stdout.flush()
+    sys.exit(0 if all(results) else 1)
 
 
 if __name__ == "__main__":

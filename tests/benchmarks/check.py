@@ -1,0 +1,27 @@
+"""Whether goldcase did the work that it was timed on:  check.py NAME FOLDER SIZE"""
+
+import sys
+from pathlib import Path
+
+import polars as pl
+
+name, folder, size = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
+
+
+def table(name, *columns):
+    return pl.scan_parquet(folder / f"compiled/current/{name}.parquet").select(columns).collect()
+
+
+assert table("ledger", "read").sum().item() == size
+match name:
+    case "same_rows":
+        peers = pl.read_parquet(folder / "peer.parquet", columns=["id"])["id"]
+        assert table("population", "task_id")["task_id"].equals(peers)
+    case "one_in_100_malformed":
+        assert (table("rejected", "reason")["reason"] == "malformed_row").sum() == size // 100
+    case "all_readable":
+        assert (table("bundles", "bundle_status")["bundle_status"] == "readable").sum() == size
+    case "all_gate":
+        assert table("lane_readiness", "gate")["gate"].max() == size
+    case _:
+        assert name == "all_read"

@@ -1,0 +1,76 @@
+"""What goldcase is timed against:  peers.py NAME FOLDER. Each imports only what it needs."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+
+START, END = "2026-07-17T00:00:00Z", "2026-08-16T00:00:00Z"
+FIRST, LAST = map(datetime.fromisoformat, (START, END))
+
+
+def _timed(rows):
+    import polars as pl
+
+    time = pl.col("created_at").str.to_datetime("%Y-%m-%dT%H:%M:%S%#z", time_zone="UTC")
+    return rows.with_columns(time)
+
+
+def _write_window(rows, root):
+    import polars as pl
+
+    inside = pl.col("created_at").is_between(FIRST, LAST, closed="left")
+    _timed(rows).filter(inside).sink_parquet(root / "peer.parquet")
+
+
+def floor(root):
+    """Parse, filter and write with bare polars. It checks nothing and keeps no ledger."""
+    import polars as pl
+
+    _write_window(pl.scan_csv(root / "raw/export.csv", infer_schema=False), root)
+
+
+def ndjson_floor(root):
+    import polars as pl
+
+    _write_window(pl.scan_ndjson(root / "raw/export.jsonl"), root)
+
+
+def pointblank(root):
+    """Validate ids and the window, then write the rows that pass and those that fail."""
+    import pointblank as pb
+    import polars as pl
+
+    rows = _timed(pl.scan_csv(root / "raw/export.csv", infer_schema=False)).collect()
+    checks = (
+        pb.Validate(rows)
+        .col_vals_not_null(["id", "created_at"])
+        .rows_distinct("id")
+        .col_vals_between("created_at", FIRST, LAST, inclusive=(True, False))
+        .interrogate(collect_extracts=False)
+    )
+    checks.get_sundered_data("pass").write_parquet(root / "peer.parquet")
+    checks.get_sundered_data("fail").write_parquet(root / "peer-rejected.parquet")
+
+
+def rfc8785(root):
+    import hashlib
+    import json
+
+    import rfc8785
+
+    with (root / "raw/cases.jsonl").open(encoding="utf-8") as lines:
+        for line in lines:
+            hashlib.sha256(rfc8785.dumps(json.loads(line))).hexdigest()
+
+
+def plain_loop(root):
+    import json
+    import os
+
+    for entry in os.scandir(root / "raw/bundles"):
+        with open(entry, "rb") as stream:
+            json.load(stream)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](Path(sys.argv[2]))
