@@ -81,7 +81,10 @@ def cases(workspace):
 def bundles(workspace):
     small, large = workspace("bundles", 10_000), workspace("bundles", 100_000)
     programs = [large.peer("plain_loop"), large.compile("100k bundles"), small.compile("a tenth")]
-    yield programs, [Target("100k bundles", "plain_loop", 1.5), Target("100k bundles", "a tenth", 12)]
+    yield (
+        programs,
+        [Target("100k bundles", "plain_loop", 1.5), Target("100k bundles", "a tenth", 12)],
+    )
     large.check("all_readable")
 
 

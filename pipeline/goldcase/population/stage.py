@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from goldcase.names import fold
-from goldcase.parallel import map_in_order
+from goldcase.parallel.pool import on_threads
 from goldcase.population.bundles import BundleChecker, count_statuses
 from goldcase.population.dispositions import judgement
 from goldcase.population.duplicates import (
@@ -110,7 +110,7 @@ class Population:
                 source=pl.lit(source.name), file=pl.lit(files[parts[index].file])
             )
 
-        for index, records in enumerate(map_in_order(settle, range(len(parts)))):
+        for index, records in enumerate(on_threads(settle, range(len(parts)))):
             self.progress(f"applying the window to {source.name}: part {index + 1} of {len(parts)}")
             accepted = masker.masked(checker.with_status(records.filter(_REASON.is_null())))
             records = with_masks_applied(records)

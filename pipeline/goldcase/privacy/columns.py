@@ -1,36 +1,47 @@
-"""Mask the findings in columns of text, fast enough for millions of rows."""
+"""Pass over the clean cells of a column, fast enough for millions. Python sees only suspects."""
 
 import polars as pl
 
-from goldcase.privacy.detectors import WORTH_A_LOOK
+from goldcase.privacy.detectors import WORTH_A_LOOK, Opacity
 from goldcase.privacy.keys import lead_in, opacity_of
 from goldcase.privacy.scanner import Scanner
+from goldcase.privacy.text import NARROW
 
 _WIDE_SIGN = "[\u3000＂-＋－-：＜-＞＠-～]"  # not ，！？；, which Chinese prose is full of
-_FULL_WIDTH = f"[＠０-９Ａ-Ｚａ-ｚ]|{_WIDE_SIGN}[ -~]|[ -~]{_WIDE_SIGN}"
+_FULL_WIDTH = f"[＠＂＇０-９Ａ-Ｚａ-ｚ]|{_WIDE_SIGN}[ -~]|[ -~]{_WIDE_SIGN}"
+_NARROWED = {chr(wide): chr(narrow) for wide, narrow in NARROW.items()}
 _SAMPLE = 200
+
+
+def with_findings(scanner: Scanner, cells: pl.Series, key: str) -> list[str]:
+    """The distinct cells that masking would change."""
+    found = cells.drop_nulls()
+    if not (scanner.forbids(key) or lead_in(key)):
+        if found.head(_SAMPLE).n_unique() < _SAMPLE / 4:
+            found = found.unique()
+        found = found.filter(found.str.contains(f"{_FULL_WIDTH}|{WORTH_A_LOOK}"))
+        found = found.filter(are_suspect(scanner, found, opacity_of(key))) if len(found) else found
+    return [text for text in found.unique() if scanner.masked(text, key) != text]
+
+
+def are_suspect(scanner: Scanner, cells: pl.Series, opacity: Opacity = Opacity.PROSE) -> pl.Series:
+    """Whether any detector's pattern matches. No cell may be null."""
+    whole = cells.str.join("\n")
+    if whole.str.contains("[\u3000！-～]").item():
+        cells = cells.str.replace_many(_NARROWED)
+        whole = cells.str.join("\n")
+    suspect = pl.repeat(False, len(cells), eager=True)
+    # A pattern at a time, over all the text at once: that is where the engine can skip ahead.
+    for detector in scanner.detectors:
+        if opacity <= detector.up_to and whole.str.contains(detector.pattern).item():
+            suspect |= cells.str.contains(detector.pattern)
+    return suspect
 
 
 def masked_column(
     scanner: Scanner, cells: pl.Series, key: str, *, tagged: bool = False
 ) -> pl.Series:
-    """The very same series if it has no finding. Python sees only the suspects."""
-    suspects = cells.drop_nulls()
-    if not (scanner.forbids(key) or lead_in(key)):
-        if suspects.head(_SAMPLE).n_unique() < _SAMPLE / 4:
-            suspects = suspects.unique()
-        suspects = suspects.filter(suspects.str.contains(f"{_FULL_WIDTH}|{WORTH_A_LOOK}"))
-        suspects = _matching(suspects, scanner, key) if len(suspects) else suspects
+    """The very same series if it has no finding."""
     mask = scanner.pseudonym if tagged else scanner.masked
-    masks = {text: mask(text, key) for text in suspects.unique()}
-    changes = {text: shown for text, shown in masks.items() if shown != text}
+    changes = {text: mask(text, key) for text in with_findings(scanner, cells, key)}
     return cells.replace(changes) if changes else cells
-
-
-def _matching(cells: pl.Series, scanner: Scanner, key: str) -> pl.Series:
-    """A pattern at a time: as one, they are too large for the regex engine's fast path."""
-    patterns = [one.pattern for one in scanner.detectors if opacity_of(key) <= one.up_to]
-    matches = cells.str.contains(_FULL_WIDTH)
-    for pattern in patterns:
-        matches |= cells.str.contains(pattern)
-    return cells.filter(matches)

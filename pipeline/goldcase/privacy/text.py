@@ -9,7 +9,7 @@ from goldcase.privacy.detectors import DETECTORS, WORTH_A_LOOK, Detector, Opacit
 from goldcase_schemas.vocabulary import FINDINGS
 
 # Each maps to one character, so that a place in the narrowed text is a place in the original.
-_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
+NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 _WORTH_A_LOOK = re.compile(WORTH_A_LOOK)
 TAG = re.compile(rf"\[({'|'.join(FINDINGS)}) [0-9a-f]{{10}}\]")
 _MASK = re.compile(rf'"?\[(?:{"|".join(FINDINGS)})(?: [0-9a-f]{{10}})?\]"?')
@@ -25,7 +25,7 @@ def find(
     text: str, opacity: Opacity = Opacity.PROSE, detectors: Sequence[Detector] = DETECTORS
 ) -> list[Found]:
     """In order. Findings that overlap are made one."""
-    narrow = text if text.isascii() else text.translate(_NARROW)
+    narrow = text if text.isascii() else text.translate(NARROW)
     if not _WORTH_A_LOOK.search(narrow):
         return []
     spans: list[Found] = []

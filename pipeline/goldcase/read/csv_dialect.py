@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from goldcase import limits
+from goldcase.read.encodings import DAMAGE
 
 # A line of quotes that close and reopen could otherwise pull in the rest of the file.
 _SURPLUS_FIELDS = 1_000
@@ -33,10 +34,19 @@ class Dialect:
     @cached_property
     def clean_record(self) -> str:
         """Matches a record of the right width that polars reads just as RFC 4180 does."""
+        return f"^{self._record(never='')}$"
+
+    @cached_property
+    def clean_lines(self) -> str:
+        """Matches a chunk that has one such record on each line, and no damaged text."""
+        record = self._record(never=rf"\n{DAMAGE}")
+        return rf"^(?:{record}\n)*$"
+
+    def _record(self, never: str) -> str:
         if self.width > _WIDEST_PATTERN:
             return r"[^\s\S]"
-        field = rf'(?:"(?:[^"]|"")*"|[^"\r\n{self._delimiter}]*)'
-        return rf"^{field}(?:{self._delimiter}{field}){{{self.width - 1}}}\r?$"
+        field = rf'(?:"(?:[^"{never}]|"")*"|[^"\r\n{never}{self._delimiter}]*)'
+        return rf"{field}(?:{self._delimiter}{field}){{{self.width - 1}}}\r?"
 
     @cached_property
     def blank_record(self) -> str:

@@ -1,20 +1,23 @@
 """CSV, TSV and their kin."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import polars as pl
 
+from goldcase.parallel.pool import on_threads
 from goldcase.read import totals
-from goldcase.read.csv_framing import Framed, frame_records
+from goldcase.read.csv_framing import Framed, Framer
 from goldcase.read.csv_header import find_header, rows_above
 from goldcase.read.encodings import DAMAGE, DAMAGED
 from goldcase.read.grid import GridReader
 from goldcase.read.reader import ROWS
+from goldcase.read.text import as_cell
 
 _TEXT = pl.col("text")
 _SAMPLE_BYTES = 50_000
 _MAY_BE_TOTALS = rf'^[\s",;|\x1f]*(?i:{totals.LABEL})[^:]*:?[^:]*$'
+_OPENS_NO_RECORD = rf'^[\s",;|\x1f]*(?:$|\ufeff|(?i:{totals.LABEL}))'
 # A Chinese keyboard types this comma. polars needs a delimiter of one byte, so one stands in.
 _WIDE_COMMA, _STAND_IN = "，", "\x1f"
 
@@ -48,11 +51,8 @@ class CsvReader(GridReader):
             [first[end:cut], first[cut:]] if cut else [first[end:]],
             map(_narrowed, later) if self._is_wide else later,
         )
-        for framed in frame_records(chunks, self._header.dialect, first.count(b"\n", 0, end) + 1):
-            table = self._clean_rows(framed, indexes)
-            if framed.irregular:
-                table = pl.concat([table, self._irregular_rows(framed, indexes, table.schema)])
-                table = table.sort("row")
+        framer = Framer(self._header.dialect, first.count(b"\n", 0, end) + 1)
+        for table in self._framed(framer, filter(None, chunks), indexes, sampling):
             cells = pl.exclude(*ROWS)
             if self._is_wide:
                 table = table.with_columns(cells.str.replace_all(_STAND_IN, _WIDE_COMMA))
@@ -60,6 +60,37 @@ class CsvReader(GridReader):
                 table = table.with_columns(cells.str.strip_chars_start(" ").replace("", None))
             if table.height:
                 yield table
+
+    def _framed(
+        self, framer: Framer, chunks: Iterable[bytes], indexes: Sequence[int], sampling: bool
+    ) -> Iterator[pl.DataFrame]:
+        def tried(chunk: bytes) -> tuple[bytes, pl.DataFrame | None]:
+            return chunk, self._plain_cells(chunk, indexes)
+
+        for chunk, cells in map(tried, chunks) if sampling else on_threads(tried, chunks):
+            if cells is None or framer.unfinished:
+                yield self._table(framer.frame(chunk), indexes)
+            else:
+                rows = pl.int_range(framer.line, framer.line + cells.height)
+                framer.line += cells.height
+                yield pl.select(row=rows, fault=pl.lit(None, pl.String)).hstack(cells)
+        if framer.unfinished:
+            yield self._table(framer.frame(b"", more_to_come=False), indexes)
+
+    def _plain_cells(self, chunk: bytes, indexes: Sequence[int]) -> pl.DataFrame | None:
+        """If each line is a clean record, as in most chunks, they need not be framed."""
+        if not as_cell(chunk).str.contains(self._header.dialect.clean_lines).item():
+            return None
+        cells, name = self._cells(chunk, sorted({0, *indexes})), self._header.names[0]
+        first = cells["0"]
+        is_odd = first.str.contains(_OPENS_NO_RECORD) | (first == name)
+        return None if first.has_nulls() or is_odd.any() else cells.select(map(str, indexes))
+
+    def _table(self, framed: Framed, indexes: Sequence[int]) -> pl.DataFrame:
+        table = self._clean_rows(framed, indexes)
+        if not framed.irregular:
+            return table
+        return pl.concat([table, self._irregular_rows(framed, indexes, table.schema)]).sort("row")
 
     def _records_among(self, lines: pl.DataFrame) -> pl.DataFrame:
         """Without blank rows, totals, and the header that files joined end to end repeat."""
@@ -83,22 +114,22 @@ class CsvReader(GridReader):
         return lines.filter(~pl.col("row").is_in(rows))
 
     def _clean_rows(self, framed: Framed, indexes: Sequence[int]) -> pl.DataFrame:
-        dialect = self._header.dialect
         records = self._records_among(framed.clean)
-        data = framed.verbatim
-        if data is None or records.height < framed.clean.height:
-            data = records.select((_TEXT + "\n").str.join("").cast(pl.Binary)).item()
+        data = records.select((_TEXT + "\n").str.join("").cast(pl.Binary)).item()
+        fault = pl.when(_TEXT.str.contains(DAMAGE, literal=True)).then(pl.lit(DAMAGED))
+        return records.select("row", fault=fault).hstack(self._cells(data, indexes))
+
+    def _cells(self, records: bytes, indexes: Sequence[int]) -> pl.DataFrame:
+        dialect = self._header.dialect
         numbered_header = dialect.delimiter.join(f'"{index}"' for index in range(dialect.width))
         cells = pl.read_csv(
-            b"".join([numbered_header.encode(), b"\n", data]),
+            b"".join([numbered_header.encode(), b"\n", records]),
             columns=list(indexes),
             separator=dialect.delimiter,
             infer_schema=False,
         )
-        fault = pl.when(_TEXT.str.contains(DAMAGE, literal=True)).then(pl.lit(DAMAGED))
         # CSV cannot tell empty from null, and quoting every cell must not change a result.
-        cells = cells.select(pl.when(pl.col(name) != "").then(name) for name in cells.columns)
-        return records.select("row", fault=fault).hstack(cells)
+        return cells.select(pl.when(pl.col(name) != "").then(name) for name in cells.columns)
 
     def _irregular_rows(
         self, framed: Framed, indexes: Sequence[int], schema: pl.Schema

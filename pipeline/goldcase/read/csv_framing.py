@@ -4,7 +4,6 @@ polars pads short rows and stumbles over stray quotes, so it is only ever given 
 match the dialect's pattern. Just the other lines are scanned in Python.
 """
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -29,21 +28,23 @@ class Framed:
     clean: pl.DataFrame  # row, text
     irregular: list[Irregular] = field(default_factory=list)
     unfinished: bytes = b""  # the start of a record that the next chunk may end
-    verbatim: bytes | None = None  # the chunk itself, if it is nothing but `clean`
 
 
-def frame_records(chunks: Iterable[bytes], dialect: Dialect, line: int) -> Iterator[Framed]:
-    """`line` is the number of the first chunk's first line."""
-    unfinished = b""
-    for chunk in chunks:
-        if data := unfinished + chunk:
-            lines = _lines(data, dialect, line)
-            framed = _frame(data, lines, dialect, more_to_come=True)
-            unfinished = framed.unfinished
-            line += lines.height - unfinished.count(b"\n")
-            yield framed
-    if unfinished:
-        yield _frame(unfinished, _lines(unfinished, dialect, line), dialect, more_to_come=False)
+class Framer:
+    """It is given a file's chunks in order."""
+
+    def __init__(self, dialect: Dialect, line: int) -> None:
+        self._dialect = dialect
+        self.line = line  # the number of the first that is not framed yet
+        self.unfinished = b""
+
+    def frame(self, chunk: bytes, *, more_to_come: bool = True) -> Framed:
+        data = self.unfinished + chunk
+        lines = _lines(data, self._dialect, self.line)
+        framed = _frame(data, lines, self._dialect, more_to_come=more_to_come)
+        self.unfinished = framed.unfinished
+        self.line += lines.height - framed.unfinished.count(b"\n")
+        return framed
 
 
 def _lines(data: bytes, dialect: Dialect, first: int) -> pl.DataFrame:
@@ -55,7 +56,7 @@ def _lines(data: bytes, dialect: Dialect, first: int) -> pl.DataFrame:
 
 def _frame(data: bytes, lines: pl.DataFrame, dialect: Dialect, *, more_to_come: bool) -> Framed:
     if lines["clean"].all():
-        return Framed(lines.drop("clean"), verbatim=data)
+        return Framed(lines.drop("clean"))
     lines = lines.with_columns(
         blank=_TEXT.str.contains(dialect.blank_record),
         start=(_TEXT.str.len_bytes().cast(pl.Int64) + 1).cum_sum().shift(1, fill_value=0),

@@ -1,7 +1,7 @@
 """Pull text columns out of many JSON objects at once, with DuckDB's parser."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -21,7 +21,9 @@ _NOT_BRACKETS = r'(?:"(?:[^"\\]|\\.)*"|[^"\[\]{}])+'
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
 
 
-def json_block(records: pl.DataFrame, wanted: Sequence[str]) -> Block:
+def json_block(
+    records: pl.DataFrame, wanted: Sequence[str], glanced_at: Collection[str] = ()
+) -> Block:
     """`records` has a `row` and a `text` for each record."""
     records = _with_keys(records)
     if rows := _too_deep(records):
@@ -34,7 +36,7 @@ def json_block(records: pl.DataFrame, wanted: Sequence[str]) -> Block:
     found = {name: ways for name in wanted if (ways := routes(name, keys))}
 
     fault = pl.col("fault")
-    for key in sorted({key for ways in found.values() for key, _ in ways}):
+    for key in sorted({key for name in found.keys() - set(glanced_at) for key, _ in found[name]}):
         if any(shape.count(key) > 1 for shape in shapes):
             twice = pl.col("keys").list.count_matches(pl.lit(key)) > 1
             fault = fault.fill_null(
@@ -91,7 +93,8 @@ def _with_keys(records: pl.DataFrame) -> pl.DataFrame:
         mended = [_second_opinion(line) for line in text.gather(refused)]
         text.scatter(refused, pl.Series([line for line, _ in mended], dtype=pl.String))
         faults.scatter(refused, pl.Series([fault for _, fault in mended], dtype=pl.String))
-        keys = query("try(json_keys(text))", text)
+        if not all(fault for _, fault in mended):
+            keys = query("try(json_keys(text))", text)
     return records.with_columns(text=text, keys=keys, fault=faults).with_columns(
         fault=pl.coalesce(
             pl.when(pl.col("text").str.contains(DAMAGE, literal=True)).then(pl.lit(DAMAGED)),

@@ -1,19 +1,25 @@
 """JSON Lines, and JSON documents that hold a list of records."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import polars as pl
 
+from goldcase.parallel.pool import on_threads
 from goldcase.read.encodings import DAMAGE, DAMAGED
 from goldcase.read.files import RawFile
 from goldcase.read.json_columns import NOT_AN_OBJECT, json_block
 from goldcase.read.json_document import JsonTree, split_values, top_level_values
+from goldcase.read.json_shapes import Shape
 from goldcase.read.json_values import decode
-from goldcase.read.reader import Block, Reader, Record
-from goldcase.read.text import Text, split_lines, unfenced
+from goldcase.read.reader import ROWS, Block, Reader, Record
+from goldcase.read.text import Text, as_cell, split_lines, unfenced
 
 _BLOCK_RECORDS = 100_000
+_LINES_FOR_A_SHAPE = 5
+_TEXT = pl.col("text")
 _META_LINE = r'^\s*\{\s*"_meta"\s*:'
 _TREE = JsonTree()
 
@@ -41,23 +47,54 @@ class JsonReader(Reader):
         )
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
-        return (json_block(texts, wanted) for texts in self._texts())
+        if self._document is not None:
+            yield from on_threads(lambda texts: self._block(texts, wanted), self.texts())
+            return
+        above = 0
+        for block, lines in on_threads(lambda at: self._of_lines(at, wanted), self.text.chunks()):
+            if block.rows.height:
+                yield Block(block.rows.with_columns(pl.col("row") + above), block.cells)
+            above += lines
 
     def records(self) -> Iterator[Record]:
-        return (json_record(*pair) for texts in self._texts() for pair in texts.iter_rows())
+        return (json_record(*pair) for texts in self.texts() for pair in texts.iter_rows())
 
-    def _texts(self) -> Iterator[pl.DataFrame]:
+    def texts(self) -> Iterator[pl.DataFrame]:
+        """The `row` and `text` of each record."""
         frames = (
             self._lines() if self._document is None else self._document.iter_slices(_BLOCK_RECORDS)
         )
-        for frame in frames:
-            notes = [
-                row
-                for row, line in frame.filter(pl.col("text").str.contains(_META_LINE)).iter_rows()
-                if self._is_note(json_record(row, line))
-            ]
-            if (records := frame.filter(~pl.col("row").is_in(notes))).height:
-                yield records
+        return (records for frame in frames if (records := self._records_among(frame)).height)
+
+    def _of_lines(self, chunk: bytes, wanted: Sequence[str]) -> tuple[Block, int]:
+        """With rows counted from the chunk's start, and the number of its lines."""
+        shape = _shape_of(chunk, wanted)
+        if shape and as_cell(chunk).str.contains(rf"^(?:{shape.pattern}\n)*$").item():
+            cells = shape.cells(chunk)
+            lines = len(next(iter(cells.values())))
+            return _sound(pl.int_range(1, lines + 1, eager=True), cells), lines
+        texts = _numbered_lines(chunk, 1)
+        records = self._records_among(texts)
+        fits = records["text"].str.contains(f"^{shape.pattern}$") if shape else None
+        if shape is None or fits is None or not fits.any():
+            return self._block(records, wanted), texts.height
+        usual = records.filter(fits)
+        cells = shape.cells(usual["text"].str.join("\n").cast(pl.Binary).item())
+        others = self._block(records.filter(~fits), wanted)
+        return _interleaved(_sound(usual["row"], cells), others), texts.height
+
+    def _block(self, records: pl.DataFrame, wanted: Sequence[str]) -> Block:
+        if records.is_empty():
+            return Block(pl.DataFrame(schema=ROWS), {})
+        return json_block(records, wanted, self.glanced_at)
+
+    def _records_among(self, texts: pl.DataFrame) -> pl.DataFrame:
+        notes = [
+            row
+            for row, line in texts.filter(_TEXT.str.contains(_META_LINE)).iter_rows()
+            if self._is_note(json_record(row, line))
+        ]
+        return texts.filter(_TEXT.str.contains(r"\S"), ~pl.col("row").is_in(notes))
 
     def _is_note(self, record: Record) -> bool:
         return not record.fault and not self.has_key_column(record.values)
@@ -65,9 +102,8 @@ class JsonReader(Reader):
     def _lines(self) -> Iterator[pl.DataFrame]:
         first = 1
         for chunk in self.text.chunks():
-            lines = split_lines(chunk).str.strip_prefix("\ufeff")
-            yield numbered(lines, first).filter(pl.col("text").str.contains(r"\S"))
-            first += lines.len()
+            yield (lines := _numbered_lines(chunk, first))
+            first += lines.height
 
     def _nested_in_lines(self) -> pl.Series:
         """A bad line stays one record, after the others, to be rejected."""
@@ -79,6 +115,35 @@ class JsonReader(Reader):
                 broken.append(line)
         found = _TREE.texts(_TREE.holders(self, whole) if whole else [])
         return found.append(pl.Series(broken, dtype=pl.String))
+
+
+def _numbered_lines(chunk: bytes, first: int) -> pl.DataFrame:
+    return numbered(split_lines(chunk).str.strip_prefix("\ufeff"), first)
+
+
+def _shape_of(chunk: bytes, wanted: Sequence[str]) -> Shape | None:
+    """That of its first sound record."""
+    for line in islice(io.BytesIO(chunk), _LINES_FOR_A_SHAPE):
+        text = line.decode()
+        if not (re.match(_META_LINE, text) or (record := json_record(1, text)).fault):
+            return Shape.of(record.values, wanted)
+    return None
+
+
+def _sound(rows: pl.Series, cells: dict[str, pl.Series]) -> Block:
+    return Block(pl.select(row=rows, fault=pl.lit(None, pl.String)), cells)
+
+
+def _interleaved(*blocks: Block) -> Block:
+    rows = pl.concat(block.rows for block in blocks)
+    order = rows["row"].arg_sort()
+
+    def column(block: Block, name: str) -> pl.Series:
+        return block.cells.get(name, block.rows["fault"].clear(block.rows.height))
+
+    names = dict.fromkeys(name for block in blocks for name in block.cells)
+    cells = {name: pl.concat([column(at, name) for at in blocks]).gather(order) for name in names}
+    return Block(rows[order], cells)
 
 
 def _first_lines(file: RawFile, text: Text) -> list[str] | None:

@@ -45,6 +45,7 @@ class Reader(ABC):
         self.key_columns = key_columns
         self.headers: list[list[str]] = []  # one a table; none where records name their own keys
         self.records_path = ""  # where in a document they were found
+        self.glanced_at: Collection[str] = ()  # wanted names that cannot make a record malformed
         self.text = Text(file)
         self._heads = [_heads(name) for name in key_columns]
         self._warnings: dict[str, None] = {}

@@ -174,10 +174,14 @@ class Text:
         return line
 
 
+def as_cell(chunk: bytes) -> pl.Series:
+    """For polars' regular expressions, which are fast and release the GIL."""
+    return pl.Series("text", [chunk], pl.Binary).cast(pl.String)
+
+
 def split_lines(chunk: bytes) -> pl.Series:
     """A chunk's lines, each still with the carriage return that it may end in."""
-    text = pl.Series("text", [chunk], pl.Binary).cast(pl.String)
-    lines = text.str.split("\n").explode(empty_as_null=False)
+    lines = as_cell(chunk).str.split("\n").explode(empty_as_null=False)
     return lines.head(lines.len() - 1)
 
 
@@ -197,7 +201,7 @@ def line_too_long(file: RawFile, line: int) -> InputError:
 
 def _is_utf8(data: bytes) -> bool:
     try:
-        pl.Series([data], dtype=pl.Binary).cast(pl.String)  # several times faster than decode()
+        as_cell(data)  # several times faster than decode()
     except pl.exceptions.PolarsError:
         return False
     return True

@@ -15,6 +15,8 @@ WALL = pl.Datetime("us")
 NO_OFFSET = pl.lit(None, pl.Int64)
 
 _TEXT = pl.col("text")
+_EPOCH = "1970-01-01T00:00:00"
+_ENDINGS_SAMPLED = 500
 _SERIAL_1970 = 25_569
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -63,6 +65,20 @@ _RESPELT = {
     r"^([a-z ]+ [0-9]{1,2}) ([0-9]+:[0-9:.]+(?: \S+)?) ([0-9]{4})$": "$1 $3 $2",
 }
 YEAR_LAST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
+
+
+def whole_seconds(times: pl.DataFrame) -> pl.DataFrame:
+    """The commonest `rfc3339`. polars reads a fixed layout three times as fast as an offset."""
+    endings = times["text"].str.slice(len(_EPOCH))
+    known = endings.head(_ENDINGS_SAMPLED).unique()
+    known = known.filter(known.str.contains("^(?:Z|[-+][0-9:]{2,5})$"))
+    shifts = (_EPOCH + known).str.to_datetime("%+", time_unit="us", strict=False).cast(pl.Int64)
+    shift = endings.replace_strict(known, shifts, default=None, return_dtype=pl.Int64)
+    clock = _TEXT.str.head(len(_EPOCH)).str.to_datetime(
+        "%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False, cache=False
+    )
+    wall = pl.when(_has_full_year()).then(clock.cast(pl.Int64) + shift).cast(WALL)
+    return times.with_columns(wall=wall, offset=pl.lit(0, pl.Int64))
 
 
 def rfc3339(times: pl.DataFrame) -> pl.DataFrame:

@@ -15,7 +15,7 @@ import polars as pl
 
 from goldcase.config.presets import Preset
 from goldcase.names import fold
-from goldcase.parallel import map_in_order
+from goldcase.parallel.pool import on_threads
 from goldcase.progress import Progress
 from goldcase.read import templates
 from goldcase.read.files import RawFile, reading
@@ -173,7 +173,7 @@ def _write_parts(
 
     parts: list[Part] = []
     progress(f"reading {reader.file.name}")
-    for part in map_in_order(write, reader.blocks(columns.all_columns)):
+    for part in on_threads(write, reader.blocks(columns.all_columns)):
         parts.append(part)
         progress(f"reading {reader.file.name}: {sum(part.records for part in parts):,} rows")
     return parts

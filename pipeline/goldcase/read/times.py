@@ -30,6 +30,8 @@ _NO_TIME = [
     "\\n",
     "#n/a",
 ]
+_MANY = 1_000
+_YEAR_1, _YEAR_2, _YEAR_1000, _YEAR_9999 = (pl.datetime(at, 1, 1) for at in (1, 2, 1000, 9999))
 _ZERO = r"^-?0[-0:. t/z]*$"
 _SPREADSHEET_NUMBER = r"^[0-9](?:\.[0-9]+)?e\+[0-9]+$"
 _RESULT = pl.Schema(
@@ -68,8 +70,9 @@ def read_times(
             epochs = []
     common: list[Spelling] = [spellings.rfc3339, spellings.local_iso, *epochs]
     # A failed parse costs as much as a good one, so begin with what the first rows use.
-    usual = next((at for at in common if 2 * at(times.head(20))["wall"].count() > 20), None)
-    found, unread = _cascade(times, sorted(common, key=lambda spelling: spelling is not usual))
+    likely = (spellings.whole_seconds, *common) if times.height >= _MANY else ()
+    usual = next(([at] for at in likely if at(times.head(20))["wall"].count() > 10), [])
+    found, unread = _cascade(times, dict.fromkeys([*usual, *common]))
     found += formatted
     if unread.is_empty():
         return Times(_instants(found, unread, zone))
@@ -161,8 +164,10 @@ def _placed(times: pl.DataFrame, zone: str) -> pl.DataFrame:
 def _vetted(times: pl.DataFrame) -> Iterator[pl.DataFrame]:
     instant, year = pl.col("instant"), _WALL.dt.year()
     # A zero is what a missing time becomes upstream; reading it as 1970 would report it as a leak.
-    is_zero = (_WALL.cast(pl.Int64) == 0) | instant.cast(pl.Int64).eq_missing(0) | (year == 1)
-    unusable = times.select(is_zero | instant.is_null() | ~year.is_between(1000, 9998)).to_series()
+    is_zero = (_WALL.cast(pl.Int64) == 0) | instant.cast(pl.Int64).eq_missing(0)
+    is_zero |= _WALL.is_between(_YEAR_1, _YEAR_2, closed="left")
+    is_plausible = _WALL.is_between(_YEAR_1000, _YEAR_9999, closed="left")
+    unusable = times.select(is_zero | instant.is_null() | ~is_plausible).to_series()
     yield times.filter(~unusable).drop("wall", "offset")
     if unusable.any():
         yield times.filter(unusable).select(

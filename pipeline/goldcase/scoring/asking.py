@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 from goldcase.names import counted
-from goldcase.parallel import POLL_SECONDS
+from goldcase.parallel.pool import POLL_SECONDS
 from goldcase.progress import Progress
 from goldcase.results import Row, Rows
 from goldcase.scoring.calls import CallKey, Reply, call_key

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from goldcase.errors import BuildError
-from goldcase.parallel import map_in_order
+from goldcase.parallel.pool import on_threads
 from goldcase.store.builds import IN_PARTS, Build, read_files
 from goldcase_schemas.enforce import DataFrameSchema, violation
 from goldcase_schemas.tables import TABLES, population
@@ -36,7 +36,7 @@ def audit(build: Build) -> Iterator[str]:
     yield from (f"the table {table} is missing" for table in schemas if not build.files(table))
     rows: Rows = Counter()
     batches = [(table, files) for table in schemas for files in _batches(build.files(table))]
-    loaded = map_in_order(lambda batch: _load(*batch, schemas[batch[0]]), batches)
+    loaded = on_threads(lambda batch: _load(*batch, schemas[batch[0]]), batches)
     for (table, _), frame in zip(batches, loaded, strict=True):
         if frame is None:
             yield f"{table}.parquet cannot be read as that table"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from goldcase.parallel import POLL_SECONDS
+from goldcase.parallel.pool import POLL_SECONDS
 
 
 def try_lock(stream: IO[Any] | int) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.parallel import map_in_order
+from goldcase.parallel.pool import on_threads
 from goldcase.read.files import sha256_of
 from goldcase.store.builds import Build
 from goldcase.store.manifest import FORMAT_VERSION, Inputs, Manifest
@@ -36,7 +36,7 @@ class Draft:
 
     def write_parts(self, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
         """Add to the tables that are folders of parts, several parts at a time."""
-        for _ in map_in_order(lambda job: _write(*job), self._numbered(parts)):
+        for _ in on_threads(lambda job: _write(*job), self._numbered(parts)):
             pass
 
     def end_parts(self) -> None:

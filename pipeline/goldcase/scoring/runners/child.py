@@ -14,7 +14,7 @@ from pathlib import Path
 from goldcase import limits
 from goldcase.errors import RunError
 from goldcase.names import quote
-from goldcase.parallel import POLL_SECONDS
+from goldcase.parallel.pool import POLL_SECONDS
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.transcript import Transcript
 

@@ -1,0 +1,1 @@
+"""Run work side by side: on threads, in processes or on a cluster."""

@@ -1,0 +1,68 @@
+"""One way to map work over items, whichever executor runs it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Each worker holds a block in memory, and polars has threads of its own.
+WORKERS = min(4, os.cpu_count() or 1)
+# Long waits go in short steps: polars' signal handler restarts a wait that Ctrl-C should end.
+POLL_SECONDS = 0.1
+
+
+class Pool:
+    """This one works in the caller's thread."""
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """In order. `work` and the items may be sent elsewhere, and an item may be done twice."""
+        return map(work, items)
+
+
+class Threads(Pool):
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        return on_threads(work, items)
+
+
+@dataclass(frozen=True)
+class Pools:
+    """On one machine, each kind of work has a pool that suits it. A cluster serves for all."""
+
+    files: Pool = Pool()  # a file's blocks are spread over threads already
+    polars: Pool = Threads()
+    python: Pool = Pool()  # threads would only fight over the GIL
+    is_local: bool = True
+
+
+def on_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """For polars, DuckDB and hashing, which release the GIL."""
+    with ThreadPoolExecutor(WORKERS) as threads:
+        yield from in_order(threads, WORKERS, work, items)
+
+
+def in_order(
+    executor: Executor, ahead: int, work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Never more than a few items ahead of the caller, so that memory stays bounded."""
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(executor.submit(work, item))
+            if len(pending) > ahead:
+                yield _first_result(pending)
+        while pending:
+            yield _first_result(pending)
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _first_result(pending: deque[Future[Result]]) -> Result:
+    while not pending[0].done():
+        wait([pending[0]], POLL_SECONDS)
+    return pending.popleft().result()
