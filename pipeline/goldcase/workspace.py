@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from goldcase.config.load import Config
-    from goldcase.config.tables import End
     from goldcase.scoring.profiles import Profiles
     from goldcase.scoring.run import Setting
     from goldcase.sources.base import Source
@@ -102,22 +101,31 @@ class Workspace:
         as_of: date | str | None = None,
         *,
         locked: bool = False,
+        scheduler: str | None = None,
         progress: Progress = silent,
     ) -> Report:
         """Build from raw/, audit and publish. `as_of` replaces the window's end."""
-        from goldcase.build import compile_workspace
-        from goldcase.history.retention import prune
+        from goldcase.cache.receipt import unchanged_report
 
-        config = self._config()
-        report = compile_workspace(self.path, config, _end(as_of), progress, locked)[1]
-        report.warnings.extend(prune(self.path, config.history.keep_builds))
-        return report
+        if report := unchanged_report(self.path, as_of, progress):
+            return report
+        from goldcase.compiling import Order, compile_workspace
 
-    def nightly(self, as_of: date | str | None = None, *, progress: Progress = silent) -> Nightly:
+        order = Order(as_of, locked, scheduler)
+        return compile_workspace(self.path, self._config(), order, progress)[1]
+
+    def nightly(
+        self,
+        as_of: date | str | None = None,
+        *,
+        scheduler: str | None = None,
+        progress: Progress = silent,
+    ) -> Nightly:
         """Compile, verify, and hold the newest exports to the limits in `[nightly]`."""
+        from goldcase.compiling import Order
         from goldcase.nightly.job import run_nightly
 
-        return run_nightly(self.path, self._config(), _end(as_of), progress)
+        return run_nightly(self.path, self._config(), Order(as_of, scheduler=scheduler), progress)
 
     def verify(self, *, build: str | None = None, progress: Progress = silent) -> Verification:
         """Recompute the published build's hashes, and check its window and ledger again."""
@@ -248,7 +256,7 @@ class Workspace:
         """Add a filled sheet's answers to the judgements: all of them, or none."""
         from goldcase.growing.desk import open_desk
         from goldcase.growing.importing import import_sheet
-        from goldcase.read.files import given_file
+        from goldcase.read.places import given_file
 
         with open_desk(self.path, progress) as desk:
             return import_sheet(desk, given_file(self.path, Path(file).expanduser()), model)
@@ -295,7 +303,8 @@ class Workspace:
         repeat: int | None = None,
         params: Mapping[str, Any] | None = None,
         resume: bool = False,
-        jobs: int = 1,
+        jobs: int | None = None,
+        scheduler: str | None = None,
         timeout: float | None = None,
         judge: str | None = None,
         profile: str | None = None,
@@ -307,7 +316,16 @@ class Workspace:
         from goldcase.scoring.scorer import Options
 
         options = Options(
-            _listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge, profile
+            _listed(lane),
+            split,
+            repeat,
+            params or {},
+            resume,
+            jobs,
+            timeout,
+            judge,
+            profile,
+            scheduler,
         )
         return score(self._setting(build, progress), name, options)
 
@@ -319,7 +337,8 @@ class Workspace:
         repeat: int | None = None,
         params: Mapping[str, Any] | None = None,
         resume: bool = False,
-        jobs: int = 1,
+        jobs: int | None = None,
+        scheduler: str | None = None,
         timeout: float | None = None,
         judge: str | None = None,
         profile: str | None = None,
@@ -331,7 +350,16 @@ class Workspace:
         from goldcase.scoring.scorer import Options
 
         options = Options(
-            _listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge, profile
+            _listed(lane),
+            split,
+            repeat,
+            params or {},
+            resume,
+            jobs,
+            timeout,
+            judge,
+            profile,
+            scheduler,
         )
         return score_many(self._setting(build, progress), names, options)
 
@@ -346,7 +374,8 @@ class Workspace:
         repeat: int | None = None,
         params: Mapping[str, Any] | None = None,
         resume: bool = False,
-        jobs: int = 1,
+        jobs: int | None = None,
+        scheduler: str | None = None,
         timeout: float | None = None,
         judge: str | None = None,
         profile: str | None = None,
@@ -361,7 +390,16 @@ class Workspace:
         from goldcase.scoring.scorer import Options
 
         options = Options(
-            _listed(lane), split, repeat, params or {}, resume, jobs, timeout, judge, profile
+            _listed(lane),
+            split,
+            repeat,
+            params or {},
+            resume,
+            jobs,
+            timeout,
+            judge,
+            profile,
+            scheduler,
         )
         names = [os.fspath(name) for name in (before, after) if name is not None]
         return compare(self._setting(build, progress), names, options, fail_on_regression)
@@ -449,7 +487,7 @@ class Workspace:
         force: bool = False,
     ) -> Profile:
         """Save an exported profile. It is not applied."""
-        from goldcase.read.files import given_file
+        from goldcase.read.places import given_file
         from goldcase.scoring.profiles import import_profile
 
         path = given_file(self.path, Path(file).expanduser())
@@ -504,13 +542,3 @@ def _having(
 
 def _listed(given: str | Sequence[str] | None) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
-
-
-def _end(as_of: date | str | None) -> End | None:
-    from goldcase.config.base import SettingError
-    from goldcase.config.tables import parse_end
-
-    try:
-        return None if as_of is None else parse_end(as_of)
-    except SettingError as error:
-        raise ConfigError(f"--as-of: {error.cause}", error.fix) from None

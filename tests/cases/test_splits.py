@@ -7,9 +7,9 @@ import pytest
 
 from goldcase import BuildError, ConfigError
 from goldcase.cases.case import validate
-from goldcase.cases.families import find_families, name_forms
+from goldcase.cases.families import Member, find_families, name_forms, ties_of
 from goldcase.cases.rows import CaseRow
-from goldcase.cases.splits import assign_splits
+from goldcase.cases.splits import assign_splits, is_always_seen, is_rolling
 from goldcase.store.lock import Lock, read_lock, write_lock
 from goldcase_schemas.lanes import LANES
 from tests.support import INSIDE, TOO_EARLY, gold_case, rows, standing
@@ -177,11 +177,11 @@ def test_no_history_splits_a_family_or_holds_out_a_case_that_was_seen(seed, tmp_
             else:
                 present[name] = deleted.pop(name, None) or random_fields(draw)
         order = draw.sample(list(present), len(present))
-        cases = [validate(CaseRow(None, 1, at, dict(present[at])), LANES) for at in order]
+        cases = [member(at, present[at]) for at in order]
         share, lock = draw.choice([0.2, 0.5, 1]), read_lock(tmp_path)
         assign_splits(find_families(cases), share, lock)
         write_lock(tmp_path, lock)
-        held = {case.row.case_id for case in cases if case.split == "holdout"}
+        held = {case.case_id for case in cases if case.split == "holdout"}
         assert held.isdisjoint(seen)
         assert not any(
             are_tied(one, other, present) for one in held for other in present.keys() - held
@@ -193,6 +193,12 @@ def test_no_history_splits_a_family_or_holds_out_a_case_that_was_seen(seed, tmp_
         assign_splits(find_families(cases[::-1]), share, again)
         assert again == lock
     assert ever_held
+
+
+def member(case_id, fields):
+    case = validate(CaseRow(None, 1, case_id, dict(fields)), LANES)
+    ties = [tie.hashed for tie in ties_of(case)]
+    return Member(case_id, ties, is_rolling(case), is_always_seen(case))
 
 
 def random_fields(draw):

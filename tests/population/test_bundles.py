@@ -53,7 +53,7 @@ def test_a_file_that_cannot_be_opened(bench, monkeypatch):
     expected["huge.json"] = "too_large"
     assert {name: BundleFiles(root).classify(name)[0] for name in expected} == expected
 
-    def refuse(*_):  # chmod would not stop root
+    def refuse(*_, **__):  # chmod would not stop root
         raise PermissionError
 
     monkeypatch.setattr(bundle_files, "open", refuse, raising=False)

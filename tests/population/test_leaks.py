@@ -1,6 +1,5 @@
 import pytest
 
-from goldcase.read import other_times
 from tests.support import AUGUST, INSIDE, TOO_EARLY
 
 SHANGHAI = AUGUST.replace("UTC", "Asia/Shanghai")
@@ -61,8 +60,7 @@ def test_a_filter_on_another_column(bench, updated, is_the_filter):
     assert ('columns.created_at = "updated_at"' in "".join(found.values())) == is_the_filter
 
 
-def test_a_file_without_other_times_is_not_read_again(bench, monkeypatch):
-    monkeypatch.delattr(other_times, "open_reader")
+def test_numbers_in_text_are_no_other_times(bench):
     content = f"id,ts,text\ntask-12345,{INSIDE},第123456位联系人\ntask-23456,{TOO_EARLY},in 2026\n"
     assert causes(bench.export(content)) == {}
 

@@ -12,7 +12,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import goldcase.build
+import goldcase.compiling
 import goldcase.sources.kinds  # noqa: F401
 from goldcase.cli import commands, main
 

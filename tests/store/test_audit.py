@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from goldcase import BuildError
-from goldcase.population import stage
+from goldcase.population import sifting
 from goldcase_schemas.enforce import violation
 from goldcase_schemas.tables import TABLES, frame_of
 from tests.support import INSIDE, TOO_EARLY
@@ -41,14 +41,14 @@ def test_a_leaked_row_pushed_past_the_filter_stops_the_publish(bench, variables)
 
 
 def test_a_row_that_goes_missing_stops_the_publish(bench, monkeypatch):
-    by_disposition = stage.by_disposition
-    monkeypatch.setattr(stage, "by_disposition", lambda rows: by_disposition(rows.head(1)))
+    by_disposition = sifting.by_disposition
+    monkeypatch.setattr(sifting, "by_disposition", lambda rows: by_disposition(rows.head(1)))
     with pytest.raises(BuildError, match=r"the ledger has 2 rejected rows.*the tables have 1"):
         bench.export(f"id,ts\na,{INSIDE}\nb,\nc,\n").compile()
 
 
 def test_a_bundle_status_outside_the_taxonomy_stops_the_publish(bench, monkeypatch):
-    monkeypatch.setattr("goldcase.read.bundle_files._documents", lambda *_: "meh")
+    monkeypatch.setattr("goldcase.read.bundle_files.BundleFiles._read", lambda *_: "meh")
     bench.write("b.json", "{}")
     with pytest.raises(BuildError, match=r"failed its audit.*meh"):
         bench.export(f"id,ts\na,{INSIDE}\n", 'bundles.path = "b.json"').compile()

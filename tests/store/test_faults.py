@@ -16,7 +16,7 @@ import pytest
 from goldcase import InputError, Workspace
 from goldcase.store.builds import current_build
 from goldcase.store.draft import hash_files
-from goldcase.store.publish import workshop
+from goldcase.store.workshop import workshop
 from tests.support import INSIDE, rows
 
 

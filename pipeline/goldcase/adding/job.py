@@ -17,7 +17,8 @@ from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
 from goldcase.errors import ConfigError, GoldcaseError, InputError
 from goldcase.progress import Progress
-from goldcase.read.files import RawFile, find_files, given_file, is_office_lock, portable
+from goldcase.read.files import RawFile, find_files
+from goldcase.read.places import given_file, is_office_lock, portable
 from goldcase.results import Added, Row
 from goldcase.sources.kinds import KINDS
 

@@ -14,7 +14,8 @@ from goldcase.config.load import validated
 from goldcase.config.source import SourceConfig
 from goldcase.errors import ConfigError, InputError
 from goldcase.names import listing, quote, suggest
-from goldcase.read.files import RawFile, check_readable, portable
+from goldcase.read.files import RawFile, check_readable
+from goldcase.read.places import portable
 from goldcase.sources.kinds import KINDS
 
 _GUESSED_KINDS = ("export", "catalog", "overlay", "judgements", "approvals")

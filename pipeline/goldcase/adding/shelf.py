@@ -12,7 +12,8 @@ from pathlib import Path
 from goldcase.adding.naming import folder_of, slug
 from goldcase.config.source import SourceConfig
 from goldcase.errors import ConfigError, InputError
-from goldcase.read.files import RawFile, find_files, on_disk, portable, split_suffix
+from goldcase.read.files import RawFile, find_files, split_suffix
+from goldcase.read.places import on_disk, portable
 from goldcase.store.disk import replacing
 
 

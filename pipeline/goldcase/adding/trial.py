@@ -1,26 +1,30 @@
 """Read a file as compile would, and say what came of it."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
+from goldcase.cases.catalogs import Work
 from goldcase.cases.mapping import ROW
 from goldcase.cases.rows import CaseRow
 from goldcase.cases.values import vocabulary_word
+from goldcase.config.privacy import PrivacyConfig
 from goldcase.config.tables import WindowConfig
+from goldcase.context import passing_context
 from goldcase.errors import ConfigError
 from goldcase.names import counted, listing, quote
 from goldcase.population.timed_source import TimedFile
 from goldcase.population.window import resolve_window
+from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
 from goldcase.read.files import RawFile
 from goldcase.read.paths import ABSENT, dig
-from goldcase.sources.base import Context, Source
+from goldcase.sources.base import Source
 from goldcase.sources.case_files import numbered_cases
 from goldcase_schemas.fields import FIELDS
 
@@ -39,23 +43,26 @@ def try_source(
     file: RawFile, name: str, source: Source, window: WindowConfig, progress: Progress
 ) -> Trial:
     trial = Trial()
-    with tempfile.TemporaryDirectory() as scratch:
-        context = Context(window.timezone, Path(scratch), progress, trial.warnings)
+    scanner = Scanner(PrivacyConfig())
+    with passing_context(window.timezone, scanner, progress) as context:
         loaded = source.load(name, [replace(file, source=name, config=source)], context)
+        batches = [at for catalog in loaded.catalogs for at in catalog.apply(Work(list)).results]
+        trial.warnings += context.warnings
         for timed in loaded.timed:
-            _describe_export(trial, timed.files[0], window)
-    for found in loaded.all:
-        trial.records = len(found.rows)
-        trial.case_ids = {row.case_id for row in found.rows if row.case_id}
-        trial.notes += _lost(Counter(row.rejection[0] for row in found.rows if row.rejection))
-        if bare := [row for row in found.rows if row.case_id and _is_bare(row, source)]:
+            _describe_export(trial, timed.files[0], timed.folder, window)
+    if not source.is_timed:
+        rows = list(chain(*batches, *(found.rows for found in loaded.remarks)))
+        trial.records = len(rows)
+        trial.case_ids = {row.case_id for row in rows if row.case_id}
+        trial.notes += _lost(Counter(row.rejection[0] for row in rows if row.rejection))
+        if bare := [row for row in rows if row.case_id and _is_bare(row, source)]:
             ids = listing((row.case_id for row in bare), most=3)
             trial.notes.append(f"These have an id and nothing else, and are cases too: {ids}")
         if ROW in getattr(source, "columns", {}).get("case_id", ()):
             trial.warnings.append(numbered_cases(file))
-        trial.warnings += _unknown_words(file, name, found.rows)
+        trial.warnings += _unknown_words(file, name, rows)
         if loaded.catalogs and not any(
-            row.fields.keys() & {"claim_scope", "lanes"} for row in found.rows
+            row.fields.keys() & {"claim_scope", "lanes"} for row in rows
         ):
             trial.notes.append(
                 "Nothing says what these cases test, so their lane is unassigned. Give the source "
@@ -64,12 +71,13 @@ def try_source(
     return trial
 
 
-def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> None:
+def _describe_export(trial: Trial, file: TimedFile, cache: Path, config: WindowConfig) -> None:
     parsed = file.parsed
-    trial.records, trial.span, trial.has_ids = parsed.records, parsed.span, parsed.has_ids
-    if not parsed.span:
+    trial.records, trial.has_ids = parsed.records, parsed.has_ids
+    if not parsed.times:
         return
-    records = pl.concat(part.scan() for part in parsed.parts)
+    trial.span = parsed.times.first, parsed.times.last
+    records = pl.concat(part.scan(cache) for part in parsed.parts)
     reason = pl.col("reason")
     if parsed.has_ids:
         lacks_id = pl.col("task_id").is_null() & reason.ne_missing("malformed_row")
@@ -77,7 +85,7 @@ def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> Non
         ids = records.drop_nulls("created_at").select(pl.col("task_id").drop_nulls().hash())
         if repeats := ids.select(pl.col("task_id").is_duplicated().sum()).collect().item():
             trial.warnings.append(
-                f"{repeats:,} rows of {parsed.file.name} share their id with another, and compile "
+                f"{repeats:,} rows of {file.raw.name} share their id with another, and compile "
                 "accepts at most one for each id. If they are different records, set "
                 'columns.task_id to a template such as "{id}/{turn}"'
             )
@@ -95,7 +103,7 @@ def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> Non
     except ConfigError as error:
         trial.warnings.append(". ".join(error.args))
         return
-    first, last = (time.astimezone(window.zone) for time in parsed.span)
+    first, last = (time.astimezone(window.zone) for time in trial.span)
     is_inside = pl.col("created_at").is_between(span.start, span.end, closed="left")
     inside = records.select(is_inside.sum()).collect().item()
     trial.notes += [
@@ -104,13 +112,13 @@ def _describe_export(trial: Trial, file: TimedFile, config: WindowConfig) -> Non
     ]
     if file.exported_on and last.date() > file.exported_on:
         trial.warnings.append(
-            f"{parsed.file.name} has rows from after {file.exported_on}, which will count as "
+            f"{file.raw.name} has rows from after {file.exported_on}, which will count as "
             "leaks. If it was exported later, put that date in its name and set  "
             'exported_on = "filename"'
         )
     if not inside:
         trial.warnings.append(
-            f"no row of {parsed.file.name} is inside the window, {window.local(span.start)[:10]} "
+            f"no row of {file.raw.name} is inside the window, {window.local(span.start)[:10]} "
             f"up to {window.local(span.end)[:10]}. For this file's period, set  "
             f"end = {last.date() + timedelta(days=1)}  under [window] in goldcase.toml"
         )

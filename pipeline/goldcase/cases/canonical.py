@@ -6,22 +6,45 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
 import rfc8785
 
 from goldcase.names import storable
 from goldcase_schemas.fields import FREE_FORM, GOLD_FIELDS, INPUT_FIELDS
 
 _LARGEST_EXACT_INTEGER = 2**53 - 1
+_AS_RFC_8785 = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
+_AS_THEY_ARE = frozenset([str, int, bool, type(None)])
 _STORED_AS_JSON = (*FREE_FORM, "candidate_snapshot")
 
 
 def canonical(value: Any) -> str:
     """Raises ValueError, with the cause, for what RFC 8785 cannot hold exactly."""
-    _refuse_inexact(value)
+    try:
+        return orjson.dumps(_for_orjson(value), option=_AS_RFC_8785).decode()
+    except (TypeError, ValueError):
+        _refuse_inexact(value)
     try:
         return rfc8785.dumps(value).decode()
     except ValueError:
         raise ValueError("it holds half of a Unicode character") from None
+
+
+def _for_orjson(value: Any) -> Any:
+    """orjson is 20 times as fast. It differs on some floats, and on the order of some keys."""
+    if type(value) is dict:
+        if not (keys := "".join(value)).isascii() and max(keys) > "\uffff":
+            raise ValueError
+        inner = {key: _for_orjson(at) for key, at in value.items() if type(at) not in _AS_THEY_ARE}
+        return value | inner if inner else value
+    if type(value) is list:
+        return [at if type(at) in _AS_THEY_ARE else _for_orjson(at) for at in value]
+    if isinstance(value, float):
+        is_spelt_alike = 1e-4 < abs(value) < 1e15 and not value.is_integer()
+        return float(value) if is_spelt_alike else orjson.Fragment(rfc8785.dumps(float(value)))
+    if type(value) not in _AS_THEY_ARE:
+        raise ValueError
+    return value
 
 
 def _refuse_inexact(value: Any) -> None:

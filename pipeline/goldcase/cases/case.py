@@ -45,8 +45,7 @@ class Case:
     disputed: set[str] = field(default_factory=set)  # gold fields
     is_stale: bool = False
     findings: list[Finding] = field(default_factory=list)
-    family_id: str = ""
-    split: str = "dev"
+    withheld: frozenset[str] = frozenset()  # the fields that have a finding which is not allowed
 
     @cached_property
     def input_sha256(self) -> str | None:
@@ -55,18 +54,17 @@ class Case:
         return input_sha256(self.values | self.stored_json) if is_whole else None
 
     @property
-    def withheld(self) -> set[str]:
-        """The fields that have a finding which is not allowed."""
-        return {finding.field for finding in self.findings if not finding.allowed_because}
-
-    @property
     def needed_gold(self) -> list[str]:
         return list(dict.fromkeys(p for lane in self.lanes for p in lane.requires if is_gold(p)))
 
     @property
-    def absent_specs(self) -> list[str]:
-        known, named = self.row.terms.spec_ids, self.values.get("expected.direct", ())
-        return [] if known is None else sorted({str(name).strip() for name in named} - known)
+    def direct_gold(self) -> list[str]:
+        return sorted({str(name).strip() for name in self.values.get("expected.direct", ())})
+
+    @property
+    def lacks_specs(self) -> bool:
+        known = self.row.terms.spec_ids
+        return known is not None and not known.issuperset(self.direct_gold)
 
     def gap(self, path: str) -> Gap | None:
         """Why the case has no value at `path`, if it has none."""

@@ -1,31 +1,34 @@
 """The archives' tables: their specs, and how the gold fits them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
 from goldcase.cases.canonical import sha256
-from goldcase.cases.case import Case
 from goldcase.cases.corpus import Corpus
-from goldcase.cases.stage import Cases
+from goldcase.cases.entries import Frames
+from goldcase.cases.stage import Settled
 from goldcase.names import counted, listing
 from goldcase.privacy.scanner import Scanner
 from goldcase_schemas.tables import frame_of
 
 
-def corpus_tables(cases: Cases, scanner: Scanner, warnings: list[str]) -> dict[str, pl.DataFrame]:
+def corpus_tables(
+    corpora: Sequence[Corpus],
+    settled: Settled,
+    frames: Frames,
+    scanner: Scanner,
+    warnings: list[str],
+) -> Frames:
     rows: dict[str, list[Any]] = {"corpus": [], "archives": [], "absent_specs": []}
-    for corpus in cases.files.corpora:
-        own = [at for at in cases.by_id.values() if at.row.file.source == corpus.source]
+    for corpus in corpora:
+        own = settled.cases.filter(source=corpus.source)
+        gold = frames["direct_gold"].join(own, "at", maintain_order="left")
         rows["corpus"] += _spec_rows(corpus, scanner, warnings)
-        rows["archives"].append(_summary(corpus, own))
-        rows["absent_specs"] += (
-            (corpus.source, case.row.case_id, scanner.pseudonym(spec_id))
-            for case in own
-            for spec_id in case.absent_specs
-        )
-    return {table: frame_of(table, rows[table]) for table in rows if cases.files.corpora}
+        rows["archives"].append(_summary(corpus, own.height, gold))
+        rows["absent_specs"] += gold.filter("is_absent")["source", "case_id", "spec_id"].rows()
+    return {table: frame_of(table, rows[table]) for table in rows if corpora}
 
 
 def _spec_rows(corpus: Corpus, scanner: Scanner, warnings: list[str]) -> Iterator[tuple[str, ...]]:
@@ -42,17 +45,17 @@ def _spec_rows(corpus: Corpus, scanner: Scanner, warnings: list[str]) -> Iterato
         )
 
 
-def _summary(corpus: Corpus, cases: list[Case]) -> dict[str, Any]:
-    gold = [set(map(str, case.values.get("expected.direct", ()))) for case in cases]
+def _summary(corpus: Corpus, cases: int, gold: pl.DataFrame) -> dict[str, Any]:
+    sizes, absent = gold["at"].unique_counts().to_list(), gold.filter("is_absent")
     return {
         "source": corpus.source,
         "corpus_sha256": corpus.sha256,
         "specs": len(corpus.ids),
-        "cases": len(cases),
-        "with_gold": sum(map(bool, gold)),
-        "with_several": sum(len(ids) > 1 for ids in gold),
-        "most_gold": max(map(len, gold), default=0),
-        "gold_ids": len(set().union(*gold)),
-        "absent_ids": len({spec_id for case in cases for spec_id in case.absent_specs}),
-        "with_absent": sum(bool(case.absent_specs) for case in cases),
+        "cases": cases,
+        "with_gold": len(sizes),
+        "with_several": sum(size > 1 for size in sizes),
+        "most_gold": max(sizes, default=0),
+        "gold_ids": gold["spec_id"].n_unique(),
+        "absent_ids": absent["spec_id"].n_unique(),
+        "with_absent": absent["at"].n_unique(),
     }

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
+import polars as pl
+
+from goldcase.cases.canonical import sha256
 from goldcase.cases.case import Case
 from goldcase.names import counted, fold, quote
 from goldcase_schemas.vocabulary import NO_TARGET
@@ -27,79 +29,83 @@ class Tie(NamedTuple):
     kind: str
     value: str
 
-
-@dataclass(frozen=True)
-class Family:
-    cases: list[Case]
-    ties: dict[str, set[Tie]]  # by case
-
-    @cached_property
-    def id(self) -> str:
-        return min(self.ties)
-
-    def shown(self, tie: Tie) -> str | None:
-        """Not if it may be personal data: once normalised, that could no longer be masked."""
-        return None if tie in self._hidden else tie.value
-
-    @cached_property
-    def _hidden(self) -> set[Tie]:
-        return {tie for case in self.cases if case.withheld for tie in self.ties[case.row.case_id]}
-
-    def shared_ties(self) -> Counter[Tie]:
-        counts = Counter(tie for ties in self.ties.values() for tie in sorted(ties))
-        return Counter({tie: count for tie, count in counts.items() if count > 1})
+    @property
+    def hashed(self) -> str:
+        return sha256(f"{self.kind}:{self.value}")[:16]
 
 
-def find_families(cases: Sequence[Case]) -> list[Family]:
-    by_own_id = defaultdict(list)
-    for case in cases:
-        by_own_id[case.row.case_id.removeprefix(case.row.terms.id_prefix)].append(case.row.case_id)
-    by_own_id |= {case.row.case_id: [case.row.case_id] for case in cases}
-    ties = [set(_ties(case, by_own_id)) for case in cases]
-    holders = defaultdict(list)
-    for at, own in enumerate(ties):
-        for tie in own:
-            holders[tie].append(at)
-    families, placed = [], set[int]()
-    for first in range(len(cases)):
-        members, pending = [], [first]
-        while pending:
-            if (at := pending.pop()) not in placed:
-                placed.add(at)
-                members.append(at)
-                pending += (other for tie in ties[at] for other in holders.pop(tie, ()))
-        if members := sorted(members):
-            by_case = {cases[at].row.case_id: ties[at] for at in members}
-            families.append(Family([cases[at] for at in members], by_case))
-    return families
+@dataclass(slots=True)
+class Member:
+    """What families and splits need to know of a case."""
+
+    case_id: str
+    ties: list[str]  # hashed; the first is its own id
+    is_rolling: bool
+    is_always_seen: bool
+    family_id: str = ""
+    split: str = "dev"
 
 
-def swallowing(families: Sequence[Family]) -> Iterator[str]:
-    total = sum(len(family.cases) for family in families)
-    for family in families:
-        if len(family.cases) >= _FEWEST_TO_SWALLOW and 3 * len(family.cases) > total:
-            ((tie, count),) = family.shared_ties().most_common(1)
-            value = family.shown(tie)
-            yield (
-                f"one family has {len(family.cases):,} of the {counted(total, 'case')}, so they "
-                f"share a split and count as one in a comparison. {count:,} of them have the "
-                f"same {tie.kind}{f', {quote(value)}' if value else ''}; `family_ties` has the rest"
-            )
+Family = list[Member]
 
 
-def _ties(case: Case, by_own_id: Mapping[str, list[str]]) -> Iterator[Tie]:
-    value = case.values.get
-    yield Tie("catalog_ref", case.row.case_id)
+def own_tie(case_id: str) -> Tie:
+    return Tie("catalog_ref", case_id)
+
+
+def ties_of(case: Case) -> list[Tie]:
+    """A `catalog_ref` is as it was typed: only the whole workspace says which case it means."""
+    value, ties = case.values.get, [own_tie(case.row.case_id)]
     if ref := value("catalog_ref"):
-        yield from (Tie("catalog_ref", case_id) for case_id in by_own_id.get(ref, [ref]))
+        ties.append(own_tie(ref))
     if family := value("family"):
-        yield Tie("family", fold(family))
+        ties.append(Tie("family", fold(family)))
     target = value("gold_target") if case.row.terms.refs_are_global else None
     for identity in (value("gold_identity"), target):
         if identity and identity not in NO_TARGET:
-            yield Tie("gold_identity", identity)
-    for name in filter(None, [value("input_clues.name"), *value("aliases", [])]):
-        yield from (Tie("name", form) for form in name_forms(name))
+            ties.append(Tie("gold_identity", identity))
+    for name in filter(None, [value("input_clues.name"), *value("aliases", ())]):
+        ties += [Tie("name", form) for form in sorted(name_forms(name))]
+    return list(dict.fromkeys(ties))
+
+
+def find_families(members: Sequence[Member]) -> list[Family]:
+    """Each member is given its family's id."""
+    holders = defaultdict(list)
+    for at, member in enumerate(members):
+        for tie in member.ties:
+            holders[tie].append(at)
+    families, placed = [], set[int]()
+    for first in range(len(members)):
+        family, pending = [], [first]
+        while pending:
+            if (at := pending.pop()) not in placed:
+                placed.add(at)
+                family.append(at)
+                for tie in members[at].ties:
+                    pending += holders.pop(tie, ())
+        if family:
+            families.append([members[at] for at in sorted(family)])
+            family_id = min(member.case_id for member in families[-1])
+            for member in families[-1]:
+                member.family_id = family_id
+    return families
+
+
+def swallowing(families: Sequence[Family], shared_ties: pl.DataFrame) -> Iterator[str]:
+    total = sum(map(len, families))
+    for family in families:
+        if len(family) >= _FEWEST_TO_SWALLOW and 3 * len(family) > total:
+            own = shared_ties.filter(family_id=family[0].family_id)
+            counts = own.group_by("hash", maintain_order=True).agg(
+                pl.first("tie", "value"), pl.len()
+            )
+            _, kind, value, count = counts.sort("len", descending=True, maintain_order=True).row(0)
+            yield (
+                f"one family has {len(family):,} of the {counted(total, 'case')}, so they "
+                f"share a split and count as one in a comparison. {count:,} of them have the "
+                f"same {kind}{f', {quote(value)}' if value else ''}; `family_ties` has the rest"
+            )
 
 
 def name_forms(name: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Settle which catalog rows are cases, then lay the overlays on them."""
+"""Settle between rows that share an id, and lay an overlay on its case."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,18 +8,16 @@ from goldcase.cases.rows import CaseFile, CaseRow, merged
 from goldcase.names import counted, quote
 from goldcase_schemas.vocabulary import REJECTED_REASONS
 
-UNKNOWN_CASE = ("unknown_case", "no catalog has a case with this id")
 _CLASH = "its id is used again"
 _CLASHES_NAMED = 5
 
 
-def unique_cases(catalogs: Sequence[CaseFile], warnings: list[str]) -> dict[str, CaseRow]:
+def reject_repeats(catalogs: Sequence[CaseFile], warnings: list[str]) -> None:
     """No row of a clash wins, because nothing says which is right."""
-    cases, clashes = {}, []
+    clashes = []
     for case_id, rows in _by_id(row for file in catalogs for row in file.rows).items():
         first, *others = rows
         if all(row.file.source == first.file.source and _same(row, first) for row in others):
-            cases[case_id] = first
             _skip_copies(first, others)
         else:
             _reject_all(rows, _CLASH)
@@ -34,24 +32,22 @@ def unique_cases(catalogs: Sequence[CaseFile], warnings: list[str]) -> dict[str,
         warnings.append(
             f"the table `rejected` has the rows of {counted(len(more), 'more id')} in use twice"
         )
-    return cases
 
 
-def apply_overlays(cases: dict[str, CaseRow], overlays: Sequence[CaseFile]) -> None:
+def overlays_by_case(overlays: Sequence[CaseFile]) -> dict[str, list[CaseRow]]:
     """A later file wins. Within one file there is no "later", so its rows must not disagree."""
+    found = defaultdict(list)
     for file in overlays:
         for case_id, rows in _by_id(file.rows).items():
-            if case_id not in cases:
-                for row in rows:
-                    row.rejection = UNKNOWN_CASE
-            elif _disagree(rows):
+            if _disagree(rows):
                 _reject_all(rows, "another row sets one of these fields differently")
-            else:
-                for at, row in enumerate(rows):
-                    if original := next((other for other in rows[:at] if _same(other, row)), None):
-                        _skip_copies(original, [row])
-                    else:
-                        _lay_over(cases[case_id], row)
+                continue
+            for at, row in enumerate(rows):
+                if original := next((other for other in rows[:at] if _same(other, row)), None):
+                    _skip_copies(original, [row])
+                else:
+                    found[case_id].append(row)
+    return dict(found)
 
 
 def lost_rows(file: CaseFile) -> Iterator[str]:
@@ -66,7 +62,7 @@ def lost_rows(file: CaseFile) -> Iterator[str]:
         yield f"{file.file.places(rows)} was rejected as {reason}: {details[0]}"
 
 
-def _lay_over(case: CaseRow, overlay: CaseRow) -> None:
+def lay_over(case: CaseRow, overlay: CaseRow) -> None:
     if "candidate_snapshot" in overlay.fields:
         # The old status described the old snapshot. A declared hash stays: it is a pin.
         case.fields.pop("snapshot_status", None)

@@ -109,7 +109,7 @@ def _doubts(case: Case, gold: GoldConfig) -> Iterator[str]:
         yield "model_labelled"
     if value("provenance") == "weak":
         yield "weak_labels"
-    if case.absent_specs:
+    if case.lacks_specs:
         yield "gold_not_in_corpus"
     if case.is_stale:
         yield "stale_labels"

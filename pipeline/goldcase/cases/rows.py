@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from goldcase.cases.corpus import Corpus
 from goldcase.read.files import RawFile
 
 
@@ -49,19 +48,7 @@ class CaseFile:
     file: RawFile
     sha256: str
     rows: list[CaseRow]
-
-
-@dataclass(frozen=True)
-class CaseFiles:
-    catalogs: list[CaseFile] = field(default_factory=list)
-    overlays: list[CaseFile] = field(default_factory=list)
-    judgements: list[CaseFile] = field(default_factory=list)
-    approvals: list[CaseFile] = field(default_factory=list)
-    corpora: list[Corpus] = field(default_factory=list)
-
-    @property
-    def all(self) -> list[CaseFile]:
-        return [*self.catalogs, *self.overlays, *self.judgements, *self.approvals]
+    unlisted: int = 0  # accepted rows that are not among `rows`, since a catalog may have millions
 
 
 def merged(under: Any, over: Any) -> Any:

@@ -1,38 +1,32 @@
 """The privacy steps of a case: redact before it is hashed, and scan once it is whole."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from goldcase.cases.canonical import canonical, sha256
 from goldcase.cases.case import Case, Finding, Gap
-from goldcase.cases.rows import CaseFiles, CaseRow
+from goldcase.cases.rows import CaseRow
 from goldcase.names import fold, listing, storable
 from goldcase.privacy.scanner import Scanner
+from goldcase.privacy.suspects import suspects_among
 
 # It names a colleague on purpose, who may well go by an e-mail address.
 _UNSCANNED = ("adjudication",)
 
 
-def hide_ids(files: CaseFiles, scanner: Scanner) -> dict[str, str]:
-    """Give a pseudonym to each case whose id is personal data. Returns their ids as typed."""
-    hidden = {}
-    for row in (row for file in files.catalogs for row in file.rows):
-        shown = scanner.pseudonym(row.case_id)
-        allowed = scanner.config.reason_to_allow(row.file.source, "case_id", row.case_id, shown)
-        if shown != row.case_id and not allowed:
-            hidden[row.case_id] = shown
-    for row in (row for file in files.all for row in file.rows):
-        row.case_id = hidden.get(row.case_id, row.case_id)
-    return {shown: typed for typed, shown in hidden.items()}
-
-
-def idle_allowances(case_ids: Collection[str], scanner: Scanner) -> Iterator[str]:
+def idle_allowances(case_ids: set[str], scanner: Scanner) -> Iterator[str]:
     named = (name for entry in scanner.config.allow for name in entry.case_id)
-    if unknown := [name for name in dict.fromkeys(named) if name not in case_ids]:
+    if unknown := [
+        name
+        for name in dict.fromkeys(named)
+        if case_ids.isdisjoint([name, scanner.pseudonym(name)])
+    ]:
         yield f"[[privacy.allow]] names {listing(unknown, most=3)}, which no catalog has"
 
 
 def redact(row: CaseRow, scanner: Scanner) -> None:
+    if not scanner.config.redact_keys:
+        return
     whole = row.fields.get("candidate_snapshot")
     row.fields, row.extra, row.context = map(scanner.without, (row.fields, row.extra, row.context))
     if "snapshot_sha256" in row.fields and whole != row.fields.get("candidate_snapshot"):
@@ -41,7 +35,21 @@ def redact(row: CaseRow, scanner: Scanner) -> None:
                 del row.fields["snapshot_sha256"]
 
 
-def screen(case: Case, typed_id: str, scanner: Scanner) -> None:
+def screen_all(cases: Sequence[tuple[Case, str]], scanner: Scanner) -> None:
+    """Each comes with its id as it was typed."""
+    values = [
+        [{"case_id": at}, case.row.fields, case.row.extra, case.row.context] for case, at in cases
+    ]
+    for (case, typed_id), is_suspect in zip(cases, suspects_among(scanner, values), strict=True):
+        if is_suspect:
+            _screen(case, typed_id, scanner)
+        for path, gap in case.gaps.items():
+            if gap.detail:
+                is_withheld = path.partition(".")[0] in case.withheld
+                case.gaps[path] = Gap(gap.kind, None if is_withheld else scanner.masked(gap.detail))
+
+
+def _screen(case: Case, typed_id: str, scanner: Scanner) -> None:
     row = case.row
     fields = {"case_id": typed_id} | row.fields
     places = [(name, name, value) for name, value in fields.items() if name not in _UNSCANNED]
@@ -52,13 +60,9 @@ def screen(case: Case, typed_id: str, scanner: Scanner) -> None:
         for path, kind in dict.fromkeys(scanner.findings(value, name, key)):
             reason = scanner.config.reason_to_allow(row.file.source, path, row.case_id, typed_id)
             case.findings.append(Finding(name, storable(path), kind, reason))
-    withheld = case.withheld
-    for path, gap in case.gaps.items():
-        if gap.detail:
-            detail = None if path.partition(".")[0] in withheld else scanner.masked(gap.detail)
-            case.gaps[path] = Gap(gap.kind, detail)
+    case.withheld = frozenset(found.field for found in case.findings if not found.allowed_because)
     for name, key, _ in places:
-        if name in withheld and name.startswith("extra."):
+        if name in case.withheld and name.startswith("extra."):
             row.context.pop(key, None)
             row.extra.pop(key, None)
             row.extra[name.removeprefix("extra.")] = None

@@ -1,87 +1,147 @@
-"""Turn catalogs, overlays, judgements and approvals into cases."""
+"""Turn catalogs, overlays, judgements and approvals into cases.
 
-from collections.abc import Iterator
+Each row is checked on its own, in batches. Only then are the rows set beside each other, by
+their entries: which of them are cases, in which families, and on which side of the split.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from goldcase.cases.adjudication import decide
-from goldcase.cases.case import Case, validate
-from goldcase.cases.families import Family, find_families, swallowing
-from goldcase.cases.merge import apply_overlays, lost_rows, unique_cases
-from goldcase.cases.rows import CaseFiles
-from goldcase.cases.screening import hide_ids, idle_allowances, redact, screen
+import polars as pl
+
+from goldcase.cases.catalogs import CaseSources
+from goldcase.cases.checking import Checker
+from goldcase.cases.entries import Frames
+from goldcase.cases.families import Member, find_families, own_tie, swallowing
+from goldcase.cases.merge import lost_rows, reject_repeats
+from goldcase.cases.remarks import Remarks, reject_unknown
+from goldcase.cases.rows import CaseFile, CaseRow
+from goldcase.cases.screening import idle_allowances
 from goldcase.cases.splits import assign_splits, twins_across_the_split
-from goldcase.cases.statements import (
-    Judgement,
-    Statement,
-    approval_of,
-    by_case,
-    judgement_of,
-    weigh,
-)
 from goldcase.config.load import Config
 from goldcase.names import counted, listing, quote
 from goldcase.privacy.scanner import Scanner
-from goldcase.progress import Progress
+from goldcase.read.files import RawFile
 from goldcase.store.lock import Lock
 
 
 @dataclass(frozen=True)
-class Cases:
-    files: CaseFiles
-    by_id: dict[str, Case]
-    judgements: dict[str, list[Judgement]]
-    approvals: dict[str, list[Statement]]
-    families: list[Family]
+class Settled:
+    files: list[CaseFile]  # the catalogs, then all that is said of their cases
+    cases: pl.DataFrame  # the entries that are cases, with `at`, `family_id` and `split`
+    shared_ties: pl.DataFrame
     warnings: list[str]
     split_warnings: list[str]  # no part of a build, since the next compile would not repeat them
 
     @property
-    def task_ids(self) -> set[str]:
-        return {case.values["task_id"] for case in self.by_id.values() if "task_id" in case.values}
+    def tasks(self) -> set[str]:
+        return set(self.cases["task"].drop_nulls().to_list())
 
 
-def compile_cases(files: CaseFiles, config: Config[Any], lock: Lock, progress: Progress) -> Cases:
-    """What must be remembered is added to `lock`."""
-    scanner, warnings = Scanner(config.privacy), list[str]()
-    typed_ids = hide_ids(files, scanner)
-    rows = unique_cases(files.catalogs, warnings)
-    apply_overlays(rows, files.overlays)
-    for row in (*rows.values(), *(row for file in files.judgements for row in file.rows)):
-        redact(row, scanner)
-    judgements = by_case(files.judgements, rows, judgement_of)
-    approvals = by_case(files.approvals, rows, approval_of)
-    cases = {}
-    for count, (case_id, row) in enumerate(rows.items(), 1):
-        case = validate(row, config.lanes)
-        judged, approved = judgements.get(case_id, []), approvals.get(case_id, [])
-        if judged or approved:
-            weigh([*judged, *approved], case.input_sha256, config.gold, lock)
-            case = decide(case, judged, approved, config.gold.min_labellers, config.lanes)
-        screen(case, typed_ids.get(case_id, case_id), scanner)
-        cases[case_id] = case
-        if count % 1_000 == 0:
-            progress(f"checking cases: {count:,} of {len(rows):,}")
-    families = find_families(list(cases.values()))
+def checker_for(sources: CaseSources, config: Config[Any], lock: Lock) -> Checker:
+    scanner = Scanner(config.privacy)
+    return Checker(scanner, config.lanes, config.gold, Remarks.of(sources, scanner), lock.bindings)
+
+
+def settle(
+    sources: CaseSources,
+    catalogs: Sequence[tuple[RawFile, str]],
+    frames: Frames,
+    config: Config[Any],
+    lock: Lock,
+) -> Settled:
+    """`frames` are those of `entries`, for all the batches. `lock` gains what must be kept."""
+    entries, warnings = frames["entries"].with_row_index("at").cast({"at": pl.Int64}), list[str]()
+    files, cases = _without_repeats(catalogs, entries, frames["faults"], warnings)
+    reject_unknown(sources, set(cases["pseudonym"].to_list()))
+    for _, case_id, key, seen in frames["bindings"].join(cases, "at", "semi").iter_rows():
+        lock.bindings[case_id, key] = seen
+
+    ties = _resolved(frames["ties"].join(cases, "at", "semi", maintain_order="left"), cases)
+    hashes = ties.group_by("at", maintain_order=True).agg("hash")["hash"]
+    marks = (cases[name].to_list() for name in ("is_rolling", "is_always_seen"))
+    members = list(map(Member, cases["case_id"].to_list(), hashes.to_list(), *marks))
+    families = find_families(members)
     moves = assign_splits(families, config.split.holdout, lock)
-    warnings += (warning for file in files.all for warning in lost_rows(file))
-    warnings += [*_unexplained(judgements), *_withheld(cases), *swallowing(families)]
-    warnings += [
-        *twins_across_the_split(cases.values()),
-        *idle_allowances(cases.keys() | typed_ids.values(), scanner),
+    cases = cases.with_columns(
+        pl.Series(name, [getattr(member, name) for member in members], pl.String)
+        for name in ("family_id", "split")
+    )
+    shared, files = _shared(ties, cases), [*files, *sources.remarks]
+
+    warnings += (warning for file in files for warning in lost_rows(file))
+    warnings += [*_unexplained(cases), *_withheld(cases), *swallowing(families, shared)]
+    warnings += twins_across_the_split(cases)
+    warnings += idle_allowances({member.case_id for member in members}, Scanner(config.privacy))
+    return Settled(files, cases, shared, warnings, moves)
+
+
+def _without_repeats(
+    catalogs: Sequence[tuple[RawFile, str]],
+    entries: pl.DataFrame,
+    faults: pl.DataFrame,
+    warnings: list[str],
+) -> tuple[list[CaseFile], pl.DataFrame]:
+    """The files list only the rows that were faulty, or that share an id."""
+    raw = {(file.source, file.name): file for file, _ in catalogs}
+    is_repeated = entries["case_id"].is_duplicated()
+    columns = ("at", "source", "file", "row", "case_id", "fingerprint")
+    repeated = {
+        at: CaseRow(raw[source, name], row, case_id, {"fingerprint": fingerprint})
+        for at, source, name, row, case_id, fingerprint in entries.filter(is_repeated)[
+            columns
+        ].rows()
+    }
+    faulty = (
+        CaseRow(raw[source, name], row, case_id, rejection=(reason, detail))
+        for source, name, row, case_id, reason, detail in faults.iter_rows()
+    )
+    listed = defaultdict(list)
+    for row in sorted([*repeated.values(), *faulty], key=lambda row: row.row):
+        listed[row.file.source, row.file.name].append(row)
+    counts = entries.filter(~is_repeated).group_by("source", "file").len()
+    others = {(source, name): count for source, name, count in counts.iter_rows()}
+    files = [
+        CaseFile(file, sha256, listed[key], others.get(key, 0))
+        for key, (file, sha256) in zip(raw, catalogs, strict=True)
     ]
-    return Cases(files, cases, judgements, approvals, families, warnings, moves)
+    reject_repeats(files, warnings)
+    lost = [at for at, row in repeated.items() if row.rejection]
+    return files, entries.filter(~pl.col("at").is_in(lost))
 
 
-def _unexplained(judgements: dict[str, list[Judgement]]) -> Iterator[str]:
-    for case_id, judged in judgements.items():
-        rulings = [one for one in judged if one.role == "adjudicator"]
-        if rulings and all(one.standing == "no_note" for one in rulings):
-            yield f"{rulings[-1].row.place}: the ruling on {quote(case_id)} needs a note to count"
+def _resolved(ties: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
+    """A `catalog_ref` that is no case's id may be the ids of some, without their prefix."""
+    is_ref = (pl.col("tie") == "catalog_ref") & ~pl.col("value").is_in(cases["case_id"].implode())
+    meant = cases.select(ref="own_id", meant="case_id")
+    ties = ties.with_columns(ref=pl.when(is_ref).then("value"))
+    ties = ties.join(meant, "ref", "left", maintain_order="left_right")
+    hashes = {case_id: own_tie(case_id).hashed for case_id in ties["meant"].drop_nulls()}
+    hashed = pl.col("meant").replace_strict(hashes, default=None, return_dtype=pl.String)
+    return ties.select(
+        "at", "tie", value=pl.coalesce("meant", "value"), hash=pl.coalesce(hashed, "hash")
+    ).unique(["at", "hash"], keep="first", maintain_order=True)
 
 
-def _withheld(cases: dict[str, Case]) -> Iterator[str]:
-    if blocked := [case_id for case_id, case in cases.items() if case.withheld]:
+def _shared(ties: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `family_ties`, and the hash of each."""
+    shared = ties.filter(pl.col("hash").is_duplicated()).join(cases, "at")
+    first = pl.col("at").min().over("family_id")
+    is_hidden = pl.col("is_withheld").any().over("hash")
+    return shared.sort(first, "at", "tie", "value", "hash").select(
+        "case_id", "family_id", "tie", pl.when(~is_hidden).then("value"), "hash"
+    )
+
+
+def _unexplained(cases: pl.DataFrame) -> Iterator[str]:
+    for case_id, place in cases["case_id", "unexplained_ruling"].drop_nulls().iter_rows():
+        yield f"{place}: the ruling on {quote(case_id)} needs a note to count"
+
+
+def _withheld(cases: pl.DataFrame) -> Iterator[str]:
+    if blocked := cases.filter("is_withheld")["case_id"].to_list():
         yield (
             f"personal data or a secret blocks {counted(len(blocked), 'case')}: "
             f"{listing(blocked, most=3)}. `goldcase explain ID` says where it is"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, TypeVar
@@ -11,11 +11,10 @@ from goldcase.cases import values
 from goldcase.cases.canonical import canonical, sha256
 from goldcase.cases.case import validate
 from goldcase.cases.cells import missing_kind
-from goldcase.cases.merge import UNKNOWN_CASE
 from goldcase.cases.rows import CaseFile, CaseRow
 from goldcase.config.tables import GoldConfig
 from goldcase.names import fold, quote
-from goldcase.store.lock import Lock
+from goldcase.store.lock import Bindings
 from goldcase_schemas.fields import ANY_FIELDS, GOLD_FIELDS, UNORDERED
 
 
@@ -63,15 +62,10 @@ def approval_of(row: CaseRow) -> Statement:
     return Statement(row, _required(row, "owner"), "owner", made_at, _input_hash(row), answers)
 
 
-def by_case(
-    files: Sequence[CaseFile], case_ids: Collection[str], parse: Callable[[CaseRow], Said]
-) -> dict[str, list[Said]]:
+def by_case(files: Sequence[CaseFile], parse: Callable[[CaseRow], Said]) -> dict[str, list[Said]]:
     """In the order of the sources, files and rows. The other rows are rejected."""
     found = defaultdict(list)
     for row in (row for file in files for row in file.rows if not row.rejection):
-        if row.case_id not in case_ids:
-            row.rejection = UNKNOWN_CASE
-            continue
         try:
             said = parse(row)
         except ValueError as error:
@@ -82,21 +76,23 @@ def by_case(
 
 
 def weigh(
-    said: Sequence[Statement], input_sha256: str | None, gold: GoldConfig, lock: Lock
-) -> None:
-    """Bind those of one case's statements that have no hash, and mark those that cannot count."""
+    said: Sequence[Statement], input_sha256: str | None, gold: GoldConfig, known: Bindings
+) -> Bindings:
+    """Mark those of one case's statements that cannot count, and bind those that have no hash."""
+    bindings: Bindings = {}
     repeats: Counter[tuple[str, str]] = Counter()
     for one in said:
         if input_sha256 and not one.input_sha256:
             # By content, so that neither moving a row nor exporting it again renews it.
             content = canonical([one.voice, one.answers, one.made_at and one.made_at.isoformat()])
             repeats[one.row.file.name, content] += 1
-            key = sha256(f"{content}{repeats[one.row.file.name, content]}")[:16]
-            one.input_sha256 = lock.bindings.setdefault((one.row.case_id, key), input_sha256)
+            key = one.row.case_id, sha256(f"{content}{repeats[one.row.file.name, content]}")[:16]
+            one.input_sha256 = bindings[key] = known.get(key, input_sha256)
         if not gold.is_independent(one.person):
             one.standing = "not_independent"
         elif one.input_sha256 not in (None, input_sha256):
             one.standing = "stale"
+    return bindings
 
 
 def latest(said: Sequence[Said]) -> Said:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from goldcase.cases.catalogs import Catalog, MadeCatalog
 from goldcase.cases.rows import CaseFile, CaseRow
 from goldcase.population.ledger import by_disposition
 from goldcase.population.stage import Population
@@ -19,15 +20,14 @@ class TimedCases:
 
 
 def sift_cases(
-    sources: Sequence[TimedCases], population: Population, catalogs: list[CaseFile]
+    sources: Sequence[TimedCases], population: Population, catalogs: list[Catalog]
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     """Streams the records that are set aside, and adds the others to `catalogs`."""
     for found in sources:
-        parsed = (file.parsed for file in found.source.files)
-        files = {at.file.name: CaseFile(at.file, at.sha256, []) for at in parsed}
+        files = {at.raw.name: CaseFile(at.raw, at.parsed.sha256, []) for at in found.source.files}
         for accepted, set_aside in population.sift(found.source):
             if accepted.height:
                 file = files[accepted["file"][0]]
                 file.rows.extend(found.rows_of(file.file, accepted))
             yield from by_disposition(set_aside)
-        catalogs += files.values()
+        catalogs.append(MadeCatalog(list(files.values())))

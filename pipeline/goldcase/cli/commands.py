@@ -9,7 +9,7 @@ import typer
 from goldcase import QueryError, Report, __version__
 from goldcase.cli import asking, exporting, growing, profiles, scoring, setup
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
-from goldcase.cli.shared import BuildOption, FormatOption, workspace_of
+from goldcase.cli.shared import BuildOption, FormatOption, Scheduler, workspace_of
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import quote
 from goldcase.report.checks import nightly_page, verification_page
@@ -78,6 +78,7 @@ def compile_(
     locked: Annotated[
         bool, typer.Option("--locked", help="Fail if goldcase.lock would change, as CI should.")
     ] = False,
+    scheduler: Scheduler = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Build from raw/, audit, and publish to compiled/current.
@@ -85,12 +86,18 @@ def compile_(
     Example:  goldcase compile --as-of 2026-08-09
     """
     with progress_display() as progress:
-        report = workspace_of(context).compile(as_of, locked=locked, progress=progress)
+        workspace = workspace_of(context)
+        report = workspace.compile(as_of, locked=locked, scheduler=scheduler, progress=progress)
     _show_report(report, form)
 
 
 @app.command()
-def nightly(context: typer.Context, as_of: AsOf = None, form: FormatOption = Format.TABLE) -> None:
+def nightly(
+    context: typer.Context,
+    as_of: AsOf = None,
+    scheduler: Scheduler = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
     """Compile, verify, and apply the limits in [nightly].
 
     Exits with 1 if one is broken; the clean build is published either way.
@@ -98,7 +105,7 @@ def nightly(context: typer.Context, as_of: AsOf = None, form: FormatOption = For
     Example:  goldcase nightly --format md
     """
     with progress_display() as progress:
-        result = workspace_of(context).nightly(as_of, progress=progress)
+        result = workspace_of(context).nightly(as_of, scheduler=scheduler, progress=progress)
     warn(result.report.warnings)
     columns = ("source", "check", "value", "limit", "passed")
     show(result, nightly_page(result), (columns, result.checks), form)

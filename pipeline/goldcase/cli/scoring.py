@@ -12,7 +12,15 @@ import typer
 
 from goldcase import Comparison, ConfigError, Plan, RunError, Scores, Workspace
 from goldcase.cli.output import Format, progress_display, show, warn
-from goldcase.cli.shared import BuildOption, FormatOption, Lanes, Params, params_of, workspace_of
+from goldcase.cli.shared import (
+    BuildOption,
+    FormatOption,
+    Lanes,
+    Params,
+    Scheduler,
+    params_of,
+    workspace_of,
+)
 from goldcase.names import quote
 from goldcase.progress import Progress
 from goldcase.report.comparison import comparison_page
@@ -32,7 +40,15 @@ Repeat = Annotated[
         help="Calls a case. Default 2, which is also the least that checks determinism.",
     ),
 ]
-Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Processes side by side.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        help="Processes side by side. Default 1, or a cluster's threads.",
+    ),
+]
 Timeout = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="For one case. Default: the scorer's, or 60."),
@@ -64,7 +80,8 @@ def score(
     split: Split = None,
     repeat: Repeat = None,
     param: Params = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     timeout: Timeout = None,
     judge: Judge = None,
     profile: ProfileName = None,
@@ -88,7 +105,7 @@ def score(
     _clear(junit, workspace)
     with _scoring() as progress:
         result = workspace.score_many(
-            *names, jobs=jobs, timeout=timeout, progress=progress, **options
+            *names, jobs=jobs, scheduler=scheduler, timeout=timeout, progress=progress, **options
         )
     warn(result.warnings)
     if len(names) == 1:
@@ -115,7 +132,8 @@ def compare(
     split: Split = None,
     repeat: Repeat = None,
     param: Params = None,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     timeout: Timeout = None,
     judge: Judge = None,
     profile: ProfileName = None,
@@ -138,7 +156,8 @@ def compare(
     if dry:
         names = [before] if after is None else [before, after]
         return _show_plan(workspace.plan(*names, draft=after is None, **options), form)
-    options |= {"jobs": jobs, "timeout": timeout, "fail_on_regression": fail_on_regression}
+    options |= {"jobs": jobs, "scheduler": scheduler, "timeout": timeout}
+    options |= {"fail_on_regression": fail_on_regression}
     _clear(junit, workspace)
     with _scoring() as progress:
         result = workspace.compare(before, after, progress=progress, **options)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import signal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,11 +13,27 @@ from goldcase.cli.output import Format
 from goldcase.names import quote
 from goldcase.report.layout import printable
 
+
+def _outlive_closed_sockets(address: str | None) -> str | None:
+    """`main` lets a closed pipe end us without a word, which a lost cluster must not."""
+    if address is not None:
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    return address
+
+
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 BuildOption = Annotated[
     str | None,
     typer.Option(
         "--build", metavar="BUILD", help="A build's id, a tag or previous. Default: current."
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Run the work on this Dask cluster, which shares the workspace's disk.",
+        callback=_outlive_closed_sockets,
     ),
 ]
 Lanes = Annotated[

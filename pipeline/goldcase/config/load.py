@@ -75,6 +75,7 @@ class Config(Generic[AnySource]):
     split: SplitConfig
     history: HistoryConfig
     sha256: str  # of the settings that shape a build's tables
+    text: str
 
 
 def load_config(root: Path, kinds: Mapping[str, type[AnySource]]) -> Config[AnySource]:
@@ -100,7 +101,7 @@ def parse_config(text: str, kinds: Mapping[str, type[AnySource]]) -> Config[AnyS
         raise ConfigError(f"{place}: {'.'.join(error.key)}: {error.cause}", error.fix) from None
     as_written = (file.scorers, file.scoring, file.gates, file.privacy, file.split, file.history)
     digest = _digest(file, sources)
-    return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest)
+    return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest, text)
 
 
 def read_config(path: Path) -> str:

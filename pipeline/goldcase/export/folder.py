@@ -9,7 +9,7 @@ from pathlib import Path
 from goldcase.errors import ConfigError
 from goldcase.export.base import Files, json_file
 from goldcase.names import listing, quote
-from goldcase.read.files import sha256_of
+from goldcase.read.hashing import sha256_of
 from goldcase.results import Row
 from goldcase.store.disk import holding
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,19 +14,20 @@ from typing import Any
 from goldcase.adding.naming import slug, unused
 from goldcase.cases.canonical import sha256
 from goldcase.cases.case import Case
-from goldcase.cases.stage import Cases, compile_cases
 from goldcase.cases.timed import sift_cases
 from goldcase.config.edit import ConfigText, editing
 from goldcase.config.load import parse_config
+from goldcase.context import passing_context
 from goldcase.errors import BuildError, ConfigError
+from goldcase.growing.cases import Cases, whole_cases
 from goldcase.names import is_text, listing, quote, storable, suggest
 from goldcase.population.stage import Population
 from goldcase.population.window import Window, resolve_window
 from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
-from goldcase.read.files import on_disk
+from goldcase.read.places import on_disk
 from goldcase.results import Written
-from goldcase.sources.base import Context, Source
+from goldcase.sources.base import Source
 from goldcase.sources.kinds import KINDS
 from goldcase.sources.loading import load_sources
 from goldcase.store.builds import current_build
@@ -49,15 +49,12 @@ class Desk:
     @cached_property
     def cases(self) -> Cases:
         sources = {name: at for name, at in self.config.sources.items() if at.holds_cases}
-        with tempfile.TemporaryDirectory() as scratch:
-            context = Context(self.config.window.timezone, Path(scratch), self._progress, [])
+        with passing_context(self.config.window.timezone, self.scanner, self._progress) as context:
             loaded = load_sources(self.root, sources, context)
             if loaded.timed_cases:
-                population = Population(
-                    self.root, self._window(loaded.dates), self.scanner, self._progress
-                )
+                population = Population(self.root, self._window(loaded.dates), context)
                 deque(sift_cases(loaded.timed_cases, population, loaded.catalogs), maxlen=0)
-        return compile_cases(loaded, self.config, read_lock(self.root) or Lock(), self._progress)
+            return whole_cases(loaded, self.config, read_lock(self.root) or Lock())
 
     @property
     def window_end(self) -> datetime | None:
@@ -71,7 +68,7 @@ class Desk:
         return resolve_window(self.config.window, self.window_end, dates)
 
     def kept_already(self, content: str, case_ids: Iterable[str]) -> Written | None:
-        same = (found.file for found in self.cases.files.all if found.sha256 == sha256(content))
+        same = (found.file for found in self.cases.files if found.sha256 == sha256(content))
         return next((Written(file.name, file.source, list(case_ids), []) for file in same), None)
 
     def named(self, case_ids: Sequence[str]) -> list[Case]:

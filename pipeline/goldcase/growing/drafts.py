@@ -18,7 +18,7 @@ from goldcase.growing.sampling import lot, quotas
 from goldcase.history.staleness import staleness
 from goldcase.names import counted, quote, suggest
 from goldcase.population.bundles import stratum_of, week_of
-from goldcase.population.stage import published_name
+from goldcase.population.columns import published_name
 from goldcase.read.bundle_files import BundleFiles
 from goldcase.read.paths import dig
 from goldcase.results import Drafted, Rows, Written

@@ -12,7 +12,8 @@ from goldcase.growing.answers import Answer, FilledSheet
 from goldcase.growing.desk import Desk, json_lines
 from goldcase.growing.questions import Questions
 from goldcase.names import counted, fold, listing, quote
-from goldcase.read.files import RawFile, portable, reading
+from goldcase.read.files import RawFile, reading
+from goldcase.read.places import portable
 from goldcase.results import Written
 
 _SHEET = "sheet_sha256"

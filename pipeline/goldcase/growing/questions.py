@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from goldcase.cases.case import Case
-from goldcase.cases.stage import Cases
+from goldcase.growing.cases import Cases
 from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.lanes import ALTERNATIVES
 from goldcase_schemas.vocabulary import NO_TARGET

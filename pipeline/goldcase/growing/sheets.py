@@ -16,7 +16,7 @@ from goldcase.growing.questions import Questions, how_to_answer
 from goldcase.growing.sampling import lot
 from goldcase.growing.workbook import Sheet, as_workbook
 from goldcase.names import counted, fold, listing, quote, suggest
-from goldcase.read.files import portable
+from goldcase.read.places import portable
 from goldcase.report.data_formats import as_csv
 from goldcase.results import Written
 

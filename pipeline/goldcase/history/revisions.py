@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from goldcase.build import compile_workspace
+from goldcase.compiling import Order, compile_workspace
 from goldcase.config.load import CONFIG_FILE, load_config
 from goldcase.errors import BuildError, GoldcaseError, InputError, RunError
 from goldcase.git import find_revision
@@ -41,7 +41,7 @@ def build_of_revision(
         # An end that follows the clock or the exports would differ for no reason in the revision.
         follows = config.window.end == "today" or (config.window.end == "latest" and absent)
         end = current_build(root).manifest.edge("end") if follows else None
-        return compile_workspace(copy, replace(config, sources=sources), end, progress)[0]
+        return compile_workspace(copy, replace(config, sources=sources), Order(end), progress)[0]
     except GoldcaseError as error:
         cause, fix = error.args
         raise BuildError(f"cannot compile the revision {quote(name)}: {cause}", fix) from None

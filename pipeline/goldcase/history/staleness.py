@@ -7,7 +7,8 @@ from pathlib import Path
 from goldcase.config.load import CONFIG_FILE, Config
 from goldcase.errors import InputError
 from goldcase.names import listing
-from goldcase.read.files import on_disk, sha256_of
+from goldcase.read.hashing import sha256_of
+from goldcase.read.places import on_disk
 from goldcase.sources.base import Source
 from goldcase.store.builds import Build
 

@@ -9,7 +9,7 @@ from goldcase.names import listing, quote, suggest
 from goldcase.progress import silent
 from goldcase.store.builds import Build, current_build, kept_builds
 from goldcase.store.disk import write_whole
-from goldcase.store.publish import workshop
+from goldcase.store.workshop import workshop
 
 _TAGS = "compiled/tags.json"
 _ID_START = re.compile("[0-9a-f]{4,16}")
@@ -42,16 +42,16 @@ def named_build(root: Path, name: str) -> Build | None:
         kept.pop(current_build(root).manifest.build_id, None)
         if not kept:
             raise BuildError("there is no build before this one", "Name a git revision instead.")
-        return list(kept.values())[-1]
+        return list(kept.values())[-1].held()
     if build_id := read_tags(root).get(name):
         if build_id not in kept:
             cause = f"the tag {quote(name)} names the build {build_id}, which is gone or damaged"
             raise BuildError(cause, "Compile the files that it was made from, or delete the tag.")
-        return kept[build_id]
+        return kept[build_id].held()
     found = [at for at in kept if _ID_START.fullmatch(name) and at.startswith(name)]
     if len(found) > 1:
         raise BuildError(f"{quote(name)} is the start of {listing(found, most=3)}", _SEE_BUILDS)
-    return kept[found[0]] if found else None
+    return kept[found[0]].held() if found else None
 
 
 def set_tag(root: Path, name: str, build: str | None, force: bool) -> str:

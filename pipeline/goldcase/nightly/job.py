@@ -4,9 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from goldcase.build import compile_workspace
+from goldcase.compiling import Order, compile_workspace
 from goldcase.config.load import Config
-from goldcase.config.tables import End
 from goldcase.errors import BuildError
 from goldcase.history.retention import prune
 from goldcase.nightly.changes import changes
@@ -16,15 +15,14 @@ from goldcase.results import Nightly
 from goldcase.sources.base import Source
 from goldcase.store.builds import current_build
 from goldcase.store.verify import verify
+from goldcase.store.workshop import workshop
 
 
-def run_nightly(
-    root: Path, config: Config[Source], as_of: End | None, progress: Progress
-) -> Nightly:
+def run_nightly(root: Path, config: Config[Source], order: Order, progress: Progress) -> Nightly:
     before = None
     with suppress(BuildError):
         before = current_build(root)
-    build, report = compile_workspace(root, config, as_of, progress)
+    build, report = compile_workspace(root, config, order, progress)
     verification = verify(root, build, progress)
     limits = {
         name: limit
@@ -34,5 +32,8 @@ def run_nightly(
     checks = list(check_limits(build, limits, ZoneInfo(config.window.timezone)))
     passed = verification.passed and all(check["passed"] for check in checks)
     changed = changes(before, build)
-    report.warnings.extend(prune(root, config.history.keep_builds))  # now that `before` is read
+    if before and config.history.keep_builds == 1:
+        del before  # which the compile had to spare
+        with workshop(root, progress) as scratch:
+            report.warnings.extend(prune(root, 1, scratch))
     return Nightly(report.build_id, passed, checks, changed, verification, report)

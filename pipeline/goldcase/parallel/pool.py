@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -23,6 +23,9 @@ class Pool:
         """In order. `work` and the items may be sent elsewhere, and an item may be done twice."""
         return map(work, items)
 
+    def rest(self) -> None:
+        """Free whatever it holds, until it is used again."""
+
 
 class Threads(Pool):
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -33,9 +36,9 @@ class Threads(Pool):
 class Pools:
     """On one machine, each kind of work has a pool that suits it. A cluster serves for all."""
 
-    files: Pool = Pool()  # a file's blocks are spread over threads already
-    polars: Pool = Threads()
-    python: Pool = Pool()  # threads would only fight over the GIL
+    files: Pool = field(default_factory=Pool)  # a file's blocks are spread over threads already
+    polars: Pool = field(default_factory=Threads)
+    python: Pool = field(default_factory=Pool)  # threads would only fight over the GIL
     is_local: bool = True
 
 
@@ -46,7 +49,11 @@ def on_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
 
 def in_order(
-    executor: Executor, ahead: int, work: Callable[[Item], Result], items: Iterable[Item]
+    executor: Executor,
+    ahead: int,
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    waiting: Callable[[], None] = lambda: None,
 ) -> Iterator[Result]:
     """Never more than a few items ahead of the caller, so that memory stays bounded."""
     pending: deque[Future[Result]] = deque()
@@ -54,15 +61,16 @@ def in_order(
         for item in items:
             pending.append(executor.submit(work, item))
             if len(pending) > ahead:
-                yield _first_result(pending)
+                yield _first_result(pending, waiting)
         while pending:
-            yield _first_result(pending)
+            yield _first_result(pending, waiting)
     finally:
         for future in pending:
             future.cancel()
 
 
-def _first_result(pending: deque[Future[Result]]) -> Result:
+def _first_result(pending: deque[Future[Result]], waiting: Callable[[], None]) -> Result:
     while not pending[0].done():
         wait([pending[0]], POLL_SECONDS)
+        waiting()
     return pending.popleft().result()

@@ -1,17 +1,12 @@
-"""Classify the bundle of each accepted row, and count the statuses by stratum."""
+"""Which accepted rows have a bundle, what became of it, and the statuses by stratum."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
 import polars as pl
 
 from goldcase.config.bundles import BundlesConfig
-from goldcase.population.masking import Masker
-from goldcase.population.timed_source import TimedSource
-from goldcase.population.window import Window
-from goldcase.progress import Progress
 from goldcase.read import templates
-from goldcase.read.bundle_files import BundleFiles
-from goldcase.read.timed import value_column
+from goldcase.read.parsed import value_column
 from goldcase_schemas.tables import frame_of
 
 _STATUS = pl.col("bundle_status")
@@ -19,69 +14,46 @@ _OWN_DIMENSIONS = ("all", "week")
 _BLANK_STRATUM = "(blank)"
 
 
-class BundleChecker:
-    """Opens each of a source's bundle files once, however many rows share it."""
-
-    def __init__(self, root: Path, source: TimedSource, masker: Masker, progress: Progress) -> None:
-        self._files = BundleFiles(root)
-        self._source = source
-        self._progress = progress
-        self._masker = masker
-        self._seen: dict[str, tuple[str, str, str | None]] = {}  # the name to show, status, hash
-        self._tasks = [frame_of("task_bundles")]
-
-    def with_status(self, accepted: pl.DataFrame) -> pl.DataFrame:
-        config = self._source.bundles
-        if config is None:
-            return accepted.with_columns(bundle_status=pl.lit("not_expected"))
-        settled = (
-            pl.when(_expected(config)).then(_declared(config)).otherwise(pl.lit("not_expected"))
-        )
-        rows = accepted.with_columns(bundle_status=settled)
-        if config.path is None:
-            return rows.with_columns(_STATUS.fill_null("unclassified"))
-        to_open = _STATUS.is_null() | (_STATUS == "readable")
-        names = rows.select(
-            pl.when(to_open).then(templates.filled(config.path, _column))
-        ).to_series()
-        slots = templates.slots(config.path)
-        hidden = rows.with_columns(
-            self._masker.pseudonyms(rows.select(_column(slot)).to_series(), slot)
-            for slot in dict.fromkeys(slots)
-        )
-        tasks = hidden.select(
-            source=pl.lit(self._source.name),
-            task_id=self._masker.pseudonyms(rows["task_id"], "task_id"),
-            file=templates.filled(config.path, _column),
-        ).filter(names.is_not_null())
-        self._tasks.append(tasks)
-        shown = dict(zip(names.drop_nulls(), tasks["file"], strict=True))
-        found = {name: self._check(name, shown[name], config) for name in sorted(shown)}
-        on_disk = names.replace_strict(found, default="no_reference", return_dtype=pl.String)
-        return rows.with_columns(bundle_status=pl.when(to_open).then(on_disk).otherwise(_STATUS))
-
-    def tables(self) -> dict[str, pl.DataFrame]:
-        rows = ((self._source.name, *self._seen[name]) for name in sorted(self._seen))
-        return {"bundles": frame_of("bundles", rows), "task_bundles": pl.concat(self._tasks)}
-
-    def _check(self, name: str, shown: str, config: BundlesConfig) -> str:
-        if name not in self._seen:
-            self._seen[name] = shown, *self._files.classify(name, config.requires)
-            if len(self._seen) % 1_000 == 0:
-                self._progress(f"checking the bundles of {self._source.name}: {len(self._seen):,}")
-        return self._seen[name][1]
+def declared_status(config: BundlesConfig) -> pl.Expr:
+    """As far as the export settles it; null where only the file can."""
+    settled = pl.when(_expected(config)).then(_declared(config)).otherwise(pl.lit("not_expected"))
+    if config.path is None:
+        return settled.fill_null("unclassified")
+    return pl.when(settled != "readable").then(settled)
 
 
-def count_statuses(accepted: pl.DataFrame, source: TimedSource, window: Window) -> pl.DataFrame:
+def bundles_to_open(accepted: pl.LazyFrame, path: str) -> pl.DataFrame:
+    """`row`, `task_id` and `file`."""
+    named = accepted.filter(_STATUS.is_null()).select(
+        "row", "task_id", file=templates.filled(path, _column)
+    )
+    return named.drop_nulls("file").collect()
+
+
+def with_statuses(accepted: pl.DataFrame, opened: pl.DataFrame | None) -> pl.DataFrame:
+    """`opened` has the `row` and `bundle_status` of those that `bundles_to_open` gave."""
+    if "bundle_status" not in accepted.columns:
+        return accepted.with_columns(bundle_status=pl.lit("not_expected"))
+    if opened is None:
+        return accepted
+    found = pl.col("row").replace_strict(
+        opened["row"], opened["bundle_status"], default="no_reference", return_dtype=pl.String
+    )
+    return accepted.with_columns(_STATUS.fill_null(found))
+
+
+def count_statuses(
+    accepted: pl.DataFrame, source: str, strata: Sequence[str], zone: str
+) -> pl.DataFrame:
     """Rows of `bundle_counts` for one part."""
     expected = accepted.filter(_STATUS != "not_expected")
     if expected.is_empty():
         return frame_of("bundle_counts")
-    dimensions = {"all": pl.lit("all"), "week": week_of(window.zone.key)}
-    for name in source.strata:
+    dimensions = {"all": pl.lit("all"), "week": week_of(zone)}
+    for name in strata:
         dimensions[f"raw_{name}" if name in _OWN_DIMENSIONS else name] = stratum_of(_column(name))
     return pl.concat(
-        expected.with_columns(source=pl.lit(source.name), dimension=pl.lit(name), stratum=stratum)
+        expected.with_columns(source=pl.lit(source), dimension=pl.lit(name), stratum=stratum)
         .group_by("source", "dimension", "stratum", "bundle_status")
         .agg(bundles=pl.len().cast(pl.Int64))
         for name, stratum in dimensions.items()

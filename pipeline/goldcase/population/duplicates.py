@@ -1,36 +1,34 @@
 """Decide between the rows of one source that share an id."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from goldcase.errors import InputError
 from goldcase.population.timed_source import TimedSource
-from goldcase.read.timed import value_column
+from goldcase.read.parsed import ID_HASH, value_column
 
 # Nightly exports repeat nearly every id, so repeats are compared a share at a time.
 _ROWS_AT_ONCE = 1_000_000
 
 # A row without a time says nothing about the others with its id.
 _COMPARABLE = pl.col("task_id").is_not_null() & pl.col("created_at").is_not_null()
-_ID_HASH = pl.col("task_id").hash()
 
 
 @dataclass(frozen=True)
 class JudgedPart:
     file: int  # its file's place in the source; the newest is highest
     records: pl.LazyFrame
-    has_ids: bool
+    id_hashes: Callable[[], pl.Series] | None  # None if its file has no ids
 
 
 def find_duplicates(parts: Sequence[JudgedPart]) -> dict[int, pl.DataFrame]:
     """By part: the rows set aside, each with its reason and the file and row that caused it."""
-    named = {index: part for index, part in enumerate(parts) if part.has_ids}
+    named = {index: part for index, part in enumerate(parts) if part.id_hashes}
     if not named:
         return {}
-    ids = pl.concat(part.records.select(_ID_HASH.alias("id")) for part in named.values())
-    hashes = ids.collect()["id"].sort()
+    hashes = pl.concat(part.id_hashes() for part in parts if part.id_hashes).sort()
     repeats = hashes.filter(hashes == hashes.shift())
     if repeats.is_empty():
         return {}
@@ -40,7 +38,7 @@ def find_duplicates(parts: Sequence[JudgedPart]) -> dict[int, pl.DataFrame]:
         for share in range(shares)
         for ids in [repeats.filter(repeats % shares == share).unique()]
     )
-    by_part = verdicts.partition_by("part", as_dict=True, include_key=False)
+    by_part = verdicts.sort("part", "row").partition_by("part", as_dict=True, include_key=False)
     return {part: frame for (part,), frame in by_part.items()}
 
 
@@ -48,7 +46,7 @@ def _rows_with(hashes: pl.Series, index: int, part: JudgedPart) -> pl.DataFrame:
     # Null and empty are one value here, or the same row as CSV and as JSON would differ.
     values = pl.col(f"^{value_column('')}(?s:.*)$").fill_null("")
     return (
-        part.records.filter(_COMPARABLE, _ID_HASH.is_in(hashes.implode()))
+        part.records.filter(_COMPARABLE, ID_HASH.is_in(hashes.implode()))
         .select(
             "task_id",
             "row",
@@ -111,24 +109,24 @@ def _verdict(rows: pl.DataFrame, reason: str, file: pl.Expr, row: pl.Expr) -> pl
 
 
 def with_duplicates(
-    records: pl.DataFrame, verdicts: pl.DataFrame, files: list[str]
-) -> pl.DataFrame:
+    records: pl.LazyFrame, verdicts: pl.DataFrame, files: list[str]
+) -> pl.LazyFrame:
     verdict = pl.col("verdict").cast(pl.String)
     other_file = pl.col("other_file").replace_strict(dict(enumerate(files)), default=None)
     detail = pl.format("{}{}:{}", verdict.replace(_DETAILS), other_file, "other_row")
     return (
-        records.join(verdicts, on="row", how="left", maintain_order="left")
+        records.join(verdicts.lazy(), on="row", how="left", maintain_order="left")
         .with_columns(reason=pl.coalesce("reason", verdict), detail=pl.coalesce("detail", detail))
-        .select(records.columns)
+        .drop("verdict", "other_file", "other_row")
     )
 
 
 def refuse_overlap_without_ids(source: TimedSource) -> None:
     """Rows without ids cannot be matched across files, so shared time would count twice."""
     spans = sorted(
-        (file.parsed.span, file.parsed.file.name, file.parsed.has_ids)
+        ((times.first, times.last), file.raw.name, file.parsed.has_ids)
         for file in source.files
-        if file.parsed.span
+        if (times := file.parsed.times)
     )
     for at, ((_, end), name, has_ids) in enumerate(spans):
         for (start, _), other, other_has_ids in spans[at + 1 :]:

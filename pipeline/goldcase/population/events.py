@@ -1,17 +1,17 @@
 """The rows of `events`, and how each kind of event stands at the window's end."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import polars as pl
 
 from goldcase.config.events import EventRules
 from goldcase.names import listing
-from goldcase.population.masking import Masker
 from goldcase.population.window import Window
 from goldcase.read import templates
-from goldcase.read.timed import value_column
+from goldcase.read.parsed import value_column
 from goldcase_schemas.tables import dtypes, frame_of
 from goldcase_schemas.vocabulary import DEAD_KINDS, REJECTED_REASONS
 
@@ -22,40 +22,46 @@ _KIND, _REASON, _TIME = map(pl.col, ("kind", "reason", "created_at"))
 _TOTALS = (pl.sum("events", "rejected"), pl.max("last_seen"))
 
 
+@dataclass(frozen=True)
+class KindCount:
+    kind: str
+    events: int
+    rejected: int
+    last_seen: datetime | None
+
+
+def event_rows(
+    records: pl.DataFrame, rules: EventRules, window: Window
+) -> tuple[pl.DataFrame, list[KindCount]]:
+    """One part's accepted events, and those before the window that an attribution can reach."""
+    cells = (templates.trimmed(pl.col(value_column(at))).alias(at) for at in EVENT_COLUMNS)
+    records = records.with_columns(cells).with_columns(_KIND.fill_null(_BLANK_KIND))
+    is_inside, is_older = _REASON.is_null(), _REASON == "aged_out"
+    kinds = (
+        records.filter(_REASON.ne_missing("malformed_row"))
+        .group_by("kind")
+        .agg(
+            events=is_inside.sum(),
+            rejected=_REASON.is_in(list(REJECTED_REASONS)).sum(),
+            last_seen=_TIME.filter(is_inside | is_older).max(),
+        )
+    )
+    reach = window.span.start - timedelta(minutes=max(rules.attribution.lookback_minutes))
+    is_reached = is_older & (reach <= _TIME) & _KIND.is_in(rules.attribution.to)
+    events = pl.concat([records.filter(is_inside), records.filter(is_reached)]).with_columns(
+        event_id="task_id",
+        day=_TIME.dt.convert_time_zone(window.zone.key).dt.date(),
+        in_window=is_inside,
+    )
+    return events.select(*dtypes("events")), [KindCount(*row) for row in kinds.iter_rows()]
+
+
 class EventLog:
-    """`rows` is given each part of one source; `tables` is complete after the last."""
-
-    def __init__(self, source: str, rules: EventRules, window: Window, masker: Masker) -> None:
-        self._source, self._rules, self._window, self._masker = source, rules, window, masker
-        self._kinds = [frame_of("event_kinds").select("kind", "events", "rejected", "last_seen")]
-
-    def rows(self, accepted: pl.DataFrame, set_aside: pl.DataFrame) -> pl.DataFrame:
-        """The accepted events, and those before the window that an attribution can reach."""
-        records = pl.concat(
-            self._named(frame) for frame in (accepted, set_aside.rename({"record_id": "task_id"}))
-        )
-        is_inside, is_older = _REASON.is_null(), _REASON == "aged_out"
-        self._kinds.append(
-            records.filter(_REASON.ne_missing("malformed_row"))
-            .group_by("kind")
-            .agg(
-                events=is_inside.sum().cast(pl.Int64),
-                rejected=_REASON.is_in(list(REJECTED_REASONS)).sum().cast(pl.Int64),
-                last_seen=_TIME.filter(is_inside | is_older).max(),
-            )
-        )
-        attribution = self._rules.attribution
-        reach = self._window.span.start - timedelta(minutes=max(attribution.lookback_minutes))
-        is_reached = is_older & (reach <= _TIME) & _KIND.is_in(attribution.to)
-        return (
-            records.filter(is_inside | is_reached)
-            .with_columns(
-                event_id="task_id",
-                day=_TIME.dt.convert_time_zone(self._window.zone.key).dt.date(),
-                in_window=is_inside,
-            )
-            .select(*dtypes("events"))
-        )
+    def __init__(
+        self, source: str, rules: EventRules, window: Window, kinds: Iterable[KindCount]
+    ) -> None:
+        self._source, self._rules, self._window = source, rules, window
+        self._kinds = frame_of("event_kinds", map(vars, kinds))
 
     def tables(self) -> dict[str, pl.DataFrame]:
         rules, span, zone = self._rules, self._window.span, self._window.zone
@@ -82,24 +88,13 @@ class EventLog:
             if names := kinds.filter(status=status)["kind"].to_list():
                 yield f"{where}, {status} kinds: {listing(names, most=5)}. See `goldcase events`"
 
-    def _named(self, records: pl.DataFrame) -> pl.DataFrame:
-        cells = records.select(
-            templates.trimmed(pl.col(value_column(at))).alias(at) for at in EVENT_COLUMNS
-        )
-        return (
-            records.select("source", "file", "row", "task_id", "created_at", "reason")
-            .hstack([self._masker.pseudonyms(column, column.name) for column in cells])
-            .with_columns(_KIND.fill_null(_BLANK_KIND))
-        )
-
     @cached_property
     def _standings(self) -> pl.DataFrame:
-        """Once every part has been given."""
         rules = self._rules
         declared = pl.DataFrame({"kind": rules.kinds}, {"kind": pl.String}).unique(
             maintain_order=True
         )
-        seen = pl.concat(self._kinds).group_by("kind").agg(*_TOTALS).sort("kind")
+        seen = self._kinds.group_by("kind").agg(*_TOTALS).sort("kind")
         recently = self._window.span.end - timedelta(days=rules.silent_after_days)
         is_declared, last_seen = _KIND.is_in(rules.kinds), pl.col("last_seen")
         status = (

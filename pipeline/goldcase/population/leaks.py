@@ -1,57 +1,46 @@
 """Say why a file's rows leaked, where the data shows it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import ceil
 from zoneinfo import ZoneInfo
 
-import polars as pl
-
 from goldcase.names import quote
+from goldcase.population.timed_source import TimedFile
 from goldcase.population.window import Span, Window
-from goldcase.read.other_times import columns_within
-from goldcase.read.timed import Parsed
-from goldcase_schemas.vocabulary import LEAKS
+from goldcase.read.extents import Extent
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _MOST_EAST, _MOST_WEST = 14 * _HOUR, 12 * _HOUR
 
 
-@dataclass
-class Leaks:
-    """One file's."""
-
-    rows: int = 0
-    extremes: list[datetime] = field(default_factory=list)  # each part's first and last
-
-    def add(self, set_aside: pl.DataFrame) -> None:
-        times = set_aside["created_at"].filter(set_aside["reason"].is_in(LEAKS))
-        self.rows += times.len()
-        self.extremes += [time for time in (times.min(), times.max()) if isinstance(time, datetime)]
-
-
-def causes(parsed: Parsed, leaks: Leaks, claim: Span, window: Window) -> Iterator[tuple[str, str]]:
+def causes(
+    file: TimedFile, leaks: Extent | None, claim: Span, window: Window
+) -> Iterator[tuple[str, str]]:
     """Each likely cause, by name and as a sentence."""
-    if not leaks.rows:
+    parsed = file.parsed
+    if not (leaks and parsed.times):
         return
-    first, last = min(leaks.extremes), max(leaks.extremes)
-    rows = "the leaked row is" if leaks.rows == 1 else f"all {leaks.rows:,} leaked rows are"
+    first, last = leaks.first, leaks.last
+    rows = "the leaked row is" if leaks.count == 1 else f"all {leaks.count:,} leaked rows are"
     found = [
-        *_at_an_edge(parsed, first, last, claim, window, rows),
+        *_at_an_edge(file, first, last, claim, window, rows),
         *(
             (
                 "other_column",
                 f"every row's {quote(name)} is inside what the file claims, so the export seems to "
                 f"be filtered on that column. Filter on {quote(parsed.time_column)}, or "
-                + _lower(parsed.file.setting("columns.created_at", quote(name))),
+                + _lower(file.raw.setting("columns.created_at", quote(name))),
             )
-            for name in columns_within(parsed, claim.start, claim.end)
+            for name, other in parsed.other_times.items()
+            # One time in every row is when the export was made, and no filter.
+            if other.count >= parsed.times.count
+            and claim.start <= other.first < other.last < claim.end
         ),
     ]
     yield from found
     is_one_sided = last < claim.start or first >= claim.end
-    if not found and is_one_sided and leaks.rows == parsed.timed:
+    if not found and is_one_sided and leaks.count == parsed.times.count:
         days = " to ".join(dict.fromkeys(window.local(time)[:10] for time in (first, last)))
         yield (
             "other_period",
@@ -61,21 +50,21 @@ def causes(parsed: Parsed, leaks: Leaks, claim: Span, window: Window) -> Iterato
 
 
 def _at_an_edge(
-    parsed: Parsed, first: datetime, last: datetime, claim: Span, window: Window, rows: str
+    file: TimedFile, first: datetime, last: datetime, claim: Span, window: Window, rows: str
 ) -> Iterator[tuple[str, str]]:
     is_late = first >= claim.end
     if not is_late and last >= claim.start:
         return
     edge, reach = (claim.end, last - claim.end) if is_late else (claim.start, claim.start - first)
-    own, files = (_offset(edge, zone) for zone in (window.zone, ZoneInfo(parsed.zone)))
+    own, files = (_offset(edge, zone) for zone in (window.zone, ZoneInfo(file.parsed.zone)))
     known = max(abs(own), abs(own - files))
     hours = known if reach <= known else ceil(reach / _HOUR) * _HOUR
     near = f"within {hours / _HOUR:g} {'hour' if hours == _HOUR else 'hours'} "
     near += "after the end" if is_late else "before the start"
     zones = (
         f"the export may have been cut by days of another time zone than {window.zone.key}, or its "
-        f"times may not be in {parsed.zone}. Check window.timezone and "
-        f"sources.{parsed.file.source}.timezone"
+        f"times may not be in {file.parsed.zone}. Check window.timezone and "
+        f"sources.{file.raw.source}.timezone"
     )
     if is_late and reach < _DAY and not timedelta(0) < reach <= known:
         where = "on the day after the last" if reach else "exactly at the end"

@@ -1,59 +1,90 @@
-"""Keep personal data out of what an export gives to a build."""
+"""Keep personal data out of the cache, and out of what an export gives to a build."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from goldcase.names import counted, quote
-from goldcase.population.timed_source import TimedSource
-from goldcase.privacy.columns import masked_column
+from goldcase.population.bundles import declared_status
+from goldcase.population.timed_source import Uses
+from goldcase.privacy.columns import masked_column, with_findings
 from goldcase.privacy.scanner import Scanner
-from goldcase.read.timed import value_column
+from goldcase.read.parsed import value_column
 
 _MASK = "mask:"
 
 
+@dataclass(frozen=True)
 class Masker:
-    """In two steps, since a row's bundle is found by its values as they were."""
+    """A part has a pseudonym for each finding, which tells rows apart and leads to their bundles.
 
-    def __init__(self, scanner: Scanner, source: TimedSource) -> None:
-        self._scanner, self._source = scanner, source.name
-        names = {"task_id": "task_id"} | {value_column(name): name for name in source.kept}
-        self._names = {column: name for column, name in names.items() if not self._allows(name)}
-        self._masked: Counter[str] = Counter()
+    A cell that a build shows with a plain mask has that beside it, in a twin of its column.
+    """
 
-    def with_masks(self, records: pl.DataFrame) -> pl.DataFrame:
-        """Each column that has a finding gets a masked twin. Safe to call from any thread."""
-        twins = [masked_column(self._scanner, records["detail"], "detail")]
-        for column, name in self._names.items():
-            cells = records[column]
-            if (masked := masked_column(self._scanner, cells, name)) is not cells:
-                twins.append(masked.alias(_MASK + column))
-        return records.with_columns(twins)
+    scanner: Scanner
+    source: str
+    uses: Uses
+    values: list[str]  # the names of the columns to hide
 
-    def masked(self, accepted: pl.DataFrame) -> pl.DataFrame:
-        for column, name in self._names.items():
-            if _MASK + column in accepted.columns:
-                self._masked[name] += int((accepted[_MASK + column] != accepted[column]).sum())
-        return with_masks_applied(accepted)
+    @property
+    def privacy(self) -> dict[str, Any]:
+        return self.scanner.config.model_dump()
 
-    def pseudonyms(self, cells: pl.Series, name: str) -> pl.Series:
-        if self._allows(name):
-            return cells
-        return masked_column(self._scanner, cells, name, tagged=True)
+    def hidden(self, records: pl.DataFrame) -> pl.DataFrame:
+        columns = [masked_column(self.scanner, records["detail"], "detail")]
+        for column, name in self._names(self.values).items():
+            columns += self._hidden(records[column], name)
+        if self.uses.bundles:
+            records = records.with_columns(bundle_status=declared_status(self.uses.bundles))
+        return records.with_columns(columns)
 
-    def warnings(self) -> Iterator[str]:
-        for name, cells in sorted((+self._masked).items()):
-            yield (
-                f"sources.{self._source}: {quote(name)} has personal data or a secret in "
-                f"{counted(cells, 'row')}, and is masked there. [[privacy.allow]] can allow it"
-            )
+    def position(self, file: str) -> pl.Expr:
+        """In a file that has no ids, a row is known by its place."""
+        shown = file if self._allows("task_id") else self.scanner.pseudonym(file, "task_id")
+        return pl.format("{}:{}", pl.lit(shown), "row")
+
+    def _hidden(self, cells: pl.Series, name: str) -> Iterator[pl.Series]:
+        if found := with_findings(self.scanner, cells, name):
+            is_shown = name in ("task_id", *self.uses.kept)
+            texts = found if is_shown else map(str.strip, found)
+            pseudonyms = [text and self.scanner.pseudonym(text, name) for text in texts]
+            yield cells.replace(found, pseudonyms)
+            if is_shown:
+                masks = [self.scanner.masked(text, name) for text in found]
+                yield cells.replace_strict(found, masks, default=None).alias(_MASK + cells.name)
+
+    def _names(self, values: list[str]) -> dict[str, str]:
+        names = {"task_id": "task_id"} | {value_column(name): name for name in values}
+        return {column: name for column, name in names.items() if not self._allows(name)}
 
     def _allows(self, name: str) -> bool:
-        return bool(self._scanner.config.reason_to_allow(self._source, name))
+        return bool(self.scanner.config.reason_to_allow(self.source, name))
+
+
+def count_masks(records: pl.DataFrame) -> dict[str, int]:
+    """By the user's name for each column."""
+    return {
+        twin.name.removeprefix(_MASK).removeprefix(value_column("")): twin.count()
+        for twin in _twins(records)
+    }
 
 
 def with_masks_applied(records: pl.DataFrame) -> pl.DataFrame:
-    twins = (column for column in records if column.name.startswith(_MASK))
-    return records.with_columns(twin.alias(twin.name.removeprefix(_MASK)) for twin in twins)
+    names = [twin.name.removeprefix(_MASK) for twin in _twins(records)]
+    masked = [records[_MASK + name].fill_null(records[name]).alias(name) for name in names]
+    return records.with_columns(masked) if masked else records
+
+
+def mask_warnings(source: str, counts: Mapping[str, int]) -> Iterator[str]:
+    for name, cells in sorted(counts.items()):
+        if cells:
+            yield (
+                f"sources.{source}: {quote(name)} has personal data or a secret in "
+                f"{counted(cells, 'row')}, and is masked there. [[privacy.allow]] can allow it"
+            )
+
+
+def _twins(records: pl.DataFrame) -> list[pl.Series]:
+    return [records[name] for name in records.columns if name.startswith(_MASK)]

@@ -2,16 +2,29 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 from goldcase.config.bundles import BundlesConfig
 from goldcase.config.events import EventRules
-from goldcase.read.timed import Parsed
+from goldcase.read.files import RawFile
+from goldcase.read.parsed import Parsed
 
 
 @dataclass(frozen=True)
 class TimedFile:
+    raw: RawFile
     parsed: Parsed
     exported_on: date | None
+
+
+@dataclass(frozen=True)
+class Uses:
+    """What is made of a source's columns, besides the id and the time."""
+
+    strata: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # those that reach the population, strata first
+    bundles: BundlesConfig | None = None
+    events: EventRules | None = None
 
 
 @dataclass(frozen=True)
@@ -19,8 +32,6 @@ class TimedSource:
     name: str
     kind: str
     files: list[TimedFile]  # oldest first: by date, then path
+    folder: Path  # of the cache that has their parts
     claims_window: bool
-    strata: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # those that reach the population, strata first
-    bundles: BundlesConfig | None = None
-    events: EventRules | None = None
+    uses: Uses

@@ -15,7 +15,8 @@ _SAMPLE = 200
 
 def with_findings(scanner: Scanner, cells: pl.Series, key: str) -> list[str]:
     """The distinct cells that masking would change."""
-    found = cells.drop_nulls()
+    if (found := cells.drop_nulls()).is_empty():
+        return []
     if not (scanner.forbids(key) or lead_in(key)):
         if found.head(_SAMPLE).n_unique() < _SAMPLE / 4:
             found = found.unique()
@@ -38,10 +39,6 @@ def are_suspect(scanner: Scanner, cells: pl.Series, opacity: Opacity = Opacity.P
     return suspect
 
 
-def masked_column(
-    scanner: Scanner, cells: pl.Series, key: str, *, tagged: bool = False
-) -> pl.Series:
-    """The very same series if it has no finding."""
-    mask = scanner.pseudonym if tagged else scanner.masked
-    changes = {text: mask(text, key) for text in with_findings(scanner, cells, key)}
+def masked_column(scanner: Scanner, cells: pl.Series, key: str) -> pl.Series:
+    changes = {text: scanner.masked(text, key) for text in with_findings(scanner, cells, key)}
     return cells.replace(changes) if changes else cells

@@ -39,7 +39,7 @@ class Scanner:
         elif isinstance(value, list):
             for at, inner in enumerate(value):
                 yield from self.findings(inner, f"{path}.{at}", key)
-        elif text := _scannable(value, key):
+        elif text := scannable(value, key):
             yield from ((path, found.kind) for found in self._spans(text, key))
 
     def masked(self, value: Any, key: str = "", spared: str = "") -> Any:
@@ -53,7 +53,7 @@ class Scanner:
             }
         if isinstance(value, list):
             return [self.masked(inner, key, spared) for inner in value]
-        text = _scannable(value, key)
+        text = scannable(value, key)
         mask = tagged_mask if opacity_of(key) is Opacity.REFERENCE else plain_mask
         shown = self._masked_text(text, key, spared, mask)
         return value if shown == text else shown
@@ -88,7 +88,7 @@ def _holds_something(value: Any) -> bool:
     return value not in (None, "", [], {})
 
 
-def _scannable(value: Any, key: str) -> str:
+def scannable(value: Any, key: str) -> str:
     """A round number is an amount, unless its key says otherwise."""
     is_long = isinstance(value, int | float) and _LONG_NUMBERS[0] <= value < _LONG_NUMBERS[1]
     if is_long and value == int(value) and (value % 100_000 or lead_in(key)):

@@ -1,12 +1,16 @@
 """Where a build's rows went: by day, and step by step from read to gate."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from datetime import date
+from pathlib import Path
 
 import polars as pl
 
+from goldcase.cache.store import Cache
+from goldcase.parallel.pool import on_threads
 from goldcase.results import Rows
 from goldcase.store.builds import Build, read_files
-from goldcase_schemas.vocabulary import LEAKS
+from goldcase.store.summaries import SUMMARISED, Days, Summary, by_day, summarise, summary_key
 
 _FATES = ("accepted", "leaked", "set_aside")
 _TIMED_KINDS = ("export", "events")
@@ -14,34 +18,26 @@ _CASE_KINDS = ("catalog", "archive", "traces")
 _IS_READY = pl.col("status") != "blocked"
 
 
-def daily_rows(build: Build) -> Rows:
+def daily_rows(build: Build, cache: Cache | None = None) -> Rows:
     """Each source and day of the window's zone that has a record with a usable time."""
     zone = str(build.manifest.window["timezone"])
-    # Converting a time is slow, and no zone's day starts inside a quarter of an hour.
-    quarter = pl.col("created_at").dt.truncate("15m")
-    counts = [
-        part.drop_nulls("created_at").group_by("source", quarter, "fate").len()
-        for part in _timed_parts(build)
-    ]
-    day = pl.col("created_at").dt.convert_time_zone(zone).dt.strftime("%Y-%m-%d")
-    sums = {fate: pl.col("len").filter(fate=fate).sum() for fate in _FATES}
-    return (
-        pl.concat(counts).group_by("source", day=day).agg(**sums).sort("source", "day").to_dicts()
-    )
 
+    def days_of(part: tuple[str, Path]) -> Days:
+        table, file = part
+        if summary := cache and cache.get(summary_key(build, file), Summary):
+            return summary.days
+        columns = ["source", "file", "created_at", *["reason"] * (table != "population")]
+        return summarise(read_files([file], columns), zone).days
 
-def _timed_parts(build: Build) -> Iterator[pl.DataFrame]:
-    """One at a time, since an export may not fit in memory."""
-    accepted = pl.lit("accepted")
-    for file in build.files("population"):
-        yield read_files([file], ["source", "created_at"]).with_columns(fate=accepted)
-    is_leak = pl.col("reason").is_in(LEAKS)
-    fate = pl.when(is_leak).then(pl.lit("leaked")).otherwise(pl.lit("set_aside"))
-    for file in (*build.files("rejected"), *build.files("skipped")):
-        yield read_files([file], ["source", "created_at", "reason"]).with_columns(fate=fate)
-    traces = build.read("ledger").filter(kind="traces")["source"].to_list()
-    turns = build.read("cases", ["source", "observed_at"], where=pl.col("source").is_in(traces))
-    yield turns.select("source", created_at="observed_at", fate=accepted)
+    parts = [(table, file) for table in SUMMARISED for file in build.files(table)]
+    days = [row for found in on_threads(days_of, parts) for row in found]
+    for source in build.read("ledger").filter(kind="traces")["source"].unique():
+        turns = build.read("cases", ["observed_at"], where=pl.col("source") == source)
+        days += ((source, day, "accepted", n) for day, n in by_day(turns.to_series(), zone))
+    sums: dict[tuple[str, date], dict[str, int]] = defaultdict(lambda: dict.fromkeys(_FATES, 0))
+    for source, day, fate, records in days:
+        sums[source, day][fate] += records
+    return [{"source": at, "day": day.isoformat()} | sums[at, day] for at, day in sorted(sums)]
 
 
 def funnel_rows(build: Build) -> Rows:

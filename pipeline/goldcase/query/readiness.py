@@ -3,6 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
+from goldcase.cache.store import Cache
 from goldcase.query.flow import daily_rows, funnel_rows
 from goldcase.query.readability import differing_strata
 from goldcase.report.data_formats import plain
@@ -11,7 +12,7 @@ from goldcase.store.builds import Build
 from goldcase_schemas.tables import TABLES
 
 
-def readiness_report(build: Build) -> Report:
+def readiness_report(build: Build, cache: Cache | None = None) -> Report:
     manifest = build.manifest
     tables: dict[str, Any] = {
         field.name: plain(build.read(field.name).to_dicts())
@@ -24,7 +25,7 @@ def readiness_report(build: Build) -> Report:
         **tables,
         warnings=manifest.warnings,
         leak_causes=manifest.leak_causes,
-        daily=daily_rows(build),
+        daily=daily_rows(build, cache),
         funnel=funnel_rows(build),
         differing_strata=differing_strata(tables["missingness"]),
     )

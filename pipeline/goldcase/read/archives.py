@@ -1,20 +1,19 @@
 """Find the files of a spec archive: changes/archive/CHANGE/ and specs/SPEC/."""
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError
 from goldcase.names import quote, suggest
-from goldcase.read.files import RawFile, is_office_lock, on_disk, portable
+from goldcase.read.files import RawFile
+from goldcase.read.places import on_disk, portable, walk
 
 _CHANGES, _SPECS = "changes/archive", "specs"
 _SPEC_FILE = re.compile(r"spec\.\w+", re.IGNORECASE)
-_LITTER = ("thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def find_archive(root: Path, source: str, config: SourceConfig) -> list[RawFile]
                 _likely_home(root, home) or f"Name the folder that holds {_CHANGES} and {_SPECS}.",
             )
     unpinned = config.model_copy(update={"sha256": None})  # the pin is of the corpus
-    names = (name for folder in (_CHANGES, _SPECS) for name in _walk(root, f"{home}/{folder}"))
+    names = (name for folder in (_CHANGES, _SPECS) for name in walk(root, f"{home}/{folder}"))
     found = [RawFile(on_disk(root, name), name, source, unpinned) for name in sorted(names)]
     return Layout.of(home, found).files
 
@@ -89,20 +88,6 @@ def _likely_home(root: Path, home: str) -> str | None:
         if all(on_disk(root, f"{other}/{folder}").is_dir() for folder in (_CHANGES, _SPECS)):
             return f"Did you mean {quote(other, 200)}?"
     return None
-
-
-def _walk(root: Path, folder: str, above: Sequence[Path] = ()) -> Iterator[str]:
-    """It follows links, but not round a loop."""
-    path = on_disk(root, folder).resolve()
-    try:
-        names = [] if path in above else list(map(portable, os.listdir(path)))
-    except OSError as error:
-        raise InputError(f"cannot read {folder}: {error.strerror}", "Make it readable.") from None
-    for name in names:
-        if name.startswith(".") or is_office_lock(name) or name.lower() in _LITTER:
-            continue
-        inner = f"{folder}/{name}"
-        yield from _walk(root, inner, [*above, path]) if on_disk(root, inner).is_dir() else [inner]
 
 
 def _under(folder: str, files: Sequence[RawFile]) -> dict[PurePosixPath, RawFile]:

@@ -2,24 +2,21 @@
 
 import codecs
 import errno
-import glob
 import gzip
 import hashlib
 import io
 import json
-import os
-import re
 import stat
 from collections.abc import Callable, Sequence
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from goldcase import limits
 from goldcase.errors import InputError
-from goldcase.privacy.text import TAG, tagged_mask
+from goldcase.read.bundle_places import BundlePlaces
 from goldcase.read.encodings import marked_encoding
-from goldcase.read.files import on_disk, portable
 from goldcase.read.json_values import decode, is_cut_off
 from goldcase.read.packed import GZIP_FAULTS, GZIP_MARK
 from goldcase.read.paths import ABSENT, dig
@@ -30,19 +27,14 @@ _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errn
 
 class BundleFiles:
     def __init__(self, root: Path) -> None:
-        self._root = root
-        self._by_masked_name: dict[tuple[str, ...], dict[str, str]] = {}
-        # raw/ itself may be a link to a bigger disk.
-        self._homes = tuple(
-            os.path.join(os.path.realpath(home), "") for home in (root, root / "raw")
-        )
+        self._places = BundlePlaces(root)
 
     def classify(self, name: str, requires: Sequence[str] = ()) -> tuple[str, str | None]:
         """A bundle status, and the file's hash if it could be read."""
         data = self._read(name)
         if isinstance(data, str):
             return data, None
-        found = _documents(data, name, _CHECK)
+        found = _plain_document(data, name) or _documents(data, name, _CHECK)
         if not isinstance(found, str):
             is_whole = all(any(_has(document, path) for document in found) for path in requires)
             found = "readable" if is_whole else "schema_mismatch"
@@ -54,31 +46,17 @@ class BundleFiles:
         found = data if isinstance(data, str) else _documents(data, name, decode)
         return [] if isinstance(found, str) else found
 
-    def _unmasked(self, name: str) -> str:
-        """A build has a pseudonym in place of any personal data in a file's name."""
-        texts, kinds = (pieces := TAG.split(name))[::2], pieces[1::2]
-        if kinds and (shape := tuple(pieces)) not in self._by_masked_name:
-            self._by_masked_name[shape] = names = {}
-            for found in glob.iglob("*".join(map(glob.escape, texts)), root_dir=self._root):
-                if match := re.fullmatch("(.+)".join(map(re.escape, texts)), portable(found)):
-                    tags = map(tagged_mask, kinds, match.groups())
-                    names["".join(chain(*zip_longest(texts, tags, fillvalue="")))] = match[0]
-        return self._by_masked_name[shape].get(name, name) if kinds else name
-
     def _read(self, name: str) -> bytes | str:
-        if "\0" in name:
-            return "not_found"
-        path = os.path.realpath(on_disk(self._root, self._unmasked(name)))
-        if not path.startswith(self._homes):
-            return "outside_workspace"
         try:
-            status = os.stat(path)
+            if not (place := self._places.locate(name)):
+                return "outside_workspace"
+            path, status = place
             if not stat.S_ISREG(status.st_mode):
                 return "not_found"
             if status.st_size > limits.BUNDLE_BYTES:
                 return "too_large"
-            with open(path, "rb") as stream:
-                return stream.read()
+            with open(path, "rb", buffering=0) as stream:
+                return stream.readall()
         except PermissionError:
             return "permission_denied"
         except OSError as error:
@@ -86,6 +64,18 @@ class BundleFiles:
                 return "not_found"
             # A failing disk says nothing about the bundle, so it must not be counted against it.
             raise InputError(f"cannot read {name}: {error.strerror}", "Try again.") from None
+
+
+def _plain_document(data: bytes, name: str) -> list[Any] | None:
+    """orjson is quick, and refuses all that needs a closer look."""
+    try:
+        return None if _is_lines(name) else [orjson.loads(data)]
+    except ValueError:
+        return None
+
+
+def _is_lines(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
 
 
 def _documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any] | str:
@@ -105,8 +95,7 @@ def _documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any]
         return "bad_encoding"
     if not text.strip():
         return "empty"
-    is_lines = name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
-    pieces = filter(str.strip, text.split("\n")) if is_lines else [text]
+    pieces = filter(str.strip, text.split("\n")) if _is_lines(name) else [text]
     try:
         return list(map(parse, pieces))
     except json.JSONDecodeError as error:

@@ -1,12 +1,12 @@
-"""Find a source's files and hash them."""
+"""Find a source's files, and read each as one unchanging thing."""
 
 import glob
-import hashlib
 import json
 import os
 import re
 import shlex
 import stat
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,9 +16,9 @@ from pathlib import Path, PurePosixPath
 from goldcase.config.source import SourceConfig
 from goldcase.errors import InputError
 from goldcase.names import counted, is_text, listing, quote
+from goldcase.read.hashing import is_fresh, sha256_of, stamp_of
+from goldcase.read.places import matches, on_disk, with_other_suffixes
 
-# Not all of runs/, since people also keep exports of their agents' runs under that name.
-_OWN_FILES = re.compile(r"compiled/|reports/|runs/\d{8}-\d{6}-[\w-]*-[0-9a-f]{4}/")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
@@ -50,7 +50,7 @@ class RawFile:
 def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
     files: dict[str, RawFile] = {}
     for pattern in config.path:
-        names = [portable(match) for match in _matches(root, pattern)]
+        names = matches(root, pattern)
         if not names and not config.optional:
             raise InputError(
                 f"sources.{source}.path: no file matches {quote(pattern, 200)}",
@@ -61,15 +61,9 @@ def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
 
 
 def unread_files(root: Path, sources: Mapping[str, SourceConfig], read: set[str]) -> Iterator[str]:
-    """Warn of files that a glob such as *.csv passes over only for how they were saved."""
     for source, config in sources.items():
-        parts = (pattern.rpartition("*.") for pattern in config.path)
-        names = {
-            portable(match)
-            for stem, star, suffix in parts
-            for other in (suffix.upper(), f"{suffix}.gz", f"{suffix}.zip", "xlsx", "xls")
-            for match in (_matches(root, stem + star + other) if star else ())
-        }
+        others = (other for pattern in config.path for other in with_other_suffixes(pattern))
+        names = {name for other in others for name in matches(root, other)}
         if missed := sorted(names - read):
             yield f"sources.{source}.path passes over {listing(missed, most=3)}, for the suffix"
 
@@ -78,36 +72,6 @@ def split_suffix(name: str) -> tuple[str, str]:
     unpacked = name[: -len(".gz")] if name.lower().endswith(".gz") else name
     stem = PurePosixPath(unpacked).stem
     return stem, name[len(stem) :]
-
-
-def is_office_lock(name: str) -> bool:
-    return name.startswith("~$")
-
-
-def on_disk(root: Path, name: str) -> Path:
-    """Names are UTF-8 whatever the locale, so that a build is the same everywhere."""
-    return root / os.fsdecode(name.encode(errors="surrogateescape"))
-
-
-def given_file(root: Path, path: Path) -> Path:
-    """A path that a user typed is from where they are, or else from the workspace."""
-    return root / path if (root / path).exists() and not path.exists() else path
-
-
-def portable(name: str) -> str:
-    return os.fsencode(name).decode(errors="surrogateescape")
-
-
-def _matches(root: Path, pattern: str) -> list[str]:
-    local = str(on_disk(Path(), pattern))
-    # A name such as "export [1].csv" means itself, not a character class.
-    found = [local] if (root / local).is_file() else glob.glob(local, root_dir=root, recursive=True)
-    return [name for name in found if _is_input(root, name)]
-
-
-def _is_input(root: Path, name: str) -> bool:
-    path = PurePosixPath(name)
-    return not (is_office_lock(path.name) or _OWN_FILES.match(str(path)) or (root / name).is_dir())
 
 
 def _neighbours(root: Path, pattern: str) -> str:
@@ -119,15 +83,11 @@ def _neighbours(root: Path, pattern: str) -> str:
     return ""
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 @contextmanager
 def reading(file: RawFile) -> Iterator[Future[str]]:
     """Hash the file while the caller reads it, and make sure that both saw the same bytes."""
     before = check_readable(file)
+    may_change_unseen = is_fresh(before, time.time_ns())
     with ThreadPoolExecutor(1) as pool:
         sha256 = pool.submit(sha256_of, file.path)
         if file.config.sha256 and sha256.result() != file.config.sha256.lower():
@@ -135,14 +95,30 @@ def reading(file: RawFile) -> Iterator[Future[str]]:
                 f"{file.name} is not the file that sources.{file.source}.sha256 pins",
                 f'Restore it and put changes in an overlay, or pin  sha256 = "{sha256.result()}"',
             )
-        yield sha256
-    if check_readable(file) != before:
-        fix = "Let whatever writes it finish, then compile again."
-        raise InputError(f"{file.name} changed while it was being read", fix)
+        try:
+            yield sha256
+        except Exception:  # whatever a reader makes of half a file is beside the point
+            if stamp_of(check_readable(file)) == stamp_of(before):
+                raise
+            raise _changed(file) from None
+    after = check_readable(file)
+    if _version(after) != _version(before):
+        raise _changed(file)
+    is_in_doubt = may_change_unseen or stamp_of(after) != stamp_of(before)
+    if is_in_doubt and sha256_of(file.path) != sha256.result():
+        raise _changed(file)
 
 
-def check_readable(file: RawFile) -> tuple[int, ...]:
-    """Returns what would change if the file did."""
+def _version(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _changed(file: RawFile) -> InputError:
+    fix = "Let whatever writes it finish, then compile again."
+    return InputError(f"{file.name} changed while it was being read", fix)
+
+
+def check_readable(file: RawFile) -> os.stat_result:
     if not is_text(file.name):
         raise InputError(f"the name {quote(file.name)} is not UTF-8", "Rename the file.")
     try:
@@ -153,4 +129,4 @@ def check_readable(file: RawFile) -> tuple[int, ...]:
     except OSError as error:
         fix = "Make it readable, or take it out of the source's path."
         raise InputError(f"cannot read {file.name}: {error.strerror}", fix) from None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return status

@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 
 import polars as pl
 
@@ -14,7 +15,7 @@ from goldcase.read.json_columns import NOT_AN_OBJECT, json_block
 from goldcase.read.json_document import JsonTree, split_values, top_level_values
 from goldcase.read.json_shapes import Shape
 from goldcase.read.json_values import decode
-from goldcase.read.reader import ROWS, Block, Reader, Record
+from goldcase.read.reader import BATCH_RECORDS, ROWS, Block, Reader, Record
 from goldcase.read.text import Text, as_cell, split_lines, unfenced
 
 _BLOCK_RECORDS = 100_000
@@ -48,7 +49,7 @@ class JsonReader(Reader):
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         if self._document is not None:
-            yield from on_threads(lambda texts: self._block(texts, wanted), self.texts())
+            yield from on_threads(lambda texts: self._block(texts, wanted), self._texts())
             return
         above = 0
         for block, lines in on_threads(lambda at: self._of_lines(at, wanted), self.text.chunks()):
@@ -57,9 +58,13 @@ class JsonReader(Reader):
             above += lines
 
     def records(self) -> Iterator[Record]:
-        return (json_record(*pair) for texts in self.texts() for pair in texts.iter_rows())
+        return chain.from_iterable(self.batches())
 
-    def texts(self) -> Iterator[pl.DataFrame]:
+    def batches(self) -> Iterator[Iterable[Record]]:
+        pieces = (piece for texts in self._texts() for piece in texts.iter_slices(BATCH_RECORDS))
+        return (_Undecoded(piece["row"].to_list(), piece["text"].to_list()) for piece in pieces)
+
+    def _texts(self) -> Iterator[pl.DataFrame]:
         """The `row` and `text` of each record."""
         frames = (
             self._lines() if self._document is None else self._document.iter_slices(_BLOCK_RECORDS)
@@ -115,6 +120,15 @@ class JsonReader(Reader):
                 broken.append(line)
         found = _TREE.texts(_TREE.holders(self, whole) if whole else [])
         return found.append(pl.Series(broken, dtype=pl.String))
+
+
+@dataclass(frozen=True)
+class _Undecoded:
+    rows: list[int]
+    texts: list[str]
+
+    def __iter__(self) -> Iterator[Record]:
+        return map(json_record, self.rows, self.texts)
 
 
 def _numbered_lines(chunk: bytes, first: int) -> pl.DataFrame:

@@ -20,6 +20,9 @@ class TypedFloat(float):
         number.spelling = spelling
         return number
 
+    def __reduce__(self) -> tuple[type[Self], tuple[str]]:
+        return type(self), (self.spelling,)
+
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)

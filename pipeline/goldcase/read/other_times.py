@@ -1,34 +1,21 @@
-"""Whether a file's other time columns keep to a span that its own time does not."""
+"""A file's other time columns. One of them may be what the export was cut by."""
 
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Sequence
+from itertools import islice
 
-import polars as pl
+from goldcase.names import fold
+from goldcase.read.paths import routes
+from goldcase.read.reader import Reader
+from goldcase.read.samples import columns_of, possible_times
 
-from goldcase.read.formats import open_reader
-from goldcase.read.timed import Parsed
-from goldcase.read.times import read_times
+_SAMPLE_RECORDS = 20
+_MOST_COLUMNS = 12
 
 
-def columns_within(parsed: Parsed, start: datetime, end: datetime) -> Iterator[str]:
-    """Those in which every timed record has a time of the span, and not all the same one.
-
-    It reads the file again, but only until each column has been ruled out.
-    """
-    if not parsed.other_times:
-        return
-    untimed = parsed.records - parsed.timed
-    gaps = dict.fromkeys(parsed.other_times, 0)
-    seen: dict[str, set[datetime]] = {name: set() for name in gaps}
-    for block in open_reader(parsed.file, parsed.key_columns).blocks(list(gaps)):
-        for name in list(gaps):
-            texts = block.rows.select("row", text=block.cells.get(name, pl.lit(None, pl.String)))
-            times = read_times(texts, parsed.zone, parsed.order, parsed.file.config.time_format)
-            gaps[name] += times.frame["instant"].null_count()
-            seen[name].update(times.frame["instant"].drop_nulls().unique().head(2).to_list())
-            is_inside = pl.col("instant").is_between(start, end, closed="left").all()
-            if gaps[name] > untimed or not times.frame.select(is_inside).item():
-                del gaps[name]
-        if not gaps:
-            return
-    yield from (name for name in gaps if len(seen[name]) > 1)
+def other_time_columns(reader: Reader, own: Sequence[str]) -> list[str]:
+    samples = columns_of(islice(reader.records(), _SAMPLE_RECORDS))
+    taken = {key for name in own for key, _ in routes(name, samples)}
+    header = [fold(name) for names in reader.headers[:1] for name in names]
+    # A name that the header repeats cannot be read.
+    others = [name for name in possible_times(samples) if header.count(fold(name)) < 2]
+    return [name for name in others if name not in taken][:_MOST_COLUMNS]

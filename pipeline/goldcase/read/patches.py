@@ -1,6 +1,6 @@
 """Fold the rows that complete another, as LangSmith's `patch` lines do, into that row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -10,8 +10,10 @@ IS_PATCH = "is_patch"
 _IS_PATCH = pl.col(IS_PATCH)
 
 
-def fold_patches(parts: Sequence[Path], values: Sequence[str]) -> None:
-    """Rewrite one file's parts. A patch without its row in that file stands alone."""
+def fold_patches(
+    parts: Sequence[Path], values: Sequence[str]
+) -> Iterator[tuple[Path, pl.DataFrame]]:
+    """One file's parts, as they should be. A patch without its row in that file stands alone."""
 
     def rows(which: pl.Expr, *columns: str) -> pl.DataFrame:
         frames = (pl.read_parquet(path, glob=False, hive_partitioning=False) for path in parts)
@@ -20,8 +22,6 @@ def fold_patches(parts: Sequence[Path], values: Sequence[str]) -> None:
         )
 
     patches = rows(_IS_PATCH, "task_id", *values)
-    if patches.is_empty():
-        return
     firsts = rows(~_IS_PATCH, "task_id", "row").group_by("task_id").agg(first=pl.min("row"))
     # The last patch that has a value wins.
     latest = patches.group_by("task_id").agg(pl.all().drop_nulls().last().name.suffix(":patch"))
@@ -29,11 +29,16 @@ def fold_patches(parts: Sequence[Path], values: Sequence[str]) -> None:
     is_folded = _IS_PATCH & pl.col("first").is_not_null()
     for path in parts:
         frame = pl.read_parquet(path, glob=False, hive_partitioning=False)
-        frame.join(folded, on="task_id", how="left", maintain_order="left").with_columns(
-            *(pl.coalesce(f"{name}:patch", name).alias(name) for name in values),
-            *(pl.when(~is_folded).then(name) for name in ("created_at", "second_reading")),
-            reason=pl.when(is_folded).then(pl.lit("superseded")).otherwise("reason"),
-            detail=pl.when(is_folded)
-            .then(pl.format("it is a patch, and was folded into row {}", "first"))
-            .otherwise("detail"),
-        ).select(frame.columns).write_parquet(path, compression="lz4", statistics=False)
+        frame = (
+            frame.join(folded, on="task_id", how="left", maintain_order="left")
+            .with_columns(
+                *(pl.coalesce(f"{name}:patch", name).alias(name) for name in values),
+                *(pl.when(~is_folded).then(name) for name in ("created_at", "second_reading")),
+                reason=pl.when(is_folded).then(pl.lit("superseded")).otherwise("reason"),
+                detail=pl.when(is_folded)
+                .then(pl.format("it is a patch, and was folded into row {}", "first"))
+                .otherwise("detail"),
+            )
+            .select(frame.columns)
+        )
+        yield path, frame

@@ -1,7 +1,7 @@
 """What every format offers: columns in blocks for exports, whole records for catalogs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, ClassVar
@@ -14,6 +14,7 @@ from goldcase.read.files import RawFile
 from goldcase.read.text import Text
 
 ROWS = {"row": pl.Int64, "fault": pl.String}
+BATCH_RECORDS = 2_000
 HEADING = "heading"
 ROUNDED_ID = r"^[0-9](?:[.,][0-9]+)?E\+[0-9]{2}$"
 
@@ -61,6 +62,11 @@ class Reader(ABC):
 
     @abstractmethod
     def records(self) -> Iterator[Record]: ...
+
+    def batches(self) -> Iterator[Iterable[Record]]:
+        """`records`, in pieces that can be sent to another process."""
+        records = self.records()
+        return iter(lambda: list(islice(records, BATCH_RECORDS)), [])
 
     @classmethod
     def parts(cls, file: RawFile) -> list[dict[str, str]]:

@@ -1,18 +1,16 @@
 """Put every case to a runner, in parallel, writing each reply down as it comes."""
 
 import threading
-from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
+from collections.abc import Sequence
+from functools import partial
 
 from goldcase.names import counted
-from goldcase.parallel.pool import POLL_SECONDS
 from goldcase.progress import Progress
 from goldcase.results import Row, Rows
 from goldcase.scoring.calls import CallKey, Reply, call_key
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.replies import checked
+from goldcase.scoring.rounds import Round
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import ReadyCase
@@ -45,13 +43,14 @@ def ask(
     journal: Journal,
     forbidden: ForbiddenFields,
     progress: Progress,
+    round_: Round,
 ) -> Asked:
     replies = journalled(journal.entries, of_judge=scorer.is_judge)
     errors = sum(reply.error is not None for reply in replies.values())
     lock = threading.Lock()
     known_sources = len(runner.sources.hashes)
 
-    def record(case: ReadyCase, reply: Reply, repeat: int) -> None:
+    def record(repeat: int, case: ReadyCase, reply: Reply) -> None:
         nonlocal errors, known_sources
         key, reply = call_key(case, repeat), checked(case, reply, forbidden)
         with lock:
@@ -72,33 +71,6 @@ def ask(
 
     # Each round starts new processes, so that a cache or a hash seed cannot hide a difference.
     for repeat in range(scorer.repeats):
-        _round(runner, due(scorer, cases, replies, repeat), scorer.options.jobs, repeat, record)
+        round_(runner, due(scorer, cases, replies, repeat), scorer.jobs, partial(record, repeat))
     keys = ((case, [call_key(case, n) for n in range(scorer.repeats)]) for case in cases)
     return [(case, [replies[key] for key in calls if key in replies]) for case, calls in keys]
-
-
-def _round(
-    runner: Runner,
-    cases: list[ReadyCase],
-    jobs: int,
-    repeat: int,
-    record: Callable[[ReadyCase, Reply, int], None],
-) -> None:
-    pending = deque(cases)
-
-    def work() -> None:
-        with closing(runner.answer(pending)) as answers:
-            for case, reply in answers:
-                record(case, reply, repeat)
-
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            running = {pool.submit(work) for _ in range(min(jobs, len(cases)))}
-            while running:
-                ended, running = wait(running, POLL_SECONDS)
-                for job in ended:
-                    job.result()
-        except BaseException:
-            pending.clear()
-            runner.stop.set()
-            raise

@@ -1,13 +1,12 @@
 """Give scorers the specs that a build froze, in a folder that has nothing else."""
 
-import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from goldcase.cases.canonical import sha256
-from goldcase.read.files import on_disk
+from goldcase.read.places import on_disk
+from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 from goldcase.store.builds import Build
 
@@ -20,11 +19,11 @@ def corpus_sha256(build: Build, cases: Sequence[ReadyCase]) -> str | None:
     )
 
 
-def with_corpora(build: Build, cases: Sequence[ReadyCase], cleanup: ExitStack) -> list[ReadyCase]:
+def with_corpora(build: Build, cases: Sequence[ReadyCase], scratch: Scratch) -> list[ReadyCase]:
     """Each call makes new copies, so that no scorer sees what another wrote there."""
     given = {}
     for source in _archives(build, cases):
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="goldcase-specs-")))
+        folder = scratch.folder("goldcase-specs-")
         specs = build.read("corpus").filter(source=source)
         for spec_id, file, text in specs["spec_id", "file", "text"].iter_rows():
             path = on_disk(folder, f"{spec_id}/{PurePosixPath(file).name}")

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from goldcase.errors import ConfigError, RunError
 from goldcase.history.staleness import staleness
@@ -15,8 +16,10 @@ from goldcase.scoring.corpora import corpus_sha256
 from goldcase.scoring.judging import is_judged
 from goldcase.scoring.pages import with_comparison_page
 from goldcase.scoring.profiles import differences
+from goldcase.scoring.rounds import ask_on
 from goldcase.scoring.run import Run, Setting
 from goldcase.scoring.scorer import Options, Scorer, find_judge, find_scorer, scorer_names
+from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
@@ -138,9 +141,17 @@ def _share_replay(setting: Setting, sides: Sequence[Scorer | StoredRun], options
 
 def _run(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options) -> list[Side]:
     """No run is finished until all have their answers, so that --resume finds them all."""
-    with _explaining_disk_errors(), ExitStack() as cleanup:
+    with _explaining_disk_errors(), Scratch() as scratch:
+        jobs = options.jobs
+        if options.scheduler is not None:
+            from goldcase.parallel.cluster import open_cluster
+
+            (setting.root / "runs").mkdir(exist_ok=True)
+            cluster = scratch.enter_context(open_cluster(options.scheduler, setting.root / "runs"))
+            setting = replace(setting, round_=partial(ask_on, cluster))
+            scratch.inside, jobs = cluster.folder, jobs or cluster.size
         ready = [
-            Run(setting, side, cleanup)
+            Run(setting, replace(side, options=replace(side.options, jobs=jobs)), scratch)
             if isinstance(side, Scorer)
             else _reread(setting, side, options)
             for side in sides

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,9 +21,11 @@ from goldcase.scoring.corpora import corpus_sha256, with_corpora
 from goldcase.scoring.doubts import doubts
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.pages import with_run_page
+from goldcase.scoring.rounds import Round, ask_here
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.runners.opening import open_runner
 from goldcase.scoring.scorer import Scorer, find_judge
+from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase, Selection, select_cases
 from goldcase.scoring.summary import summarise
 from goldcase.scoring.verdicts import score_rows
@@ -44,6 +46,7 @@ class Setting:
     build: Build
     progress: Progress
     is_current: bool  # rather than a build that was asked for, and is known to be older
+    round_: Round = ask_here  # for scorers that run code
 
     def select(self, scorer: Scorer) -> Selection:
         """With no case, a gate still has to fail; without a gate there is nothing to do."""
@@ -64,14 +67,14 @@ class Setting:
 class Run:
     """In steps, so that a comparison can check both of its scorers before it pays for either."""
 
-    def __init__(self, setting: Setting, scorer: Scorer, cleanup: ExitStack) -> None:
-        self._setting, self._scorer, self._cleanup = setting, scorer, cleanup
+    def __init__(self, setting: Setting, scorer: Scorer, scratch: Scratch) -> None:
+        self._setting, self._scorer, self._scratch = setting, scorer, scratch
         self._scanner = Scanner(setting.config.privacy)
         self._selection = setting.select(scorer)
         self._warnings = [*scorer.warnings(), *self._selection.warnings()]
         setting.progress(f"{scorer.name}: getting ready")
         with _naming(scorer):
-            self._runner = open_runner(setting.root, setting.build, scorer, cleanup)
+            self._runner = open_runner(setting.root, setting.build, scorer, scratch)
         self._corpus_sha256 = corpus_sha256(setting.build, self._selection.cases)
         self._judge = find_judge(setting.root, setting.config, scorer.options)
         if self._judge and not any(map(judging.is_judged, self._selection.cases)):
@@ -79,7 +82,7 @@ class Run:
             self._judge = None
         if self._judge:
             with _naming(self._judge):
-                self._judge_runner = open_runner(setting.root, setting.build, self._judge, cleanup)
+                self._judge_runner = open_runner(setting.root, setting.build, self._judge, scratch)
 
     def begin(self) -> None:
         scorer, root, identity = self._scorer, self._setting.root, self._runner.identity()
@@ -93,7 +96,7 @@ class Run:
             if not journal:
                 self._warnings.append(f"{scorer.name} had no interrupted run, so this is a new one")
         self._journal = journal or start_journal(root, header, build_id, now())
-        self._cleanup.callback(self._journal.close)
+        self._scratch.callback(self._journal.close)
         with _naming(scorer):
             for entry in self._journal.entries:
                 if "sources" in entry:
@@ -101,7 +104,7 @@ class Run:
 
     def ask(self) -> None:
         setting = self._setting
-        cases = with_corpora(setting.build, self._selection.cases, self._cleanup)
+        cases = with_corpora(setting.build, self._selection.cases, self._scratch)
         asked = self._without_ignored_lanes(self._put(self._scorer, self._runner, cases))
         setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
         self._scores = score_rows(asked)
@@ -130,7 +133,9 @@ class Run:
     def _put(self, scorer: Scorer, runner: Runner, cases: list[ReadyCase]) -> Asked:
         forbidden = ForbiddenFields(self._setting.config.scoring, self._scanner)
         with _naming(scorer):
-            return ask(scorer, runner, cases, self._journal, forbidden, self._setting.progress)
+            round_ = self._setting.round_ if scorer.runs_code else ask_here
+            progress = self._setting.progress
+            return ask(scorer, runner, cases, self._journal, forbidden, progress, round_)
 
     def _without_ignored_lanes(self, asked: Asked) -> Asked:
         """A scorer of the usual lanes need not list them because the workspace has others too."""

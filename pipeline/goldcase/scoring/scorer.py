@@ -33,10 +33,11 @@ class Options:
     repeat: int | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     resume: bool = False
-    jobs: int = 1
+    jobs: int | None = None
     timeout: float | None = None
     judge: str | None = None
     profile: str | None = None
+    scheduler: str | None = None
 
     def check(self, lanes: Mapping[str, Lane]) -> None:
         try:
@@ -81,6 +82,10 @@ class Scorer:
         tuned = {at["param"]: at["value"] for at in self.profile.params} if self.profile else {}
         params = self.config.params | tuned | dict(self.options.params)
         return dict(plain(params)) if self.runs_code else {}
+
+    @property
+    def jobs(self) -> int:
+        return self.options.jobs or 1
 
     @property
     def timeout(self) -> float:

@@ -8,19 +8,21 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
+from goldcase.cases.catalogs import MadeCatalog
 from goldcase.cases.cells import from_cell
 from goldcase.cases.corpus import Corpus, Spec
 from goldcase.cases.instants import with_instants
 from goldcase.cases.rows import CaseFile, CaseRow, Terms, merged, nested
 from goldcase.config.base import SettingError
 from goldcase.config.case_source import FieldMapping
+from goldcase.context import Context
 from goldcase.errors import InputError
 from goldcase.names import counted, listing
 from goldcase.read.archives import Change, Layout, find_archive
 from goldcase.read.files import RawFile, reading
 from goldcase.read.proposals import parse_proposal
 from goldcase.read.text import Text
-from goldcase.sources.base import Context, Source, Yield
+from goldcase.sources.base import Source, Yield
 
 _DATED = re.compile(r"(?:(\d{4}-\d\d-\d\d)[-_ ])?(.+)", re.DOTALL)
 _NAME = re.compile(r"[A-Za-z0-9_]+(?:-[A-Za-z0-9_]+)*")
@@ -49,6 +51,9 @@ class Archive(Source, FieldMapping):
     def find(self, root: Path, name: str) -> list[RawFile]:
         return find_archive(root, name, self)
 
+    def places(self) -> tuple[list[str], list[str]]:
+        return [], self.path
+
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
         if not files and self.optional:
             return Yield()
@@ -75,7 +80,7 @@ class Archive(Source, FieldMapping):
             with_instants(rows, rows[0].file, self.zone(context.timezone))
         context.warnings.extend(self._doubts(layout, without_why))
         cases = [CaseFile(row.file, hashes[row.file.name], [row]) for row in rows]
-        return Yield(catalogs=cases, corpora=[corpus])
+        return Yield(catalogs=[MadeCatalog(cases)], corpora=[corpus])
 
     def _mined(
         self, change: Change, spec_ids: Collection[str], without_why: list[str], context: Context

@@ -10,30 +10,23 @@ from typing import ClassVar
 import polars as pl
 from pydantic import field_validator
 
-from goldcase.cases.rows import CaseFiles
+from goldcase.cases.catalogs import CaseSources
 from goldcase.cases.timed import TimedCases
 from goldcase.config.base import SettingError
 from goldcase.config.source import SourceConfig
 from goldcase.config.tables import NightlyConfig
+from goldcase.context import Context
 from goldcase.names import listing, quote
 from goldcase.population.timed_source import TimedSource
-from goldcase.progress import Progress
 from goldcase.read.files import RawFile, find_files
 from goldcase.read.paths import no_such_column
+from goldcase.read.places import with_other_suffixes
 from goldcase.read.time_spellings import names_a_day
 from goldcase.read.times import read_times
 
 
 @dataclass(frozen=True)
-class Context:
-    timezone: str
-    scratch: Path
-    progress: Progress
-    warnings: list[str]
-
-
-@dataclass(frozen=True)
-class Yield(CaseFiles):
+class Yield(CaseSources):
     timed: list[TimedSource] = field(default_factory=list)
     timed_cases: list[TimedCases] = field(default_factory=list)
 
@@ -52,6 +45,10 @@ class Source(SourceConfig):
 
     def find(self, root: Path, name: str) -> list[RawFile]:
         return find_files(root, name, self)
+
+    def places(self) -> tuple[list[str], list[str]]:
+        """The patterns and the folders whose files decide what `find` gives, or is warned of."""
+        return [at for pattern in self.path for at in (pattern, *with_other_suffixes(pattern))], []
 
     @abstractmethod
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield: ...

@@ -1,63 +1,100 @@
 """Read the files of any source of cases, or of what is said of them, into mapped rows."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from goldcase.cases.instants import with_instants
+from goldcase.cases.catalogs import Result, Work
 from goldcase.cases.mapping import ROW, Mapper
-from goldcase.cases.rows import CaseFile, CaseRow
+from goldcase.cases.rows import CaseFile
+from goldcase.cases.survey import Reading, Survey
 from goldcase.config.case_source import CaseSourceConfig
+from goldcase.context import Context
 from goldcase.errors import InputError
 from goldcase.names import LIKELY_TYPO, listing, nearest, quote
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.paths import locate
-from goldcase.read.reader import HEADING, ROUNDED_ID, Reader
-from goldcase.sources.base import Context, check_column
+from goldcase.read.reader import Reader
+from goldcase.read.times import settle_order
+from goldcase.sources.base import check_column
 from goldcase_schemas.fields import FIELDS, is_field
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    sha256: str
+    headers: list[list[str]]
+    fields: set[str]  # those that it has a column for
+    gold_keys: dict[str, int]
+    warnings: list[str]
 
 
 def read_case_files(
     files: Sequence[RawFile], config: CaseSourceConfig, context: Context
 ) -> list[CaseFile]:
-    read = [_read(file, config, context) for file in files]
+    read = [read_case_file(file, config, Work(list), context) for file in files]
+    check_files(files, [facts for facts, _ in read], config, context)
+    return [
+        CaseFile(file, facts.sha256, list(chain(*batches)))
+        for file, (facts, batches) in zip(files, read, strict=True)
+    ]
+
+
+def check_files(
+    files: Sequence[RawFile], facts: Sequence[FileFacts], config: CaseSourceConfig, context: Context
+) -> None:
+    context.warnings.extend(warning for own in facts for warning in own.warnings)
     for path in config.columns:
-        lacking = [(found.file, columns) for found, columns, fields in read if path not in fields]
+        pairs = zip(files, facts, strict=True)
+        lacking = [(file, own.headers) for file, own in pairs if path not in own.fields]
         check_column(config.columns[path][0], f"columns.{path}", lacking, len(files), context)
-    return [found for found, _, _ in read]
 
 
-def _read(
-    file: RawFile, config: CaseSourceConfig, context: Context
-) -> tuple[CaseFile, list[list[str]], set[str]]:
-    """The file's rows, its headers, and the fields that it has a column for."""
+def read_case_file(
+    file: RawFile, config: CaseSourceConfig, work: Work[Result], context: Context
+) -> tuple[FileFacts, list[Result]]:
     context.progress(f"reading {file.name}")
-    id_columns = config.id_columns
+    guess, warnings = Reading(file, config, config.zone(context.timezone), work.of), []
     with reading(file) as sha256:
-        reader = open_reader(file, id_columns)
-        mapper = Mapper(file, config)
-        for header in reader.headers:
-            _refuse_repeated_columns(file, header, mapper)
-        rows = [mapper.row(record) for record in reader.records()]
-        found = {path for plan in mapper.plans.values() for path, at in plan.routes.items() if at}
-        if rows and "case_id" not in found and not any(row.case_id for row in rows):
-            if not (config.tool.numbers_cases and found) or "case_id" in config.columns:
-                raise _no_ids(reader, id_columns, rows[0])
-            context.warnings.append(numbered_cases(file))
-            columns = config.columns | {"case_id": [ROW]}
-            return _read(file, config.model_copy(update={"columns": columns}), context)
-    if len({row.context.get(HEADING) for row in rows if not row.rejection}) == 1:
-        for row in rows:  # the page's title says nothing of any one case
-            row.context.pop(HEADING, None)
-    with_instants(rows, file, config.zone(context.timezone))
-    ids = ((row.row, row.case_id.removeprefix(config.id_prefix)) for row in rows)
-    reader.warn_of_rounded_ids([row for row, typed in ids if re.match(ROUNDED_ID, typed)])
-    context.warnings.extend([*reader.warnings, *_doubtful_columns(file, mapper, found, config)])
-    return (
-        CaseFile(file, sha256.result(), rows),
-        reader.headers,
-        found if rows else set(config.columns),
-    )
+        reader = open_reader(file, config.id_columns)
+        while True:
+            for header in reader.headers:
+                _refuse_repeated_columns(file, header, Mapper(file, guess.config))
+            surveys, results = [], []
+            for survey, result in work.pool.map(guess, reader.batches()):
+                surveys.append(survey)
+                results.append(result)
+                context.progress(f"reading {file.name}: row {survey.first_row:,}")
+            if (better := _corrected(guess, surveys, reader)) is guess:
+                break
+            warnings += [numbered_cases(file)] if better.config is not guess.config else []
+            guess = better
+    fields = set[str]().union(*(survey.fields for survey in surveys))
+    unmapped = dict.fromkeys(key for survey in surveys for key in survey.unmapped)
+    reader.warn_of_rounded_ids([row for survey in surveys for row in survey.rounded_ids])
+    warnings += [*reader.warnings, *_doubtful_columns(file, unmapped, fields, config)]
+    gold_keys = dict(ChainMap(*(survey.gold_keys for survey in surveys)))
+    fields = fields if surveys else set(config.columns)
+    return FileFacts(sha256.result(), reader.headers, fields, gold_keys, warnings), results
+
+
+def _corrected(guess: Reading[Result], surveys: list[Survey], reader: Reader) -> Reading[Result]:
+    """The very same one if it was right."""
+    config, fields = guess.config, set[str]().union(*(survey.fields for survey in surveys))
+    if surveys and "case_id" not in fields and not any(survey.has_ids for survey in surveys):
+        if not (config.tool.numbers_cases and fields) or "case_id" in config.columns:
+            raise _no_ids(reader, config.id_columns, surveys[0])
+        columns = config.columns | {"case_id": [ROW]}
+        return replace(guess, config=config.model_copy(update={"columns": columns}))
+    order = settle_order(guess.file, (survey.evidence for survey in surveys))
+    # The page's title says nothing of any one case.
+    headings = set[str | None]().union(*(survey.headings for survey in surveys))
+    keeps_headings = len(headings) != 1 or None in headings
+    if (order, keeps_headings) == (guess.order, guess.keeps_headings):
+        return guess
+    return replace(guess, order=order, keeps_headings=keeps_headings)
 
 
 def numbered_cases(file: RawFile) -> str:
@@ -68,9 +105,9 @@ def numbered_cases(file: RawFile) -> str:
 
 
 def _doubtful_columns(
-    file: RawFile, mapper: Mapper, found: set[str], config: CaseSourceConfig
+    file: RawFile, unmapped: Iterable[str], found: set[str], config: CaseSourceConfig
 ) -> Iterator[str]:
-    for key in dict.fromkeys(key for plan in mapper.plans.values() for key in plan.unmapped):
+    for key in unmapped:
         field = nearest(key, sorted({*FIELDS, *config.own_fields} - found), LIKELY_TYPO)
         if not is_field(key) and (field or config.expects_only_fields):
             fix = (
@@ -88,11 +125,11 @@ def _refuse_repeated_columns(file: RawFile, header: Sequence[str], mapper: Mappe
             locate(file, header, key.strip())
 
 
-def _no_ids(reader: Reader, names: Sequence[str], first: CaseRow) -> InputError:
+def _no_ids(reader: Reader, names: Sequence[str], first: Survey) -> InputError:
     file, columns = reader.file, reader.column_names()
-    if not columns and first.rejection:
+    if not columns and first.first_fault:
         return InputError(
-            f"{file.name} has no readable record; at row {first.row}, {first.rejection[1]}",
+            f"{file.name} has no readable record; at row {first.first_row}, {first.first_fault}",
             "Check that the file is whole and has the suffix of its format. "
             "JSON Lines has a whole object on each line.",
         )

@@ -1,17 +1,18 @@
 """Events: an append-only log of what a system saw, read, cited or was corrected on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
 from goldcase.config.base import SettingError
 from goldcase.config.events import EventRules
+from goldcase.context import Context
 from goldcase.names import quote, suggest
 from goldcase.population.events import EVENT_COLUMNS
+from goldcase.population.timed_source import Uses
 from goldcase.read.files import RawFile
-from goldcase.sources.base import Context, Yield
+from goldcase.sources.base import Yield
 from goldcase.sources.timed import Timed
 
 _NAMING_KINDS = {"attribution": ("of", "to"), "importance": ("useful_kinds", "correction_kinds")}
@@ -38,4 +39,4 @@ class Events(Timed, EventRules):
         return {name: f"columns.{name}" for name in EVENT_COLUMNS}
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
-        return Yield(timed=[replace(self.read(name, files, context), events=self)])
+        return Yield(timed=[self.read(name, files, context, Uses(events=self))])

@@ -1,16 +1,17 @@
 """An export: timed rows from a dashboard, which become the population."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar, Literal
 
 from goldcase.config.base import OneOrMany
 from goldcase.config.bundles import BundlesConfig
 from goldcase.config.case_source import FieldMapping
+from goldcase.context import Context
 from goldcase.names import distinct
+from goldcase.population.timed_source import Uses
 from goldcase.read import templates
 from goldcase.read.files import RawFile
-from goldcase.sources.base import Context, Yield
+from goldcase.sources.base import Yield
 from goldcase.sources.timed import Timed
 
 
@@ -25,8 +26,7 @@ class Export(Timed):
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> Yield:
         strata, kept = distinct(self.strata), distinct([*self.strata, *self.keep_columns])
-        source = self.read(name, files, context)
-        return Yield(timed=[replace(source, strata=strata, kept=kept, bundles=self.bundles)])
+        return Yield(timed=[self.read(name, files, context, Uses(strata, kept, self.bundles))])
 
     def settings_by_column(self) -> dict[str, str]:
         named = dict.fromkeys(self.keep_columns, "keep_columns") | dict.fromkeys(

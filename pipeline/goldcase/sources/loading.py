@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from goldcase.sources.base import Context, Source, Yield
+from goldcase.context import Context
+from goldcase.sources.base import Source, Yield
 
 
 def load_sources(root: Path, sources: Mapping[str, Source], context: Context) -> Yield:

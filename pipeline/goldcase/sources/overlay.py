@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import ClassVar, Literal
 
 from goldcase.config.case_source import CaseSourceConfig
+from goldcase.context import Context
 from goldcase.read.files import RawFile
-from goldcase.sources.base import Context, Source, Yield
+from goldcase.sources.base import Source, Yield
 from goldcase.sources.case_files import read_case_files
 from goldcase_schemas.fields import EXCLUDE
 

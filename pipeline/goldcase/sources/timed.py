@@ -1,25 +1,28 @@
 """What the sources of timed records share: exports, traces and events."""
 
-import tempfile
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import field_validator, model_validator
 
+from goldcase.cache.store import Cache, new_folder
 from goldcase.config.base import OneOrMany, SettingError
 from goldcase.config.tables import NightlyConfig, parse_moment
+from goldcase.context import Context
 from goldcase.names import suggest
 from goldcase.population.file_dates import date_in_name
-from goldcase.population.timed_source import TimedFile, TimedSource
+from goldcase.population.masking import Masker
+from goldcase.population.timed_source import TimedFile, TimedSource, Uses
+from goldcase.progress import silent
 from goldcase.read.files import RawFile
+from goldcase.read.parsed import TimedColumns
 from goldcase.read.paths import no_such_column
-from goldcase.read.timed import Parsed, TimedColumns, parse
-from goldcase.sources.base import Context, Source, check_column
+from goldcase.sources.base import Source, check_column
+from goldcase.sources.parsing import Parser, parse_all
 
 _CANONICAL = ("task_id", "created_at")
 
@@ -60,7 +63,9 @@ class Timed(Source):
     def nightly_limits(self, defaults: NightlyConfig) -> NightlyConfig:
         return defaults.overridden_by(self.nightly) if self.nightly else defaults
 
-    def read(self, name: str, files: Sequence[RawFile], context: Context) -> TimedSource:
+    def read(
+        self, name: str, files: Sequence[RawFile], context: Context, uses: Uses
+    ) -> TimedSource:
         dates = [self._date_of(file, context) for file in files]
         columns = TimedColumns(
             task_id=self.columns.get("task_id"),
@@ -68,30 +73,33 @@ class Timed(Source):
             values={at: self.columns.get(at, [at]) for at in self.settings_by_column()},
             preset=replace(self.tool, task_id=[*self.tool.task_id, *self.usual_ids]),
         )
-        zone = self.zone(context.timezone)
-        parsed = [
-            parse(
-                file, columns, zone, Path(tempfile.mkdtemp(dir=context.scratch)), context.progress
-            )
-            for file in files
-        ]
-        self._check_columns([file for file in parsed if file.records], columns, context)
+        # Cases are screened as they were written, and what is not masked must not be kept.
+        cache = Cache(new_folder(context.scratch)) if self.holds_cases else context.cache
+        masker = Masker(context.scanner, name, uses, [] if self.holds_cases else [*columns.values])
+        progress = context.progress if context.pools.is_local else silent
+        parser = Parser(columns, self.zone(context.timezone), masker, cache.folder, progress)
+        parsed = parse_all(parser, files, cache, context)
+        timed = list(map(TimedFile, files, parsed, dates))
+        self._check_columns([file for file in timed if file.parsed.records], columns, context)
         context.warnings.extend(warning for file in parsed for warning in file.warnings)
-        timed = sorted(map(TimedFile, parsed, dates), key=lambda file: file.exported_on or date.min)
-        return TimedSource(name, self.kind, timed, self.claims_window)
+        timed.sort(key=lambda file: file.exported_on or date.min)
+        return TimedSource(name, self.kind, timed, cache.folder, self.claims_window, uses)
 
     def _date_of(self, file: RawFile, context: Context) -> date | None:
         if isinstance(self.exported_on, str):
             return date_in_name(file, ZoneInfo(context.timezone))
         return self.exported_on
 
-    def _check_columns(self, files: list[Parsed], columns: TimedColumns, context: Context) -> None:
+    def _check_columns(
+        self, files: list[TimedFile], columns: TimedColumns, context: Context
+    ) -> None:
         for name, setting in self.settings_by_column().items():
             options = columns.values[name]
             lacking = [
-                (file.file, file.headers) for file in files if file.found.isdisjoint(options)
+                (at.raw, at.parsed.headers) for at in files if at.parsed.found.isdisjoint(options)
             ]
             if setting in self.required and lacking and len(lacking) == len(files):
-                raise no_such_column(files[-1].file, files[-1].column_names, options[0], setting)
+                last = files[-1]
+                raise no_such_column(last.raw, last.parsed.column_names, options[0], setting)
             if name in self.columns or name not in self.optional_columns:
                 check_column(options[0], setting, lacking, len(files), context)

@@ -11,10 +11,12 @@ from goldcase.cases.instants import with_instants
 from goldcase.cases.rows import CaseRow, Terms, merged, nested
 from goldcase.cases.timed import TimedCases
 from goldcase.config.base import OneOrMany
+from goldcase.context import Context
 from goldcase.names import listing, quote
+from goldcase.population.timed_source import Uses
 from goldcase.read.files import RawFile
-from goldcase.read.timed import value_column
-from goldcase.sources.base import Context, Yield
+from goldcase.read.parsed import value_column
+from goldcase.sources.base import Yield
 from goldcase.sources.timed import Timed
 
 _LISTS = ("pool", "used", "corrected", "carried")
@@ -49,7 +51,7 @@ class Traces(Timed):
             with_instants(rows, file, self.zone(context.timezone), known)
             return rows
 
-        return Yield(timed_cases=[TimedCases(self.read(name, files, context), rows_of)])
+        return Yield(timed_cases=[TimedCases(self.read(name, files, context, Uses()), rows_of)])
 
     def _case(self, file: RawFile, turn: dict[str, Any]) -> CaseRow:
         cells = {name: turn[value_column(name)] for name in self.settings_by_column()}

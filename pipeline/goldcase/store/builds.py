@@ -1,6 +1,9 @@
 """Read the builds in compiled/. A published build's folder never changes."""
 
+import fcntl
 import os
+import weakref
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -24,7 +27,15 @@ class Build:
     def manifest(self) -> Manifest:
         return Manifest.read(self.folder)
 
-    @property
+    def held(self) -> "Build":
+        """No compile removes its folder for as long as this object lives."""
+        with suppress(OSError):  # it is gone already, which reading it will explain
+            descriptor = os.open(self.folder, os.O_RDONLY)
+            weakref.finalize(self, os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+        return self
+
+    @cached_property
     def built_at(self) -> datetime:
         """The file system's time, since nothing inside a build depends on the clock."""
         return datetime.fromtimestamp((self.folder / MANIFEST).stat().st_mtime, UTC)
@@ -70,7 +81,8 @@ def current_build(root: Path) -> Build:
     link = root / "compiled" / "current"
     if not link.exists():
         raise BuildError("there is no build yet", "Run `goldcase compile` first.")
-    return Build(Path(os.path.realpath(link)))
+    build = Build(Path(os.path.realpath(link))).held()
+    return build if build.folder.exists() else current_build(root)  # replaced and pruned meanwhile
 
 
 def kept_builds(root: Path) -> list[Build]:

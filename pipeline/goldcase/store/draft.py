@@ -1,15 +1,17 @@
 """A build while it is being written, in a folder that no reader looks at."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from goldcase.parallel.pool import on_threads
-from goldcase.read.files import sha256_of
-from goldcase.store.builds import Build
+from goldcase.read.hashing import sha256_of
+from goldcase.store.builds import DATABASE, Build
+from goldcase.store.kept_files import KeptFiles
 from goldcase.store.manifest import FORMAT_VERSION, Inputs, Manifest
 from goldcase.version import __version__
 
@@ -17,13 +19,19 @@ from goldcase.version import __version__
 _ROW_GROUP = 122_880
 
 
+@dataclass(frozen=True)
+class WrittenPart:
+    table: str
+    path: Path
+    sha256: str
+
+
 class Draft:
-    def __init__(self, workshop: Path) -> None:
-        self.folder = workshop / "build"
-        self.scratch = workshop / "scratch"
-        self.scratch.mkdir(parents=True)
+    def __init__(self, scratch: Path, kept: KeptFiles) -> None:
+        self.folder, self.scratch, self.kept = scratch / "build", scratch, kept
         self.folder.mkdir()
-        self._parts: Counter[str] = Counter()
+        self.parts: list[WrittenPart] = []
+        self._counts: Counter[str] = Counter()
         self._shapes: dict[str, pl.DataFrame] = {}
         self.other_raw: dict[str, str] = {}  # hashes of files that hold no record, such as specs
 
@@ -31,19 +39,30 @@ class Draft:
         return self.folder / f"{table}.parquet"
 
     def write_tables(self, tables: Mapping[str, pl.DataFrame]) -> None:
-        for table, frame in tables.items():
-            _write(frame, self.path(table))
+        deque(on_threads(lambda table: _write(tables[table], self.path(table)), tables), maxlen=0)
 
     def write_parts(self, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
-        """Add to the tables that are folders of parts, several parts at a time."""
-        for _ in on_threads(lambda job: _write(*job), self._numbered(parts)):
-            pass
+        """Add to the tables that are folders of parts. An empty frame gives just the columns."""
+        for table, frame in parts:
+            self._shapes[table] = frame.clear()
+            if frame.height:
+                self._write_part(table, frame)
+
+    def add_part(self, table: str, sha256: str, written: Path | None) -> None:
+        """Without `written`, a kept build has it."""
+        self._counts[table] += 1
+        self.path(table).mkdir(exist_ok=True)
+        path = self.path(table) / f"part-{self._counts[table]:06}.parquet"
+        if written:
+            written.rename(path)
+        self.kept.share(sha256, path)
+        self.parts.append(WrittenPart(table, path, sha256))
 
     def end_parts(self) -> None:
         """A table with no rows still gets a part, for its columns."""
         for table, shape in self._shapes.items():
-            if not self._parts[table]:
-                _write(shape, self._next_part(table))
+            if not self._counts[table]:
+                self._write_part(table, shape)
 
     def files(self, table: str) -> list[Path]:
         """None for a table that the build has no use for."""
@@ -63,28 +82,32 @@ class Draft:
         raw = dict(sorted([*ledger.select("file", "sha256").iter_rows(), *self.other_raw.items()]))
         hashes = config_sha256, bundles_sha256(bundles)
         inputs = Inputs(FORMAT_VERSION, __version__, window, *hashes, raw, lock_sha256=lock_sha256)
-        compiled = hash_files(self.folder)
         Manifest(
             **vars(inputs),
             build_id=inputs.id,
-            compiled=compiled,
+            compiled=self._hashes(),
             warnings=warnings,
             leak_causes=leak_causes,
         ).write(self.folder)
         return Build(self.folder)
 
-    def _numbered(
-        self, parts: Iterable[tuple[str, pl.DataFrame]]
-    ) -> Iterator[tuple[pl.DataFrame, Path]]:
-        for table, frame in parts:
-            self._shapes[table] = frame.clear()
-            if frame.height:
-                yield frame, self._next_part(table)
+    def _write_part(self, table: str, frame: pl.DataFrame) -> None:
+        self.add_part(table, write_table(frame, self.scratch / table), self.scratch / table)
 
-    def _next_part(self, table: str) -> Path:
-        self._parts[table] += 1
-        self.path(table).mkdir(exist_ok=True)
-        return self.path(table) / f"part-{self._parts[table]:06}.parquet"
+    def _hashes(self) -> dict[str, str]:
+        paths = [*self.folder.glob("*.parquet"), self.folder / DATABASE]
+        whole = [path for path in paths if path.is_file()]
+        hashes = dict(zip(whole, on_threads(sha256_of, whole), strict=True))
+        for path, sha256 in hashes.items():
+            self.kept.share(sha256, path)
+        hashes |= {part.path: part.sha256 for part in self.parts}
+        return dict(sorted((at.relative_to(self.folder).as_posix(), hashes[at]) for at in hashes))
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> str:
+    """Returns the file's hash."""
+    _write(frame, path)
+    return sha256_of(path)
 
 
 def _write(frame: pl.DataFrame, path: Path) -> None:
@@ -100,4 +123,4 @@ def hash_files(folder: Path) -> dict[str, str]:
     """Every table file and the database, by its path within the build."""
     files = [*folder.rglob("*.parquet"), *folder.glob("*.duckdb")]
     names = sorted(file.relative_to(folder).as_posix() for file in files if file.is_file())
-    return {name: sha256_of(folder / name) for name in names}
+    return dict(zip(names, on_threads(sha256_of, (folder / name for name in names)), strict=True))

@@ -9,12 +9,17 @@ from typing import Any
 from goldcase.errors import BuildError, ConfigError
 from goldcase.handwritten import decode_handwritten
 from goldcase.names import counted, listing
+from goldcase.read.hashing import sha256_of
 from goldcase.store.builds import kept_builds
 from goldcase.store.disk import write_whole
 
 LOCK_FILE = "goldcase.lock"
 FORMAT_VERSION = 1
+_ENCODE = json.JSONEncoder(ensure_ascii=False).encode
 _HEADER = {"format_version": FORMAT_VERSION, "about": "Written by goldcase compile. Commit it."}
+
+# The input that a judgement or approval without a hash was first seen with, by case and key.
+Bindings = dict[tuple[str, str], str]
 
 
 @dataclass
@@ -23,9 +28,12 @@ class Lock:
 
     splits: dict[str, str] = field(default_factory=dict)  # dev or holdout, by case
     dev_ties: dict[str, set[str]] = field(default_factory=dict)  # hashed, by case
-    # The input that a judgement or approval without a hash was first seen with, by case and key.
-    bindings: dict[tuple[str, str], str] = field(default_factory=dict)
+    bindings: Bindings = field(default_factory=dict)
     tasks_inside: set[str] = field(default_factory=set)
+
+    def copy(self) -> "Lock":
+        ties = {case_id: set(own) for case_id, own in self.dev_ties.items()}
+        return Lock(dict(self.splits), ties, dict(self.bindings), set(self.tasks_inside))
 
     def facts(self) -> Iterator[dict[str, Any]]:
         for case_id, split in sorted(self.splits.items()):
@@ -76,21 +84,44 @@ def read_lock(root: Path) -> Lock | None:
     return lock
 
 
-def first_lock(root: Path) -> Lock:
+class LockFile:
+    """`lock` starts as the file has it, and gains what a compile learns."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.sha256 = self._hash()  # before it is read, so that an edit meanwhile shows later
+        self._stored = read_lock(root)
+        self.lock = self._stored.copy() if self._stored else _first_lock(root)
+
+    @property
+    def has_changed(self) -> bool:
+        return self.lock != self._stored
+
+    def write(self) -> None:
+        write_lock(self._root, self.lock)
+        self.sha256 = self._hash()
+
+    def refuse_change(self) -> None:
+        known = set(map(_line, (self._stored or Lock()).facts()))
+        if new := [fact for fact in self.lock.facts() if _line(fact) not in known]:
+            names = dict.fromkeys(fact.get("case") or fact["task"] for fact in new)
+            state = f"would change in {counted(len(new), 'line')}" if self._stored else "is missing"
+            raise BuildError(
+                f"--locked: {LOCK_FILE} {state}, for {listing(names, most=3)}",
+                f"Run `goldcase compile`, and commit {LOCK_FILE}.",
+            )
+
+    def _hash(self) -> str:
+        try:
+            return sha256_of(self._root / LOCK_FILE)
+        except OSError:  # `read_lock` says why, if it matters
+            return ""
+
+
+def _first_lock(root: Path) -> Lock:
     """Builds from before there was a lock held nothing out, so their cases have been seen."""
     old = (build for build in kept_builds(root) if build.manifest.format_version == 1)
     return Lock({case_id: "dev" for build in old for case_id in build.read("cases")["case_id"]})
-
-
-def refuse_change(before: Lock | None, after: Lock) -> None:
-    known = set(map(_line, (before or Lock()).facts()))
-    if new := [fact for fact in after.facts() if _line(fact) not in known]:
-        names = dict.fromkeys(fact.get("case") or fact["task"] for fact in new)
-        state = f"would change in {counted(len(new), 'line')}" if before else "is missing"
-        raise BuildError(
-            f"--locked: {LOCK_FILE} {state}, for {listing(names, most=3)}",
-            f"Run `goldcase compile`, and commit {LOCK_FILE}.",
-        )
 
 
 def write_lock(root: Path, lock: Lock) -> None:
@@ -103,4 +134,4 @@ def write_lock(root: Path, lock: Lock) -> None:
 
 
 def _line(fact: dict[str, Any]) -> str:
-    return json.dumps(fact, ensure_ascii=False) + "\n"
+    return _ENCODE(fact) + "\n"

@@ -5,7 +5,6 @@ import json
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Self
 
 from pydantic import TypeAdapter
 
@@ -54,13 +53,13 @@ class Manifest(Inputs):
         (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    def read(cls, folder: Path) -> "Manifest":
         try:
             content = json.loads((folder / MANIFEST).read_bytes())
             if content["format_version"] > FORMAT_VERSION:
                 cause = f"build {content['build_id']} was written by a later goldcase"
                 raise BuildError(cause, "Upgrade goldcase, or compile again with this one.")
-            manifest = TypeAdapter(cls).validate_python(content)
+            manifest = _READER.validate_python(content)
             for edge in ("start", "end"):
                 manifest.edge(edge)
         except (OSError, ValueError, KeyError, TypeError):
@@ -68,3 +67,6 @@ class Manifest(Inputs):
                 f"{MANIFEST} of {folder.name} is missing or damaged", REBUILD
             ) from None
         return manifest
+
+
+_READER = TypeAdapter(Manifest)

@@ -1,7 +1,6 @@
 """Publish a build so that, whenever the process dies, `compiled/current` is a whole build.
 
-All writing happens in `compiled/.work`, under a lock. The one step that readers can see is the
-rename of a link. The next compile clears whatever a dead one left.
+The one step that readers can see is the rename of a link.
 """
 
 import os
@@ -12,31 +11,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from goldcase.errors import BuildError
-from goldcase.progress import Progress
 from goldcase.store.builds import DATABASE, Build
-from goldcase.store.disk import sync, sync_tree, wait_for_lock
+from goldcase.store.disk import sync, sync_tree
 from goldcase.store.draft import hash_files
 from goldcase.store.manifest import MANIFEST
-
-_WORK = ".work"
-_STAND_IN = ".stand-in-"
-
-
-@contextmanager
-def workshop(root: Path, progress: Progress) -> Iterator[Path]:
-    """An empty folder to build in, while no other compile of this workspace runs."""
-    compiled = root / "compiled"
-    (compiled / "builds").mkdir(parents=True, exist_ok=True)
-    with (compiled / ".lock").open("a") as lock:
-        wait_for_lock(lock, lambda: progress("waiting for another compile of this workspace"))
-        _remove(compiled / _WORK)
-        for stand_in in compiled.glob(f"builds/{_STAND_IN}*"):
-            if not _is_current(compiled, stand_in):
-                _remove(stand_in)
-        try:
-            yield compiled / _WORK
-        finally:
-            _remove(compiled / _WORK)
+from goldcase.store.workshop import STAND_IN, WORK, is_current
 
 
 def publish(root: Path, draft: Build, reports: Mapping[str, str]) -> Build:
@@ -52,7 +31,7 @@ def publish(root: Path, draft: Build, reports: Mapping[str, str]) -> Build:
         _point_current_at(compiled, home)
     with suppress(OSError):
         os.utime(home / MANIFEST)  # a build that is published again is the newest again
-    return Build(home)
+    return Build(home).held()
 
 
 def _holds_the_same(home: Path, draft: Build) -> bool:
@@ -71,19 +50,19 @@ def _vacate(compiled: Path, home: Path, draft: Build) -> None:
     """Move a damaged build out of the way, with a copy of the new one standing in meanwhile."""
     if not os.path.lexists(home):
         return
-    if _is_current(compiled, home):
-        stand_in = Path(tempfile.mkdtemp(prefix=_STAND_IN, dir=home.parent))
+    if is_current(compiled, home):
+        stand_in = Path(tempfile.mkdtemp(prefix=STAND_IN, dir=home.parent))
         shutil.copytree(draft.folder, stand_in, dirs_exist_ok=True)
         sync_tree(stand_in)
         _point_current_at(compiled, stand_in)
-    home.rename(compiled / _WORK / "damaged")
+    home.rename(compiled / WORK / "damaged")
 
 
 def _point_current_at(compiled: Path, home: Path) -> None:
-    current, link = compiled / "current", compiled / _WORK / "link"
+    current, link = compiled / "current", compiled / WORK / "link"
     link.symlink_to(home.relative_to(compiled))
     if current.is_dir() and not current.is_symlink():  # as a copy or a ZIP of a workspace has it
-        current.rename(compiled / _WORK / "copied")
+        current.rename(compiled / WORK / "copied")
     link.replace(current)
     with suppress(OSError):  # it is published now, so failing here would be a false report
         sync(compiled)
@@ -106,11 +85,3 @@ def _staged_reports(folder: Path, reports: Mapping[str, str]) -> Iterator[None]:
     finally:
         for path in staged.values():
             path.unlink(missing_ok=True)
-
-
-def _is_current(compiled: Path, folder: Path) -> bool:
-    return os.path.realpath(compiled / "current") == os.path.realpath(folder)
-
-
-def _remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)

@@ -7,7 +7,8 @@ from goldcase.cases import canonical
 from goldcase.errors import BuildError
 from goldcase.progress import Progress
 from goldcase.read.bundle_files import BundleFiles
-from goldcase.read.files import on_disk, sha256_of
+from goldcase.read.hashing import sha256_of
+from goldcase.read.places import on_disk
 from goldcase.results import Verification
 from goldcase.store.audit import audit
 from goldcase.store.builds import Build

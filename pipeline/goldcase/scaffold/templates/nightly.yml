@@ -33,7 +33,9 @@ jobs:
       - name: Restore past builds
         uses: actions/cache/restore@v4
         with:
-          path: compiled
+          path: |
+            compiled
+            .goldcase-cache
           key: builds-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: builds-
 
@@ -73,5 +75,7 @@ jobs:
         if: ${{ !cancelled() && hashFiles('reports/readiness.json') != '' }}
         uses: actions/cache/save@v4
         with:
-          path: compiled
+          path: |
+            compiled
+            .goldcase-cache
           key: builds-${{ github.run_id }}-${{ github.run_attempt }}

@@ -5,8 +5,10 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.sources import Sources
@@ -29,6 +31,13 @@ class Runner(ABC):
         self.transcript = Transcript()
         self.stop = threading.Event()
         self.warnings: list[str] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is ready to answer, with a transcript and sources of its own."""
+        return vars(self) | {"transcript": None, "stop": None, "sources": deepcopy(self.sources)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, transcript=Transcript(), stop=threading.Event())
 
     def identity(self) -> Identity:
         return Identity(self.sources.sha256)

@@ -4,9 +4,7 @@ import json
 import math
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from goldcase.errors import RunError
@@ -15,11 +13,12 @@ from goldcase.scoring.runners.base import Identity, Runner
 from goldcase.scoring.runners.child import Child, Silence, cannot_start
 from goldcase.scoring.runners.transcript import Transcript
 from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 
 
 class CodeRunner(Runner):
-    def __init__(self, root: Path, scorer: Scorer, cleanup: ExitStack) -> None:
+    def __init__(self, root: Path, scorer: Scorer, scratch: Scratch) -> None:
         self.root, self.scorer = root, scorer
         config = scorer.config
         self.revision = find_revision(root, config.rev) if config.rev else None
@@ -27,18 +26,20 @@ class CodeRunner(Runner):
         self._replaced: list[Path] = []  # today's paths that the revision stands in for
         home = root
         if self.revision:
-            scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="goldcase-"))
-            home = Path(scratch).resolve()
+            home = scratch.folder("goldcase-")
             self.checkout = self.revision.export(home, config.rev_paths)
             named = [(root / path).resolve() for path in config.rev_paths]
             self._replaced = named or [self.revision.work_tree]
         super().__init__(home)
         self.folder = root if config.rev_paths else self.checkout
-        # Python would hold its answers in a buffer, and write caches into the work tree.
-        ours = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.folder)}
-        self._env = os.environ | ours | config.env
         if config.setup:
             self._set_up(config.setup)
+
+    @property
+    def _env(self) -> dict[str, str]:
+        # Python would hold its answers in a buffer, and write caches into the work tree.
+        ours = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.folder)}
+        return os.environ | ours | self.scorer.config.env
 
     def start(self, argv: Sequence[str], transcript: Transcript | None = None) -> Child:
         return Child(argv, self.folder, self._env, transcript or self.transcript, self.stop)

@@ -12,7 +12,7 @@ import shlex
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -24,18 +24,19 @@ from goldcase.scoring.runners.code import CodeRunner, as_argv
 from goldcase.scoring.runners.conversation import Conversation
 from goldcase.scoring.runners.pace import Pace
 from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 
 _SCRIPTS = ".py .js .mjs .cjs .ts .mts .sh .rb .pl .php .r .lua .jq .awk .go .java .jar".split()
 
 
 class CommandRunner(CodeRunner):
-    def __init__(self, root: Path, scorer: Scorer, cleanup: ExitStack) -> None:
-        super().__init__(root, scorer, cleanup)
+    def __init__(self, root: Path, scorer: Scorer, scratch: Scratch) -> None:
+        super().__init__(root, scorer, scratch)
         command = scorer.config.command or []
         self._argv = as_argv(command)
         self.check_program(self._argv[0])
-        self._pace = Pace(scorer.timeout, scorer.options.jobs)
+        self._pace = Pace(scorer.timeout, scorer.jobs)
         fix = "Name it by its path from the workspace."
         self.add_sources(_named_files(self.folder, command), fix)
 

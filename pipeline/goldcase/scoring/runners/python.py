@@ -17,6 +17,7 @@ from goldcase.scoring.runners.base import Answered, taken
 from goldcase.scoring.runners.child import Child, Silence
 from goldcase.scoring.runners.code import CodeRunner
 from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 
 _WORKER = Path(__file__).with_name("python_worker.py")
@@ -29,10 +30,9 @@ _FIXES = {
 
 
 class PythonRunner(CodeRunner):
-    def __init__(self, root: Path, scorer: Scorer, cleanup: ExitStack) -> None:
-        super().__init__(root, scorer, cleanup)
+    def __init__(self, root: Path, scorer: Scorer, scratch: Scratch) -> None:
+        super().__init__(root, scorer, scratch)
         self._target = str(scorer.config.python)
-        self._argv = [self._interpreter(), str(_WORKER), self._placed(), *self._import_path()]
         self._load().close(kindly=True)
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
@@ -71,7 +71,9 @@ class PythonRunner(CodeRunner):
         return Reply(said["prediction"], elapsed_ms=elapsed_ms)
 
     def _load(self) -> Child:
-        child = self.start(self._argv)
+        child = self.start(
+            [self._interpreter(), str(_WORKER), self._placed(), *self._import_path()]
+        )
         with ExitStack() as on_failure:
             on_failure.callback(child.close, kindly=False)
             said = self._greeting(child)

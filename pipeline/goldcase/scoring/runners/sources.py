@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from goldcase.errors import RunError
-from goldcase.read.files import sha256_of
+from goldcase.read.hashing import sha256_of
 
 
 class Sources:
@@ -27,7 +27,10 @@ class Sources:
     def add(self, files: Iterable[Path]) -> None:
         for file in files:
             name = str(file.relative_to(self.home) if file.is_relative_to(self.home) else file)
-            sha256 = sha256_of(file) if file.is_file() else ""
+            self.merge({name: sha256_of(file) if file.is_file() else ""})
+
+    def merge(self, hashes: Mapping[str, str]) -> None:
+        for name, sha256 in hashes.items():
             if self.hashes.setdefault(name, sha256) != sha256:
                 fix = "Restore it and add --resume, or score the new code from the start."
                 raise RunError(f"its source changed after the run began: {name}", fix)

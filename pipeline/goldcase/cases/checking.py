@@ -1,0 +1,78 @@
+"""All that can be settled of a case without a look at any other."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import orjson
+
+from goldcase.cases.adjudication import decide
+from goldcase.cases.canonical import verbatim
+from goldcase.cases.case import Case, validate
+from goldcase.cases.merge import lay_over
+from goldcase.cases.remarks import Remarks, own_copies
+from goldcase.cases.rows import CaseRow
+from goldcase.cases.screening import redact, screen_all
+from goldcase.cases.statements import Judgement, Statement, weigh
+from goldcase.config.tables import GoldConfig
+from goldcase.privacy.scanner import Scanner
+from goldcase.store.lock import Bindings
+from goldcase_schemas.lanes import Lane
+
+
+@dataclass
+class Checked:
+    """It is a case unless another row turns out to have its id."""
+
+    case: Case
+    typed_id: str
+    pseudonym: str
+    fingerprint: str  # of the row as its catalog has it
+    judgements: list[Judgement] = field(default_factory=list)
+    approvals: list[Statement] = field(default_factory=list)
+    bindings: Bindings = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Checker:
+    scanner: Scanner
+    lanes: dict[str, Lane]
+    gold: GoldConfig
+    remarks: Remarks
+    bindings: Bindings
+
+    def check(self, rows: list[CaseRow]) -> list[Checked]:
+        """Those of them that are not rejected."""
+        found = [self._check(row) for row in rows if not row.rejection]
+        screen_all([(one.case, one.typed_id) for one in found], self.scanner)
+        return found
+
+    def _check(self, row: CaseRow) -> Checked:
+        typed, remarks, fingerprint = row.case_id, self.remarks, _fingerprint(row)
+        shown = self.scanner.pseudonym(typed)
+        allows = self.scanner.config.reason_to_allow
+        if shown != typed and not allows(row.file.source, "case_id", typed, shown):
+            row.case_id = shown
+        for overlay in remarks.overlays.get(shown, ()):
+            lay_over(row, overlay)
+        redact(row, self.scanner)
+        one = Checked(validate(row, self.lanes), typed, shown, fingerprint)
+        if shown in remarks.judgements or shown in remarks.approvals:
+            judged = one.judgements = own_copies(remarks.judgements.get(shown, ()), row.case_id)
+            approved = one.approvals = own_copies(remarks.approvals.get(shown, ()), row.case_id)
+            said = [*judged, *approved]
+            one.bindings = weigh(said, one.case.input_sha256, self.gold, self.bindings)
+            one.case = decide(one.case, judged, approved, self.gold.min_labellers, self.lanes)
+        return one
+
+
+def _fingerprint(row: CaseRow) -> str:
+    content = [row.fields, row.extra]
+    try:
+        text = orjson.dumps(content, _number, orjson.OPT_SORT_KEYS)
+    except TypeError:
+        text = verbatim(content).encode()
+    return hashlib.sha256(text).hexdigest()[:32]
+
+
+def _number(typed: float) -> float:
+    return int(typed) if typed.is_integer() else float(typed)

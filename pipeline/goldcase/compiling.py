@@ -1,0 +1,98 @@
+"""All that is around a compile: the lock, the cache, the workers, and the receipt for next time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from goldcase.build import Outcome, build_workspace
+from goldcase.cache.receipt import RECEIPT, Places, Receipt, request_of
+from goldcase.cache.store import CACHE, Cache
+from goldcase.config.base import SettingError
+from goldcase.config.load import Config
+from goldcase.config.tables import End, parse_end
+from goldcase.context import Context
+from goldcase.errors import ConfigError
+from goldcase.history.retention import prune
+from goldcase.parallel.opening import open_pools
+from goldcase.privacy.scanner import Scanner
+from goldcase.progress import Progress
+from goldcase.read.hashing import sha256_of
+from goldcase.results import Report
+from goldcase.sources.base import Source
+from goldcase.store.builds import Build
+from goldcase.store.disk_errors import explaining_disk_errors
+from goldcase.store.lock import LOCK_FILE
+from goldcase.store.manifest import MANIFEST
+from goldcase.store.workshop import workshop
+
+
+@dataclass(frozen=True)
+class Order:
+    as_of: date | str | None = None
+    locked: bool = False
+    scheduler: str | None = None
+
+
+def compile_workspace(
+    root: Path, config: Config[Source], order: Order, progress: Progress
+) -> tuple[Build, Report]:
+    end, notes, keep = _end(order.as_of), list[str](), config.history.keep_builds
+    with (
+        explaining_disk_errors(),
+        workshop(root, progress) as scratch,
+        open_pools(order.scheduler, scratch) as pools,
+        _cache(root, scratch, notes) as cache,
+    ):
+        places, scanner = _places(config, end), Scanner(config.privacy)
+        found = places.look(root)
+        context = Context(config.window.timezone, scanner, scratch, cache, progress, pools)
+        outcome = build_workspace(root, config, end, order.locked, context)
+        build, report = outcome.build, outcome.report
+        notes += prune(root, keep, scratch)
+        if outcome.is_repeatable:
+            request, hashes = request_of(config.text, order.as_of), _hashes(root, outcome)
+            Receipt(request, places, found, hashes, outcome.bundles, keep, report).keep(root, cache)
+    return build, replace(report, warnings=[*report.warnings, *notes])
+
+
+@contextmanager
+def _cache(root: Path, scratch: Path, notes: list[str]) -> Iterator[Cache]:
+    """What a compile that fails has parsed is kept too."""
+    try:
+        cache = Cache(root / CACHE)
+    except OSError as error:
+        notes.append(f"cannot write {CACHE}/ ({error.strerror}), so every file was read afresh")
+        cache = Cache(scratch / "cache")
+    cache.put_raw(RECEIPT, None)
+    try:
+        yield cache
+    except BaseException:
+        cache.save(prune=False)
+        raise
+    cache.save(prune=True)
+
+
+def _places(config: Config[Source], end: End | None) -> Places:
+    places = [source.places() for source in config.sources.values()]
+    return Places(
+        [pattern for patterns, _ in places for pattern in patterns],
+        [folder for _, folders in places for folder in folders],
+        config.window.timezone if (end or config.window.end) == "today" else None,
+    )
+
+
+def _hashes(root: Path, outcome: Outcome) -> dict[str, str]:
+    manifest = outcome.build.manifest
+    home = f"compiled/builds/{manifest.build_id}"
+    written = {name: sha256_of(root / name) for name in (f"{home}/{MANIFEST}", *outcome.reports)}
+    tables = {f"{home}/{name}": sha256 for name, sha256 in manifest.compiled.items()}
+    return {LOCK_FILE: outcome.lock_file_sha256} | written | manifest.raw | tables
+
+
+def _end(as_of: date | str | None) -> End | None:
+    try:
+        return None if as_of is None else parse_end(as_of)
+    except SettingError as error:
+        raise ConfigError(f"--as-of: {error.cause}", error.fix) from None

@@ -1,0 +1,46 @@
+"""The cases as whole objects, for the commands that work on them one by one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from goldcase.cases import entries
+from goldcase.cases.case import Case
+from goldcase.cases.catalogs import CaseSources, Work
+from goldcase.cases.checking import Checked
+from goldcase.cases.rows import CaseFile, CaseRow
+from goldcase.cases.stage import checker_for, settle
+from goldcase.cases.statements import Judgement, Statement
+from goldcase.config.load import Config
+from goldcase.store.lock import Lock
+
+
+@dataclass(frozen=True)
+class Cases:
+    files: list[CaseFile]
+    by_id: dict[str, Case]
+    judgements: dict[str, list[Judgement]]
+    approvals: dict[str, list[Statement]]
+    task_ids: set[str]
+
+
+def whole_cases(sources: CaseSources, config: Config[Any], lock: Lock) -> Cases:
+    checker = checker_for(sources, config, lock)
+
+    def check(rows: list[CaseRow]) -> tuple[list[Checked], entries.Frames]:
+        return (checked := checker.check(rows)), entries.entry_frames(
+            rows, checked, checker.scanner
+        )
+
+    worked = [catalog.apply(Work(check)) for catalog in sources.catalogs]
+    results = [result for catalog in worked for result in catalog.results]
+    frames = entries.joined([frames for _, frames in results], entries.SCHEMAS)
+    settled = settle(sources, [file for at in worked for file in at.files], frames, config, lock)
+    checked = [one for batch, _ in results for one in batch]
+    found = {case_id: checked[at] for case_id, at in settled.cases["case_id", "at"].iter_rows()}
+    return Cases(
+        settled.files,
+        {case_id: one.case for case_id, one in found.items()},
+        {case_id: one.judgements for case_id, one in found.items() if one.judgements},
+        {case_id: one.approvals for case_id, one in found.items() if one.approvals},
+        settled.tasks,
+    )

@@ -1,0 +1,24 @@
+"""Choose where a command's work runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from goldcase.parallel.pool import Pools
+from goldcase.parallel.processes import Processes
+
+
+@contextmanager
+def open_pools(scheduler: str | None, shared: Path) -> Iterator[Pools]:
+    """`shared` is a folder that a cluster's workers must see as we do."""
+    if scheduler is not None:
+        from goldcase.parallel.cluster import open_cluster
+
+        with open_cluster(scheduler, shared) as cluster:
+            yield Pools(cluster, cluster, cluster, is_local=False)
+        return
+    processes = Processes()
+    try:
+        yield Pools(python=processes)
+    finally:
+        processes.rest()

@@ -1,0 +1,67 @@
+"""What the audit and the report need of one part, so that a part is read only when it is new."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.cache.store import key_of
+from goldcase.read.extents import Extent, extent_of
+from goldcase.store.builds import Build
+from goldcase_schemas.vocabulary import LEAKS
+
+SUMMARISED = ("population", "rejected", "skipped")
+# Converting a time is slow, and no zone's day starts inside a quarter of an hour.
+_QUARTER_HOUR = 15 * 60 * 10**6
+
+Days = list[tuple[str, date, str, int]]  # source, day, fate, records
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of a part that has passed its schema."""
+
+    rows: list[tuple[str, str, int]]  # by source and file
+    times: Extent | None
+    days: Days
+
+
+def summary_key(build: Build, part: Path) -> str:
+    table, manifest = part.parent.name, build.manifest
+    sha256 = manifest.compiled[f"{table}/{part.name}"]
+    return key_of("summary", table, sha256, manifest.window["timezone"])
+
+
+def summarise(part: pl.DataFrame, zone: str) -> Summary:
+    rows, days = [], Days()
+    for source, file, own in _by_origin(part):
+        rows.append((source, file, own.height))
+        fates = {"accepted": own["created_at"]}
+        if "reason" in own:
+            is_leak = own["reason"].is_in(LEAKS)
+            times = own["created_at"]
+            fates = {"leaked": times.filter(is_leak), "set_aside": times.filter(~is_leak)}
+        days += (
+            (source, day, fate, records)
+            for fate, times in fates.items()
+            for day, records in by_day(times, zone)
+        )
+    return Summary(rows, extent_of(part["created_at"]), days)
+
+
+def _by_origin(rows: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
+    if rows.height and all((rows[name] == rows[name][0]).all() for name in ("source", "file")):
+        yield rows["source"][0], rows["file"][0], rows  # as nearly every part is
+        return
+    for (source, file), own in rows.group_by("source", "file"):
+        yield source, file, own
+
+
+def by_day(times: pl.Series, zone: str) -> list[tuple[date, int]]:
+    if not times.count():
+        return []
+    quarters = (times.drop_nulls().to_physical() // _QUARTER_HOUR).rename("quarter").value_counts()
+    start = (pl.col("quarter") * _QUARTER_HOUR).cast(times.dtype)
+    return quarters.group_by(start.dt.convert_time_zone(zone).dt.date()).agg(pl.sum("count")).rows()
