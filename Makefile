@@ -44,7 +44,7 @@ sql: $(VENV)/.installed ## Query the build: make sql Q="FROM lane_readiness"
 	@$(BIN)/goldcase sql $(ARGS) -- "$$Q"
 
 test: lint ## Lint, type-check and test
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist loadgroup $(ARGS)
 
 test-interop: $(INTEROP)/.installed ## Run the exports through the real tools (needs Node.js)
 	PATH="$(CURDIR)/$(INTEROP)/node_modules/.bin:$$PATH" $(INTEROP)/bin/pytest tests/interop $(ARGS)

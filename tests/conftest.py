@@ -5,6 +5,8 @@ import pytest
 from goldcase import Workspace
 from tests.support import Bench
 
+pytest.register_assert_rewrite("tests.cache.support")
+
 
 @pytest.fixture
 def bench(tmp_path):

@@ -171,3 +171,18 @@ def test_ctrl_c_ends_a_compile_that_waits_for_another(example_copy):
             assert waiting.wait(timeout=30) == 130
         finally:
             waiting.kill()
+
+
+def test_a_build_is_not_pruned_under_its_reader(bench):
+    workspace = bench.export(export_of(1), "[history]\nkeep_builds = 1")
+    first = workspace.compile().build_id
+
+    def compile_meanwhile(message):
+        if workspace.status().build_id == first:
+            bench.write("raw/b.csv", f"id,ts\nb,{INSIDE}\n")
+            assert bench.run("compile").returncode == 0
+
+    assert workspace.verify(progress=compile_meanwhile).passed
+    assert published_rows(workspace) == 2
+    assert first in os.listdir(bench.root / "compiled/builds")
+    assert [workspace.compile().build_id] == os.listdir(bench.root / "compiled/builds")

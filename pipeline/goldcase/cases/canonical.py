@@ -35,8 +35,11 @@ def _for_orjson(value: Any) -> Any:
     if type(value) is dict:
         if not (keys := "".join(value)).isascii() and max(keys) > "\uffff":
             raise ValueError
-        inner = {key: _for_orjson(at) for key, at in value.items() if type(at) not in _AS_THEY_ARE}
-        return value | inner if inner else value
+        plain = value.copy()
+        for key, inner in value.items():
+            if type(inner) not in _AS_THEY_ARE:
+                plain[key] = _for_orjson(inner)
+        return plain
     if type(value) is list:
         return [at if type(at) in _AS_THEY_ARE else _for_orjson(at) for at in value]
     if isinstance(value, float):

@@ -1,10 +1,10 @@
 """Validate a mapped row into a case. A fault never loses the case: it becomes a gap."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from goldcase.cases import values
@@ -13,15 +13,22 @@ from goldcase.cases.cells import missing_kind
 from goldcase.cases.rows import CaseRow
 from goldcase.names import LIKELY_TYPO, fold, nearest, quote, suggest
 from goldcase.read.paths import ABSENT, dig
-from goldcase_schemas.fields import EXCLUDE, FIELDS, FREE_FORM, INPUT_FIELDS, is_gold
+from goldcase_schemas.fields import EXCLUDE, FIELDS, FREE_FORM, INPUT_FIELDS, Field, is_gold
 from goldcase_schemas.lanes import LANES_OF_SCOPE, UNASSIGNED, Lane
 from goldcase_schemas.vocabulary import NO_TARGET
 
-_STRUCTS = ("adjudication", "privacy_check")
+_STRUCT_KEYS = {
+    name: [path.partition(".")[2] for path in FIELDS if path.startswith(f"{name}.")]
+    for name in ("adjudication", "privacy_check")
+}
+# Each run of fields that have one parent, which most cases lack.
+_FIELDS_BY_PARENT = [
+    (parent, [(spec.name.rpartition(".")[2], spec) for spec in specs])
+    for parent, specs in groupby([*FIELDS.values(), EXCLUDE], lambda at: at.name.rpartition(".")[0])
+]
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(NamedTuple):
     kind: str
     detail: str | None = None
 
@@ -79,14 +86,30 @@ class Case:
     def is_invalid(self, path: str) -> bool:
         return path in self.gaps and self.gaps[path].kind == "invalid"
 
-    @contextmanager
-    def checking(self, path: str) -> Iterator[None]:
-        try:
-            yield
-        except ValueError as error:
-            self.gaps[path] = Gap("invalid", str(error))
-            for name in [name for name in self.values if f"{name}.".startswith(f"{path}.")]:
-                del self.values[name]
+    def checking(self, path: str) -> "_Checking":
+        """A ValueError inside makes `path` invalid."""
+        return _Checking(self, path)
+
+    def reject(self, path: str, error: Exception) -> None:
+        self.gaps[path] = Gap("invalid", str(error))
+        for name in [name for name in self.values if f"{name}.".startswith(f"{path}.")]:
+            del self.values[name]
+
+
+class _Checking:
+    """A class, which takes a third of the time that `contextmanager` would."""
+
+    def __init__(self, case: Case, path: str) -> None:
+        self._case, self._path = case, path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, ValueError):
+            self._case.reject(self._path, error)
+            return True
+        return False
 
 
 def validate(row: CaseRow, lanes: Mapping[str, Lane]) -> Case:
@@ -100,32 +123,38 @@ def validate(row: CaseRow, lanes: Mapping[str, Lane]) -> Case:
     _check_snapshot(case)
     _check_lists(case)
     _assign_lanes(case, lanes)
-    if case.gap("provenance") in (Gap("absent"), Gap("null"), Gap("blank")):
+    if (gap := case.gap("provenance")) and gap.kind in ("absent", "null", "blank"):
         case.values["provenance"] = "real"
         case.gaps.pop("provenance", None)
     return case
 
 
 def _check_fields(case: Case) -> None:
-    for path, spec in (*FIELDS.items(), (EXCLUDE.name, EXCLUDE)):
-        parent, _, inner = path.partition(".")
-        holder, key = (case.values.get(parent), inner) if inner else (case.row.fields, path)
-        if not holder or key not in holder:
-            continue
-        if kind := missing_kind(path, holder[key]):
-            case.gaps[path] = Gap(kind)
-            continue
-        with case.checking(path):
-            value = values.checked(spec, holder[key], case.row.instants.get(path, {}))
-            case.values[path] = dict(value) if spec.shape == "object" else value
-            if inner and spec.choices:
-                holder[key] = value
+    for parent, specs in _FIELDS_BY_PARENT:
+        if holder := case.values.get(parent) if parent else case.row.fields:
+            for key, spec in specs:
+                if key in holder:
+                    _check_field(case, holder, key, spec)
+
+
+def _check_field(case: Case, holder: dict[str, Any], key: str, spec: Field) -> None:
+    path = spec.name
+    if kind := missing_kind(path, holder[key]):
+        case.gaps[path] = Gap(kind)
+        return
+    try:
+        value = values.checked(spec, holder[key], case.row.instants.get(path, {}))
+    except ValueError as error:
+        case.reject(path, error)
+        return
+    case.values[path] = dict(value) if spec.shape == "object" else value
+    if spec.choices and key != path:
+        holder[key] = value
 
 
 def _check_structs(case: Case) -> None:
     """A struct has no room for other keys. They go to `extra`, unless they look misspelt."""
-    for name in _STRUCTS:
-        known = [path.partition(".")[2] for path in FIELDS if path.startswith(f"{name}.")]
+    for name, known in _STRUCT_KEYS.items():
         with case.checking(name):
             for key, value in case.values.get(name, {}).items():
                 if key not in known:
@@ -145,8 +174,8 @@ def _check_free_form(case: Case) -> None:
         if low is not None and high is not None and low > high:
             raise ValueError(f"{high} is below min_confidence, {low}")
     for name in FREE_FORM:
-        with case.checking(name):
-            if name in case.values:
+        if name in case.values:
+            with case.checking(name):
                 case.stored_json[name] = canonical(case.values[name])
 
 
@@ -167,8 +196,8 @@ def _check_snapshot(case: Case) -> None:
 
 def _check_lists(case: Case) -> None:
     for name in ("aliases", "lanes"):
-        with case.checking(name):
-            if name in case.values:
+        if name in case.values:
+            with case.checking(name):
                 case.values[name] = [values.text(item) for item in case.values[name]]
 
 

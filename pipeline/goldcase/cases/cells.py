@@ -16,29 +16,25 @@ _LIST_SEPARATOR = re.compile(r"[,;|\n，；、]")
 # A comma is part of a name such as "Park, Mina".
 _NAME_SEPARATOR = re.compile(r"[;|\n；、]")
 _LONGEST_PLACEHOLDER = 20
+_NAMES = {"aliases", *(path for path, field in ANY_FIELDS.items() if field.shape == "id")}
 
 
 def missing_kind(path: str, value: Any) -> str | None:
     """How a value is missing, if it is. An empty list is a value."""
-    if value is ABSENT:
-        return "absent"
-    if value is None:
-        return "null"
     if not isinstance(value, str):
-        return None
-    if not value.strip():
+        return "absent" if value is ABSENT else "null" if value is None else None
+    if not (text := value.strip()):
         return "blank"
-    is_name = path == "aliases" or (path in ANY_FIELDS and ANY_FIELDS[path].shape == "id")
-    is_short = len(value.strip()) <= _LONGEST_PLACEHOLDER
-    return "placeholder" if is_short and not is_name and fold(value) in PLACEHOLDERS else None
+    is_placeholder = len(text) <= _LONGEST_PLACEHOLDER and fold(text) in PLACEHOLDERS
+    return "placeholder" if is_placeholder and path not in _NAMES else None
 
 
 def as_text(value: Any) -> str | None:
     """A scalar as it was typed; None for anything else, NaN included."""
-    if isinstance(value, TypedFloat):
-        return value.spelling
     if isinstance(value, str):
         return value
+    if isinstance(value, TypedFloat):
+        return value.spelling
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     return str(value) if is_number and value - value == 0 else None
 

@@ -46,7 +46,11 @@ class Mapper:
         plan = self.plan(record.values, record.context)
         cells = record.context | record.values if record.context else record.values
         for path, options in plan.routes.items():
-            self._fill(row, path, [_cell(cells[key], inner) for key, inner in options])
+            self._fill(
+                row,
+                path,
+                [_cell(cells[at], inner) if inner else cells[at] for at, inner in options],
+            )
         for path, default in self._config.defaults.items():
             # A placeholder says "not decided yet", which a default must not decide.
             if not _is_undecided(row, path):
@@ -89,14 +93,18 @@ class Mapper:
         return Plan(ordered, [key for key in keys if key not in taken or key in also], kept)
 
     def _fill(self, row: CaseRow, path: str, cells: list[Any]) -> None:
-        kinds = []
+        kinds, is_translated = [], path in self._values
         for cell in cells:
-            value = self._translated(path, cell)
+            value = self._translated(path, cell) if is_translated else cell
             if (kind := missing_kind(path, value)) is None:
                 value = from_cell(path, value)
-                if isinstance(value, list) and path in self._values:
+                if is_translated and isinstance(value, list):
                     value = [self._translated(path, item) for item in value]
-                row.fields = merged(row.fields, nested(path, self._inner_translated(path, value)))
+                value = self._inner_translated(path, value) if self._values else value
+                if "." in path or path in row.fields:
+                    row.fields = merged(row.fields, nested(path, value))
+                else:
+                    row.fields[path] = value
                 return
             kinds.append(kind)
         if kind := next((kind for kind in kinds if kind != "absent"), None):
@@ -110,7 +118,7 @@ class Mapper:
 
     def _inner_translated(self, path: str, value: Any) -> Any:
         """Apply `values` to the keys of an object that came whole."""
-        if not (self._values and isinstance(value, dict)):
+        if not isinstance(value, dict):
             return value
         return {key: self._translated(f"{path}.{key}", inner) for key, inner in value.items()}
 
@@ -127,7 +135,7 @@ def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
 
 
 def _cell(value: Any, inner: str) -> Any:
-    if inner and isinstance(value, str):
+    if isinstance(value, str):
         try:
             value = decode(value)
         except ValueError:

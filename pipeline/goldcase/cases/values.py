@@ -6,7 +6,7 @@ from typing import Any
 
 from goldcase.cases.canonical import canonical
 from goldcase.cases.cells import as_text
-from goldcase.names import fold, quote
+from goldcase.names import fold, is_text, quote
 from goldcase_schemas.fields import EVIDENCE_CHOICES, Field
 
 Instants = Mapping[str, datetime]
@@ -40,8 +40,8 @@ def text(value: Any) -> str:
     typed = as_text(value)
     if typed is None:
         raise ValueError(f"{quote(value, 40)} is not text")
-    if not typed.isascii():
-        canonical(typed)
+    if not (typed.isascii() or is_text(typed)):
+        canonical(typed)  # which says why
     return typed
 
 
@@ -51,14 +51,15 @@ def vocabulary_word(typed: str) -> str:
 
 def choice(value: Any, choices: tuple[str, ...]) -> str:
     word = vocabulary_word(value) if isinstance(value, str) else ""
-    _require(word in choices, value, f"one of {', '.join(choices)}")
+    if word not in choices:
+        raise ValueError(f"{quote(value, 40)} is not one of {', '.join(choices)}")
     return word
 
 
 def instant(value: Any, instants: Instants) -> datetime:
-    typed = as_text(value) or ""
-    _require(typed in instants, value, "a full date or time")
-    return instants[typed]
+    if found := instants.get(as_text(value) or ""):
+        return found
+    raise ValueError(f"{quote(value, 40)} is not a full date or time")
 
 
 def check_evidence(evidence: dict[str, Any]) -> None:
@@ -75,16 +76,19 @@ def candidates(
     found: dict[str, tuple[datetime, str]] = {}
     for position, candidate in enumerate(snapshot, 1):
         try:
-            for key in ("candidate_ref", "retrieved_at"):
-                if candidate.get(key) is None or not str(candidate[key]).strip():
-                    raise ValueError(f"it has no {key}")
-            ref = text(candidate["candidate_ref"])
-            if ref in found:
+            ref, time = _filled(candidate, "candidate_ref"), _filled(candidate, "retrieved_at")
+            if (ref := text(ref)) in found:
                 raise ValueError(f"the candidate_ref {quote(ref)} is used twice")
-            found[ref] = instant(candidate["retrieved_at"], instants), canonical(candidate)
+            found[ref] = instant(time, instants), canonical(candidate)
         except ValueError as error:
             raise ValueError(f"candidate {position}: {error}") from None
     return found
+
+
+def _filled(candidate: dict[str, Any], key: str) -> Any:
+    if (value := candidate.get(key)) is None or not str(value).strip():
+        raise ValueError(f"it has no {key}")
+    return value
 
 
 def _is_list_of(value: Any, kind: type | tuple[type, ...]) -> bool:

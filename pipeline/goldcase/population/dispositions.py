@@ -1,6 +1,7 @@
 """Give each record the first reason that applies to it. A record with none is accepted."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import polars as pl
 
@@ -12,6 +13,7 @@ _TIME = pl.col("created_at")
 _OTHER_READING = pl.coalesce("second_reading", "created_at")
 
 
+@lru_cache(maxsize=8)
 def judgement(window: Window, claim: Span | None) -> dict[str, pl.Expr]:
     """A record's `reason` and `detail`, as far as it decides them on its own.
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from goldcase.privacy.detectors import WORTH_A_LOOK, Opacity
+from goldcase.privacy.detectors import Opacity, worth_a_look
 from goldcase.privacy.keys import lead_in, opacity_of
 from goldcase.privacy.scanner import Scanner
 from goldcase.privacy.text import NARROW
@@ -20,8 +20,9 @@ def with_findings(scanner: Scanner, cells: pl.Series, key: str) -> list[str]:
     if not (scanner.forbids(key) or lead_in(key)):
         if found.head(_SAMPLE).n_unique() < _SAMPLE / 4:
             found = found.unique()
-        found = found.filter(found.str.contains(f"{_FULL_WIDTH}|{WORTH_A_LOOK}"))
-        found = found.filter(are_suspect(scanner, found, opacity_of(key))) if len(found) else found
+        opacity = opacity_of(key)
+        found = found.filter(found.str.contains(f"{_FULL_WIDTH}|{worth_a_look(opacity)}"))
+        found = found.filter(are_suspect(scanner, found, opacity)) if len(found) else found
     return [text for text in found.unique() if scanner.masked(text, key) != text]
 
 

@@ -136,11 +136,15 @@ _KEYS = (
 _MOBILE = "1(?:[38][0-9]|4[5-9]|[59][0-35-9]|6[2567]|7[0-8])"
 _ASSIGNED = r"""\\?["']? ?[:=] ?\\?["']?"""
 
-# Every finding has one of these, and little other text does.
-WORTH_A_LOOK = (
-    """@|["'] ?:|-----|(?i:passw)|密码|[A-Za-z0-9_.+/=~-]{16}"""
-    "|[0-9](?:[ \u00a0\u2010-\u2013().-]*[0-9]){6}"
-)
+_SIGNS = """@|["'] ?:|-----|(?i:passw)|密码|[A-Za-z0-9_.+/=~-]{16}"""
+_SEVEN_DIGITS = "[0-9](?:[ \u00a0\u2010-\u2013().-]*[0-9]){6}"
+
+
+def worth_a_look(opacity: Opacity) -> str:
+    """Every finding has one of these, and little other text does."""
+    is_reference = opacity is Opacity.REFERENCE
+    return f"{_SIGNS}|" + (rf"\+[1-9]|(?i:{PHONE_WORD})" if is_reference else _SEVEN_DIGITS)
+
 
 DETECTORS = (
     Detector("secret", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END|$)"),

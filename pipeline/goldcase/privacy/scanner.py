@@ -10,7 +10,7 @@ from goldcase.privacy.keys import lead_in, letters, opacity_of
 from goldcase.privacy.text import Found, find, plain_mask, replaced, tagged_mask
 
 FORBIDDEN = "forbidden_key"
-_LONG_NUMBERS = 10**6, 10**18
+LONG_NUMBERS = 10**6, 10**18
 
 
 class Scanner:
@@ -22,6 +22,9 @@ class Scanner:
             set(map(letters, keys)),
         )
         self.detectors = (*DETECTORS, *_in_json_text(self._forbidden))
+
+    def __reduce__(self) -> tuple[type, tuple[PrivacyConfig]]:
+        return Scanner, (self.config,)
 
     def forbids(self, key: str) -> bool:
         return letters(key) in self._forbidden
@@ -90,7 +93,7 @@ def _holds_something(value: Any) -> bool:
 
 def scannable(value: Any, key: str) -> str:
     """A round number is an amount, unless its key says otherwise."""
-    is_long = isinstance(value, int | float) and _LONG_NUMBERS[0] <= value < _LONG_NUMBERS[1]
+    is_long = isinstance(value, int | float) and LONG_NUMBERS[0] <= value < LONG_NUMBERS[1]
     if is_long and value == int(value) and (value % 100_000 or lead_in(key)):
         return str(int(value))
     return value if isinstance(value, str) else ""

@@ -7,7 +7,9 @@ import polars as pl
 
 from goldcase.privacy.columns import are_suspect
 from goldcase.privacy.keys import lead_in
-from goldcase.privacy.scanner import Scanner, scannable
+from goldcase.privacy.scanner import LONG_NUMBERS, Scanner, scannable
+
+_HOLDERS, _NUMBERS = (dict, list), (int, float)
 
 
 def suspects_among(scanner: Scanner, values: Sequence[Any]) -> list[bool]:
@@ -31,10 +33,10 @@ def _gather(value: Any, keys: set[str], leaves: list[str]) -> None:
     for inner in value:
         if type(inner) is str:
             leaves.append(inner)
-        elif isinstance(inner, dict | list):
+        elif isinstance(inner, _HOLDERS):
             _gather(inner, keys, leaves)
-        elif text := scannable(inner, ""):
-            leaves.append(text)
+        elif isinstance(inner, _NUMBERS) and inner >= LONG_NUMBERS[0]:
+            leaves.append(scannable(inner, ""))
 
 
 def _is_plain(scanner: Scanner, key: str) -> bool:

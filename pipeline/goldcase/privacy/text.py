@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from goldcase.privacy.detectors import DETECTORS, WORTH_A_LOOK, Detector, Opacity
+from goldcase.privacy.detectors import DETECTORS, Detector, Opacity, worth_a_look
 from goldcase_schemas.vocabulary import FINDINGS
 
 # Each maps to one character, so that a place in the narrowed text is a place in the original.
 NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
-_WORTH_A_LOOK = re.compile(WORTH_A_LOOK)
+_WORTH_A_LOOK = re.compile(worth_a_look(Opacity.PROSE))
 TAG = re.compile(rf"\[({'|'.join(FINDINGS)}) [0-9a-f]{{10}}\]")
 _MASK = re.compile(rf'"?\[(?:{"|".join(FINDINGS)})(?: [0-9a-f]{{10}})?\]"?')
 

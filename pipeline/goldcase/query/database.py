@@ -44,8 +44,9 @@ _EVENT_VIEWS = (
     "importance",
     "importance_range",
 )
-# The oldest format, so that any DuckDB client can open the file.
-_STORAGE = "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384"
+# The oldest format, so that any DuckDB client can open the file. Small blocks keep a small build
+# small, and small row groups go to disk as they fill, without a second copy in the log.
+_STORAGE = "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384, ROW_GROUP_SIZE 16384"
 
 
 def view_sql(name: str) -> str:
