@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -33,9 +34,10 @@ class Workspace:
             shutil.rmtree(self.root / folder, ignore_errors=True)
         (self.root / "goldcase.lock").unlink(missing_ok=True)
 
-    def compile(self, name, prepare=None):
+    def compile(self, name, prepare=None, options=()):
         """Cold, unless `prepare` leaves it otherwise."""
-        return Program(name, ("-m", "goldcase", "-C", self.root, "compile"), prepare or self.forget)
+        arguments = ("-m", "goldcase", "-C", self.root, "compile", *options)
+        return Program(name, arguments, prepare or self.forget)
 
     def peer(self, name):
         remove = partial((self.root / "peer.parquet").unlink, missing_ok=True)
@@ -112,7 +114,23 @@ def new_file(workspace):
     files.check("all_read")
 
 
-GROUPS = {at.__name__: at for at in (csv, jsonl, malformed, cases, bundles, unchanged, new_file)}
+def cluster(workspace):
+    """No target. The CPU time on Dask is the caller's alone: what no worker can take over."""
+    from tests.parallel.support import LocalCluster
+
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
+        dask = LocalCluster(Path(folder), cleanup)
+        dask.fill()
+        for size in (MILLION // 10, MILLION, 10 * MILLION):
+            files, there = workspace("files", size), ("--scheduler", dask.address)
+            yield [files.compile(f"{size:,} here"), files.compile("on Dask", options=there)], []
+            files.check("all_read")
+
+
+GROUPS = {
+    group.__name__: group
+    for group in (csv, jsonl, malformed, cases, bundles, unchanged, new_file, cluster)
+}
 
 
 def is_met(target, timings):
@@ -136,7 +154,7 @@ def main():
         parser.error(f"no such group: {', '.join(unknown)}")
     # pip does this to an installed goldcase and its peers; a checkout may be without it.
     python("-m", "compileall", "-q", CHECKOUT / "pipeline", CHECKOUT / "schemas")
-    print(f"{os.cpu_count()} cores; median of {options.runs} runs (range), peak memory")
+    print(f"{os.cpu_count()} cores; median of {options.runs} runs (range), peak memory, CPU time")
     results = []
     with tempfile.TemporaryDirectory() as scratch:
 
