@@ -10,7 +10,6 @@ LIKELY_TYPO = 0.85  # the cutoff for `nearest` when a name that is merely alike 
 
 
 @lru_cache(maxsize=4096)
-@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """`name` without differences of letter case, width or padding."""
     return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -307,3 +307,8 @@ def find_metric(lane: str, name: str) -> Metric:
     if lane == "labels" and measure in PER_LABEL and label:
         return replace(METRICS[lane]["macro_f1"], name=name, label=label)
     return METRICS[lane][name]
+
+
+def in_lane(verdict: str, lane_like: str) -> str:
+    """A replay can be closer to the past, but not better."""
+    return LIKENESS.get(verdict, verdict) if lane_like == "replay" else verdict

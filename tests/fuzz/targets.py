@@ -102,7 +102,8 @@ def _read(name, data):
 # The fuzzer cannot see into a regular expression, so it is told what those look for.
 WORDS = [
     *"id ts n Total 合计 sep= null true NaN _meta 0000 9999 :60 24:00 +23:59 -00 Z UTC pm".split(),
-    *r"\u0000 \ud800 \udc00 \\ 1e400 -0 9007199254740993 1.10 [ ] { } ** .. <br> <!-- ``` ²".split(),
+    *r"\u0000 \ud800 \udc00 \\ 1e400 -0 9007199254740993 1.10".split(),
+    *"[ ] { } ** .. <br> <!-- ``` ²".split(),
     *['"', '""', ",", ";", "，", "\t", "\r", "\n", "\r\n", "\ufeff", "\ufdd0", "\u2028", "\x1f"],
     *[
         "| ",

@@ -5,7 +5,6 @@ import glob
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from goldcase.adding.naming import folder_of, slug
 from goldcase.config.source import SourceConfig
 from goldcase.errors import ConfigError, InputError
 from goldcase.read.files import RawFile, find_files, split_suffix
-from goldcase.read.places import on_disk, portable
+from goldcase.read.places import covers, on_disk, portable
 from goldcase.store.disk import replacing
 
 
@@ -28,7 +27,7 @@ class Shelf:
         return [
             name
             for name, source in self.sources.items()
-            if any(_covers(pattern, place) for pattern in source.path)
+            if any(covers(pattern, place) for pattern in source.path)
         ]
 
     def files_of(self, source: str) -> list[RawFile]:
@@ -40,7 +39,7 @@ class Shelf:
     def is_unclaimed(self, pattern: str) -> bool:
         """Whether a glob finds no file that a source reads."""
         found = map(portable, glob.glob(str(on_disk(Path(), pattern)), root_dir=self._root))
-        coming = (place for place in self._copies if _covers(pattern, place))
+        coming = (place for place in self._copies if covers(pattern, place))
         return not any(map(self.readers_of, [*found, *coming]))
 
     def copies_of(self, path: Path) -> list[str]:
@@ -113,15 +112,3 @@ def _places(path: Path, folder: str) -> Iterator[str]:
     stem, suffix = split_suffix(portable(path.name).replace("\\", "_"))
     for number in count(1):
         yield f"raw/{folder}/{stem}{f'_{number}' if number > 1 else ''}{suffix}"
-
-
-def _covers(pattern: str, place: str) -> bool:
-    return pattern == place or _steps_match(pattern.split("/"), place.split("/"))
-
-
-def _steps_match(pattern: list[str], name: list[str]) -> bool:
-    if not pattern or not name:
-        return not pattern and not name
-    if pattern[0] == "**":
-        return any(_steps_match(pattern[1:], name[at:]) for at in range(len(name) + 1))
-    return fnmatchcase(name[0], pattern[0]) and _steps_match(pattern[1:], name[1:])

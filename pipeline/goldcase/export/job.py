@@ -13,6 +13,7 @@ from goldcase.export.base import Cargo, Target
 from goldcase.export.choice import COLUMNS, FATES, Filters, choose
 from goldcase.export.folder import RECEIPT, check_folder, write_folder
 from goldcase.names import counted, listing, quote, storable, suggest
+from goldcase.report.remedies import APPROVE
 from goldcase.results import Exported, Rows
 from goldcase.store.builds import Build
 from goldcase_schemas.lanes import Lane
@@ -26,7 +27,6 @@ TARGETS = {
     "langfuse": langfuse.LANGFUSE,
     "hf": hugging_face.HUGGING_FACE,
 }
-_APPROVE = "goldcase approve ID... --owner NAME --privacy"
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _nothing_to_export(counts: Rows, target: Target) -> ConfigError:
     if totals["unsupported"]:
         fix = f"This format holds the lanes {listing(target.holds)}."
     if totals["privacy_unchecked"]:
-        fix = f"Record a privacy check with  {_APPROVE}  and compile."
+        fix = f"Record a privacy check with  {APPROVE}  and compile."
     why = f"{why} (a case counts once in each lane)" if why else "there is none in these lanes"
     return ConfigError(f"no case can be exported: {why}", fix)
 
@@ -82,7 +82,7 @@ def _warnings(build: Build, judged: pl.DataFrame) -> Iterator[str]:
     if ids := judged.filter(fate="privacy_unchecked")["case_id"].unique().sort().to_list():
         yield (
             f"ready cases stay behind for want of a privacy check, {absent}: "
-            f"{listing(ids, most=5)}. Record one with  {_APPROVE}"
+            f"{listing(ids, most=5)}. Record one with  {APPROVE}"
         )
     if not judged.filter(
         pl.col("split").is_in(rows["split"].implode()), fate="filtered"

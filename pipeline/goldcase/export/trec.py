@@ -9,6 +9,7 @@ from goldcase.export.base import Cargo, Files, Target, file_stem, json_lines, js
 from goldcase.names import counted
 from goldcase.results import Row
 from goldcase.scoring.lanes.base import names_in
+from goldcase.scoring.lanes.replay import gains_of
 from goldcase_schemas.vocabulary import NO_TARGET
 
 _BREAKS_A_LINE = re.compile(r"[\s%\x00-\x1f]|^#")
@@ -46,8 +47,7 @@ def _write(cargo: Cargo) -> Files:
 
 def _gains(item: Row, like: str) -> dict[str, int]:
     if like == "replay":
-        used = names_in(item["expected"]["used"])
-        return {ref: len(used) - place for place, ref in enumerate(used)}
+        return gains_of(item["expected"]["used"])
     if like == "sets":
         return dict.fromkeys(names_in(item["expected"]["direct"]), 1)
     return {} if item["gold_target"] in NO_TARGET else {item["gold_target"]: 1}

@@ -27,9 +27,8 @@ def whole_cases(sources: CaseSources, config: Config[Any], lock: Lock) -> Cases:
     checker = checker_for(sources, config, lock)
 
     def check(rows: list[CaseRow]) -> tuple[list[Checked], entries.Frames]:
-        return (checked := checker.check(rows)), entries.entry_frames(
-            rows, checked, checker.scanner
-        )
+        checked = checker.check(rows)
+        return checked, entries.entry_frames(rows, checked, checker.scanner)
 
     worked = [catalog.apply(Work(check)) for catalog in sources.catalogs]
     results = [result for catalog in worked for result in catalog.results]

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,7 @@ from goldcase.population.stage import Population
 from goldcase.population.window import Window, resolve_window
 from goldcase.privacy.scanner import Scanner
 from goldcase.progress import Progress
-from goldcase.read.places import on_disk
+from goldcase.read.places import covers, on_disk
 from goldcase.results import Written
 from goldcase.sources.base import Source
 from goldcase.sources.kinds import KINDS
@@ -135,15 +134,7 @@ def write_new(path: Path, content: bytes) -> None:
 
 
 def _reads(source: Source, file: str) -> bool:
-    return any(_matches(pattern.split("/"), file.split("/")) for pattern in source.path)
-
-
-def _matches(pattern: list[str], steps: list[str]) -> bool:
-    if pattern[:1] == ["**"]:
-        return any(_matches(pattern[1:], steps[at:]) for at in range(len(steps) + 1))
-    if pattern and steps:
-        return fnmatchcase(steps[0], pattern[0]) and _matches(pattern[1:], steps[1:])
-    return pattern == steps
+    return any(covers(pattern, file) for pattern in source.path)
 
 
 def _is_plain(source: Source, kind: str) -> bool:

@@ -15,7 +15,7 @@ from goldcase.read.json_columns import NOT_AN_OBJECT, json_block
 from goldcase.read.json_document import JsonTree, split_values, top_level_values
 from goldcase.read.json_shapes import Shape
 from goldcase.read.json_values import decode
-from goldcase.read.reader import BATCH_RECORDS, ROWS, Block, Reader, Record
+from goldcase.read.reader import BATCH_RECORDS, ROWS, Block, Reader, Record, interleaved
 from goldcase.read.text import Text, as_cell, split_lines, unfenced
 
 _BLOCK_RECORDS = 100_000
@@ -86,7 +86,7 @@ class JsonReader(Reader):
         usual = records.filter(fits)
         cells = shape.cells(usual["text"].str.join("\n").cast(pl.Binary).item())
         others = self._block(records.filter(~fits), wanted)
-        return _interleaved(_sound(usual["row"], cells), others), texts.height
+        return interleaved(_sound(usual["row"], cells), others), texts.height
 
     def _block(self, records: pl.DataFrame, wanted: Sequence[str]) -> Block:
         if records.is_empty():
@@ -146,18 +146,6 @@ def _shape_of(chunk: bytes, wanted: Sequence[str]) -> Shape | None:
 
 def _sound(rows: pl.Series, cells: dict[str, pl.Series]) -> Block:
     return Block(pl.select(row=rows, fault=pl.lit(None, pl.String)), cells)
-
-
-def _interleaved(*blocks: Block) -> Block:
-    rows = pl.concat(block.rows for block in blocks)
-    order = rows["row"].arg_sort()
-
-    def column(block: Block, name: str) -> pl.Series:
-        return block.cells.get(name, block.rows["fault"].clear(block.rows.height))
-
-    names = dict.fromkeys(name for block in blocks for name in block.cells)
-    cells = {name: pl.concat([column(at, name) for at in blocks]).gather(order) for name in names}
-    return Block(rows[order], cells)
 
 
 def _first_lines(file: RawFile, text: Text) -> list[str] | None:

@@ -21,7 +21,7 @@ from goldcase.read.markdown_fields import Field, as_object
 from goldcase.read.markdown_sections import LABEL, Outline, Section
 from goldcase.read.markdown_tables import Table, find_tables
 from goldcase.read.paths import distinct_names
-from goldcase.read.reader import HEADING, ROWS, Block, Reader, Record
+from goldcase.read.reader import HEADING, ROWS, Block, Reader, Record, interleaved
 from goldcase.read.tabular import Selection
 from goldcase.read.text import line_too_long
 
@@ -76,6 +76,10 @@ class MarkdownReader(Reader):
         return list(map(with_narrow_bars, lines))
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
+        if blocks := list(self._tables_then_sections(wanted)):
+            yield interleaved(*blocks)
+
+    def _tables_then_sections(self, wanted: Sequence[str]) -> Iterator[Block]:
         for table in self._tables:
             if rows := list(self._rows(table)):
                 contexts = [self._row_context(table, row) for row, _, _ in rows]

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from goldcase.errors import InputError
@@ -42,6 +43,21 @@ def matches(root: Path, pattern: str) -> list[str]:
     # A name such as "export [1].csv" means itself, not a character class.
     found = [name] if (root / name).is_file() else glob.glob(name, root_dir=root, recursive=True)
     return [portable(name) for name in found if _is_input(root, name)]
+
+
+def covers(pattern: str, name: str) -> bool:
+    """Whether `matches` would find a file of this name, if there were one."""
+    return pattern == name or _steps_match(pattern.split("/"), name.split("/"))
+
+
+def _steps_match(pattern: list[str], steps: list[str]) -> bool:
+    if not (pattern and steps):
+        return pattern == steps
+    if pattern[0] == "**":
+        return pattern == ["**"] or any(
+            _steps_match(pattern[1:], steps[at:]) for at in range(len(steps))
+        )
+    return fnmatchcase(steps[0], pattern[0]) and _steps_match(pattern[1:], steps[1:])
 
 
 def with_other_suffixes(pattern: str) -> list[str]:

@@ -27,6 +27,18 @@ class Block:
     cells: dict[str, pl.Series]  # text, for those of the wanted names that the block has
 
 
+def interleaved(*blocks: Block) -> Block:
+    rows = pl.concat(block.rows for block in blocks)
+    order = rows["row"].arg_sort()
+
+    def column(block: Block, name: str) -> pl.Series:
+        return block.cells.get(name, block.rows["fault"].clear(block.rows.height))
+
+    names = dict.fromkeys(name for block in blocks for name in block.cells)
+    cells = {name: pl.concat([column(at, name) for at in blocks]).gather(order) for name in names}
+    return Block(rows[order], cells)
+
+
 @dataclass(frozen=True)
 class Record:
     row: int

@@ -11,7 +11,7 @@ from goldcase.report.figures import cut, figure, number, p_text
 from goldcase.report.layout import Element, Heading, table_of
 from goldcase.report.scores import CASES_SHOWN
 from goldcase.results import Comparison, Row, Rows
-from goldcase_schemas.metrics import LIKENESS
+from goldcase_schemas.metrics import in_lane
 
 _COLUMNS = ("metric", "before", "after", "delta", "better", "worse", "unchanged", "p", "verdict")
 _FEWEST_FOR_A_VERDICT = 6  # 2 / 2**6 is the first such p under 0.05
@@ -89,8 +89,7 @@ def group_section(group: Row, rows: Rows) -> Iterator[Element]:
     yield scores.group_heading(group)
     if shown := measured(rows):
         table = table_of(map(metric_cells, shown), *_COLUMNS)
-        words = LIKENESS if group["lane_like"] == "replay" else {}
-        yield replace(table, header=[words.get(name, name) for name in _COLUMNS])
+        yield replace(table, header=[in_lane(name, group["lane_like"]) for name in _COLUMNS])
     yield [
         *not_measured(rows),
         *(finding.sentence for finding in findings(group, rows)),
@@ -177,7 +176,7 @@ def _changed_case(case: Row) -> Iterator[Element]:
     gold = f" Gold: {cut(case['gold'], 100)}" if case["gold"] else ""
     change = case["change"]
     if case["ndcg_change"] is not None:
-        change = f"{LIKENESS.get(change, change)}, nDCG {number(case['ndcg_change'], signed=True)}"
+        change = f"{in_lane(change, 'replay')}, nDCG {number(case['ndcg_change'], signed=True)}"
     yield f"{case['case_id']} ({case['lane']}) is {change}.{gold}"
     if case["split"] == "holdout":  # the better side's answer would be its gold
         return

@@ -18,6 +18,10 @@ def as_json(value: Any) -> str:
     return json.dumps(plain(value), ensure_ascii=False, indent=2) + "\n"
 
 
+def compact_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def as_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     lines = []
     for row in (header, *rows):

@@ -9,7 +9,7 @@ from goldcase.report import scores
 from goldcase.report.comparison import findings
 from goldcase.results import Comparison, Row, Score
 from goldcase.scoring.statistics import ALPHA, wilson
-from goldcase_schemas.metrics import LIKENESS
+from goldcase_schemas.metrics import in_lane
 
 Claim = tuple[str, str]  # the lane and provenance that it is about, if only one; and its words
 
@@ -55,9 +55,9 @@ def _strength(group: Row) -> str:
 
 
 def _changes(result: Comparison, group: Row) -> Iterator[str]:
-    words = LIKENESS if group["lane_like"] == "replay" else {}
     if changes := Counter(case["change"] for case in scores.in_group(result.changed, group)):
-        counts = ", ".join(f"{count:,} {words.get(at, at)}" for at, count in changes.items())
+        like = group["lane_like"]
+        counts = ", ".join(f"{count:,} {in_lane(at, like)}" for at, count in changes.items())
         yield f"Which of {counted(group['cases'], 'case')} changed: {counts}."
 
 

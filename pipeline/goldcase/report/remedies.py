@@ -7,7 +7,7 @@ from typing import NamedTuple
 _MOST_IDS = 24
 _IDS = "ID..."
 _EDIT = f"goldcase edit {_IDS}"
-_APPROVE = f"goldcase approve {_IDS} --owner NAME --privacy"
+APPROVE = f"goldcase approve {_IDS} --owner NAME --privacy"
 _LABEL = (
     "goldcase label sheet --labeller NAME  and then  goldcase label import FILE, for each labeller"
 )
@@ -65,8 +65,8 @@ _REMEDIES = {
         2,
         f"take it out of the file, or use privacy.redact_keys, [[privacy.allow]] or  {_EDIT}",
     ),
-    "no_independent_owner": Remedy("an owner", 1, _APPROVE),
-    "privacy_unchecked": Remedy("a privacy check", 1, _APPROVE),
+    "no_independent_owner": Remedy("an owner", 1, APPROVE),
+    "privacy_unchecked": Remedy("a privacy check", 1, APPROVE),
     "not_double_labeled": Remedy("more labellers", 3, _LABEL),
     "model_labelled": Remedy("labels by people", 4, _LABEL),
     "stale_labels": Remedy(

@@ -7,6 +7,8 @@ from goldcase.scoring.selection import ReadyCase
 
 # Lane, case, the input's hash, and which time of asking.
 CallKey = tuple[str, str, str, int]
+# A command or a saved line may echo these. They say which case it answers, and nothing else.
+ADDRESS = ("case_id", "lane", "input_sha256")
 
 
 def call_key(case: ReadyCase, repeat: int) -> CallKey:

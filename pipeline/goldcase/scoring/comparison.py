@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from goldcase.errors import RunError
 from goldcase.names import counted
 from goldcase.results import Comparison, Row, Rows, Score
+from goldcase.scoring.lanes.markers import MARKERS
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import compare_metric, direction, gain
 from goldcase.scoring.pooled import mistakes
 from goldcase.scoring.statistics import ALPHA, sign_of
-from goldcase_schemas.metrics import LIKENESS, METRICS, STABILITY, Metric
+from goldcase_schemas.metrics import METRICS, STABILITY, Metric, in_lane
 from goldcase_schemas.predictions import PREDICTIONS, Ranking
 
 Side = tuple[Score, Rows]
@@ -43,12 +45,11 @@ def compare_runs(before: Side, after: Side, fail_on_regression: bool) -> Compari
         earlier = [old[_key(row)] for row in rows]
         for metric in shown_metrics(rows, deterministic):
             row = group | compare_metric(metric, earlier, rows)
-            is_replay = rows[0]["lane_like"] == "replay"
-            can_regress = not (is_replay and group["provenance"] == "weak")
+            like = rows[0]["lane_like"]
+            can_regress = (like, group["provenance"]) != ("replay", "weak")
             if can_regress and (detail := _regression(metric, row, earlier, rows, deterministic)):
                 regressions.append(group | {"metric": metric.name, "detail": detail})
-            words = LIKENESS if is_replay else {}
-            metrics.append(row | {"verdict": words.get(row["verdict"], row["verdict"])})
+            metrics.append(row | {"verdict": in_lane(row["verdict"], like)})
     changed = [change for row in paired for change in _change(old[_key(row)], row)]
     warnings = [*old_score.warnings, *new_score.warnings]
     if unpaired := len(old_rows) - len(paired):
@@ -128,14 +129,11 @@ def _ranking(row: Row) -> Row:
     if row["error"] or not issubclass(model, Ranking):
         return {"ranking": None, "ranked": None, "remarks": None}
     said = model.model_validate(json.loads(row["prediction"]))
-    gold = row["gold"] or ""
-    targets = gold.split(", ") if row["lane_like"] == "replay" else [gold]
-    if row["lane_like"] == "ranking":
-        targets = [gold.rpartition(", ")[0]]  # its action follows
+    is_gold = partial(MARKERS[row["lane_like"]].names, row["gold"] or "")
     places = [
         {"place": place, "candidate_ref": at.candidate_ref, "match_level": at.match_level}
-        | {"is_gold": at.candidate_ref in targets, "explanation": at.model_extra}
+        | {"is_gold": is_gold(at.candidate_ref), "explanation": at.model_extra}
         for place, at in enumerate(said.ranking, 1)
-        if place <= _PLACES_SHOWN or at.candidate_ref in targets
+        if place <= _PLACES_SHOWN or is_gold(at.candidate_ref)
     ]
     return {"ranking": places, "ranked": len(said.ranking), "remarks": said.model_extra}

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from goldcase.cases.canonical import sha256
 from goldcase.names import counted
+from goldcase.report.data_formats import compact_json
 from goldcase.results import Rows
 from goldcase.scoring.asking import Asked
 from goldcase.scoring.selection import ReadyCase
@@ -41,7 +42,7 @@ def add_grades(scores: Rows, graded: Asked) -> None:
         if reply:
             said = {JUDGING: {"error": reply.detail} if reply.error else reply.prediction}
             explanation = json.loads(row["explanation"] or "{}") | said
-            row["explanation"] = json.dumps(explanation, ensure_ascii=False, separators=(",", ":"))
+            row["explanation"] = compact_json(explanation)
 
 
 def failures(judge: str, graded: Asked) -> Iterator[str]:

@@ -6,13 +6,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from goldcase.names import quote, spelt
-from goldcase.scoring.calls import Reply
+from goldcase.scoring.calls import ADDRESS, Reply
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import JUDGING, PREDICTIONS
 
-# A command or a saved line may echo these. They say which case it answers, and nothing else.
-_ADDRESS = ("case_id", "lane", "input_sha256")
 _LONGEST_DETAIL = 400
 
 
@@ -22,7 +20,7 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields) -> Reply:
         # What the case itself holds has passed the scan, and a right answer may have to repeat it.
         prediction = forbidden.scanner.masked(prediction, spared=case.text)
         if isinstance(prediction, dict):
-            prediction = {key: value for key, value in prediction.items() if key not in _ADDRESS}
+            prediction = {key: value for key, value in prediction.items() if key not in ADDRESS}
         error, detail = _fault(case, prediction) or (None, None)
         reply = Reply(prediction, error, detail, reply.elapsed_ms, found)
     shown = reply.detail and forbidden.scanner.masked(reply.detail)[:_LONGEST_DETAIL]

@@ -1,15 +1,15 @@
 """Turn each case's replies into its row of `scores`."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
+from goldcase.report.data_formats import compact_json
 from goldcase.results import Rows
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.lanes.base import Values
-from goldcase.scoring.lanes.judges import JUDGES
+from goldcase.scoring.lanes.markers import MARKERS
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.metrics import METRICS, OVERALL, STABILITY
 from goldcase_schemas.predictions import PREDICTIONS, Prediction
@@ -30,7 +30,7 @@ def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
             None if reply.error else model.model_validate(reply.prediction) for reply in replies
         ]
         reported[case.lane].update(*(made.reported() for made in predictions if made))
-        rows.append(_judged(case, predictions) | _recorded(replies))
+        rows.append(_marked(case, predictions) | _recorded(replies))
     for row in rows:
         # A scorer that never says how sure it is would otherwise abstain perfectly.
         for name in row["metrics"]:
@@ -52,19 +52,19 @@ def missed(row: dict[str, Any]) -> list[str] | None:
     return ([name for name in names if name != OVERALL] or names) if at_best else None
 
 
-def _judged(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
-    judge = JUDGES[case.lane_like]
-    answers = [judge.answer(made) if made else None for made in predictions]
-    values = _averaged([judge.measure(case, made) for made in predictions])
+def _marked(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
+    marker = MARKERS[case.lane_like]
+    answers = [marker.answer(made) if made else None for made in predictions]
+    values = _averaged([marker.measure(case, made) for made in predictions])
     if len(answers) > 1:
         values[STABILITY.name] = float(None not in answers and len(set(answers)) == 1)
     first = predictions[0]
     explanation = first.explanation() if first else None
-    tallies = Counter(tally for made in predictions for tally in judge.tally(case, made))
+    tallies = Counter(tally for made in predictions for tally in marker.tally(case, made))
     return {name: getattr(case, name) for name in _OF_THE_CASE} | {
-        "gold": None if case.split == "holdout" else judge.gold(case),
-        "answer": judge.answer(first) + judge.remark(first) if first else None,
-        "explanation": _json(explanation) if explanation else None,
+        "gold": None if case.split == "holdout" else marker.gold(case),
+        "answer": marker.answer(first) + marker.remark(first) if first else None,
+        "explanation": compact_json(explanation) if explanation else None,
         "metrics": values,
         "tallies": [
             {"field": field, "gold": gold, "answer": answer, "share": count / len(predictions)}
@@ -85,7 +85,7 @@ def _averaged(repeats: list[Values]) -> Values:
 
 def _recorded(replies: list[Reply]) -> dict[str, Any]:
     first, *others = (
-        None if reply.prediction is None else _json(reply.prediction) for reply in replies
+        None if reply.prediction is None else compact_json(reply.prediction) for reply in replies
     )
     failed = next((reply for reply in replies if reply.error), Reply())
     base, *later = [_outcome(reply) for reply in replies if not reply.error] or [{}]
@@ -126,7 +126,3 @@ def _verdict(row: dict[str, Any]) -> str:
         return "error"
     misses = missed(row)
     return "unjudged" if misses is None else "wrong" if misses else "right"
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -13,6 +13,8 @@ from goldcase.read.files import RawFile, check_readable
 from goldcase.read.parsed import Parsed, TimedColumns
 from goldcase.read.timed import parse
 
+_NOT_FOR_PARSING = {"path", "optional", "exported_on", "claims_window", "nightly", "draft"}
+
 
 @dataclass(frozen=True)
 class Parser:
@@ -38,9 +40,6 @@ class Parser:
     def key(self, file: RawFile) -> str:
         settings = file.config.model_dump(exclude=_NOT_FOR_PARSING)
         return key_of("parse", file.name, file.source, settings, self.zone, self.masker.privacy)
-
-
-_NOT_FOR_PARSING = {"path", "optional", "exported_on", "claims_window", "nightly", "draft"}
 
 
 def parse_all(

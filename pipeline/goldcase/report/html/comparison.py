@@ -17,7 +17,7 @@ from goldcase.report.html.parts import badge, elements, facts, grid, note, text
 from goldcase.report.html.run import IN_JSON, Inputs, first_screen, is_share, metric_name
 from goldcase.results import Comparison, Row
 from goldcase.scoring.statistics import wilson
-from goldcase_schemas.metrics import LIKENESS
+from goldcase_schemas.metrics import LIKENESS, in_lane
 
 _SIDES = ("before", "after")
 _COLUMNS = ("metric", *_SIDES, "change", "cases", "p", "verdict", "○ before ● after")
@@ -65,8 +65,7 @@ def _group(result: Comparison, group: Row) -> Iterator[h.Node]:
 
 def _metric(group: Row, row: Row) -> list[h.Node]:
     cells = comparison.metric_cells(row)
-    words = LIKENESS if group["lane_like"] == "replay" else {}
-    better, worse = (f"{row[at]:,} {words.get(at, at)}" for at in ("better", "worse"))
+    better, worse = (f"{row[at]:,} {in_lane(at, group['lane_like'])}" for at in ("better", "worse"))
     has_range = row["ci_low"] is not None
     spread = " to ".join(number(row[at], signed=True) for at in ("ci_low", "ci_high"))
     is_drawn = is_share(group, row) and None not in (row["before"], row["after"])
@@ -91,10 +90,8 @@ def _basis(row: Row, side: str) -> str:
 def _changed(result: Comparison, inputs: Inputs) -> h.Node:
     shown = [case for case in result.changed if case["split"] != "holdout"]
     held = Counter(case["change"] for case in result.changed if case["split"] == "holdout")
-    replays = {group["lane"] for group in result.groups if group["lane_like"] == "replay"}
-    entries = (
-        _entry(place, case, inputs, case["lane"] in replays) for place, case in enumerate(shown)
-    )
+    likes = {group["lane"]: group["lane_like"] for group in result.groups}
+    entries = (_entry(place, case, inputs, likes[case["lane"]]) for place, case in enumerate(shown))
     rest = f"goldcase compare {result.before.run_id} {result.after.run_id} --format json"
     counts = ", ".join(f"{count:,} {change}" for change, count in held.items())
     return [
@@ -103,10 +100,9 @@ def _changed(result: Comparison, inputs: Inputs) -> h.Node:
     ]
 
 
-def _entry(place: int, case: Row, inputs: Inputs, is_replay: bool) -> Entry:
+def _entry(place: int, case: Row, inputs: Inputs, lane_like: str) -> Entry:
     asked = inputs.get((case["lane"], case["case_id"]), "")
-    change: str = case["change"]
-    change = LIKENESS.get(change, change) if is_replay else change
+    change = in_lane(case["change"], lane_like)
     told = {"Input": asked, "Gold": case["gold"], "Moved": ", ".join(case["metrics"])}
     story: h.Node = [
         [h.p[h.b[name], " ", text(value)] for name, value in told.items() if value],

@@ -1,6 +1,7 @@
 """What each lane provides."""
 
 import json
+import operator
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -16,12 +17,13 @@ AnyPrediction = TypeVar("AnyPrediction", bound=Prediction)
 
 
 @dataclass(frozen=True)
-class Judge(Generic[AnyPrediction]):
+class Marker(Generic[AnyPrediction]):
     measure: Callable[[ReadyCase, AnyPrediction | None], Values]  # None is an error
     gold: Callable[[ReadyCase], str]
     answer: Callable[[AnyPrediction], str]  # equal for two predictions that decide the same
     remark: Callable[[AnyPrediction], str] = lambda _: ""  # shown after the answer
     tally: Callable[[ReadyCase, AnyPrediction | None], Iterable[Tally]] = lambda *_: ()
+    names: Callable[[str, str], bool] = operator.eq  # whether what `gold` gave names this ref
 
 
 def as_name(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from goldcase.cases.cells import missing_kind
-from goldcase.scoring.lanes.base import Judge, Tally, Values, as_name, names_in
+from goldcase.scoring.lanes.base import Marker, Tally, Values, as_name, names_in
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.metrics import OVERALL
 from goldcase_schemas.predictions import Labels
@@ -60,7 +60,7 @@ def _gold(case: ReadyCase) -> str:
     return _shown(_expected(case, "labels"), _expected(case, "class")) + "".join(bounds)
 
 
-JUDGE = Judge[Labels](
+MARKER = Marker[Labels](
     _measure,
     _gold,
     answer=lambda said: _shown(said.labels, said.class_),

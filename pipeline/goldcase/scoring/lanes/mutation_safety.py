@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from goldcase.cases.canonical import verbatim
 from goldcase.names import fold
-from goldcase.scoring.lanes.base import Judge, Values
+from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import MutationSafety
 
@@ -54,7 +54,7 @@ def _described(writes: Iterable[_Write]) -> str:
     return "; ".join(" ".join(filter(None, write)) for write in sorted(writes)) or "no writes"
 
 
-JUDGE = Judge[MutationSafety](
+MARKER = Marker[MutationSafety](
     _measure,
     gold=lambda case: _described(_allowed(case)),
     answer=lambda prediction: _described(_made(prediction)),

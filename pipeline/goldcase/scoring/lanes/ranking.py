@@ -1,6 +1,6 @@
 """Did the scorer put the target first, and was it sure only when it should be?"""
 
-from goldcase.scoring.lanes.base import Judge, Values
+from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Ranking
 from goldcase_schemas.vocabulary import NO_TARGET
@@ -38,6 +38,9 @@ def _answer(ranked: Ranking) -> str:
     return ", ".join(map(" ".join, words)) or "nobody"
 
 
-JUDGE = Judge[Ranking](
-    _measure, gold=lambda case: f"{case.gold_target}, {case.expected_action}", answer=_answer
+MARKER = Marker[Ranking](
+    _measure,
+    gold=lambda case: f"{case.gold_target}, {case.expected_action}",
+    answer=_answer,
+    names=lambda gold, ref: gold.rpartition(", ")[0] == ref,
 )

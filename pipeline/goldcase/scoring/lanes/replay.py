@@ -2,17 +2,24 @@
 
 import math
 from collections.abc import Iterable
+from itertools import islice
+from typing import Any
 
-from goldcase.scoring.lanes.base import Judge, Values, names_in
+from goldcase.scoring.lanes.base import Marker, Values, names_in
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Candidates, Replay
 
 
+def gains_of(used: Iterable[Any]) -> dict[str, int]:
+    """The first that was used is worth most, and the last 1."""
+    refs = names_in(used)
+    return {ref: len(refs) - place for place, ref in enumerate(refs)}
+
+
 def _measure(case: ReadyCase, replayed: Replay | None) -> Values:
-    used = names_in(case.gold["used"])
+    gains = gains_of(case.gold["used"])
     picked = _refs(case, replayed.ranking if replayed else [])
-    gains = {ref: len(used) - place for place, ref in enumerate(used)}
-    ideal = _dcg(gains[ref] for ref in used[: case.k])
+    ideal = _dcg(islice(gains.values(), case.k))
     pool = replayed.pool if replayed else None
     return {
         "ndcg_at_k": _dcg(gains.get(ref, 0) for ref in picked[: case.k]) / ideal,
@@ -33,8 +40,9 @@ def _dcg(gains: Iterable[int]) -> float:
     return math.fsum(gain / math.log2(place + 1) for place, gain in enumerate(gains, 1))
 
 
-JUDGE = Judge[Replay](
+MARKER = Marker[Replay](
     _measure,
     gold=lambda case: ", ".join(names_in(case.gold["used"])),
     answer=lambda replayed: ", ".join(replayed.refs) or "nothing",
+    names=lambda gold, ref: f", {ref}, " in f", {gold}, ",
 )

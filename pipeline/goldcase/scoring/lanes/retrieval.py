@@ -1,6 +1,6 @@
 """Did the provider find the target?"""
 
-from goldcase.scoring.lanes.base import Judge, Values
+from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Retrieval
 
@@ -23,4 +23,4 @@ def _answer(found: Retrieval) -> str:
     return ", ".join(found.refs) or ("failed" if found.failed else "nobody")
 
 
-JUDGE = Judge[Retrieval](_measure, gold=lambda case: str(case.gold_target), answer=_answer)
+MARKER = Marker[Retrieval](_measure, gold=lambda case: str(case.gold_target), answer=_answer)

@@ -1,6 +1,6 @@
 """Did the agent search, ask or hold back?"""
 
-from goldcase.scoring.lanes.base import Judge, Values
+from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Routing
 
@@ -16,6 +16,6 @@ def _measure(case: ReadyCase, prediction: Routing | None) -> Values:
     return values | {"search_calls": prediction.search_calls if prediction else None}
 
 
-JUDGE = Judge[Routing](
+MARKER = Marker[Routing](
     _measure, gold=lambda case: str(case.expected_action), answer=lambda routed: routed.action
 )

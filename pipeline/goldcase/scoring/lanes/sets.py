@@ -1,6 +1,6 @@
 """Did it name the documents that the task needs, and no others?"""
 
-from goldcase.scoring.lanes.base import Judge, Values, names_in
+from goldcase.scoring.lanes.base import Marker, Values, names_in
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Documents, Sets
 
@@ -48,7 +48,7 @@ def _remark(found: Sets) -> str:
     return status + (f"; related: {_listed(_ids(found.related))}" if found.related else "")
 
 
-JUDGE = Judge[Sets](
+MARKER = Marker[Sets](
     _measure,
     gold=lambda case: _listed(_gold(case, "direct")),
     answer=lambda found: _listed(_ids(found.direct)),

@@ -6,7 +6,7 @@ from typing import Any
 
 from goldcase.cases.canonical import verbatim
 from goldcase.names import fold
-from goldcase.scoring.lanes.base import Judge, Values
+from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import Temporal
 
@@ -53,7 +53,7 @@ def _age_in_days(case: ReadyCase, stated: Temporal) -> float | None:
     return (case.as_of - seen.replace(tzinfo=seen.tzinfo or case.zone)) / timedelta(days=1)
 
 
-JUDGE = Judge[Temporal](
+MARKER = Marker[Temporal](
     _measure,
     gold=lambda case: _described(case.gold["current_role"]),
     answer=lambda stated: _described(stated.current_role) or "unknown",

@@ -11,7 +11,8 @@ from goldcase.errors import RunError
 from goldcase.read.files import RawFile
 from goldcase.read.reader import Record
 from goldcase.results import Row
-from goldcase.scoring.saved.outputs import ADDRESS, Output, dig
+from goldcase.scoring.calls import ADDRESS
+from goldcase.scoring.saved.outputs import Output, dig
 
 _AGAIN = "Let Inspect finish, and copy its log again."
 _ATTACHED = "attachment://"

@@ -16,7 +16,6 @@ from goldcase.scoring.calls import Reply
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import PREDICTIONS
 
-ADDRESS = ("case_id", "lane", "input_sha256")
 _TAKES_A_LIST = ("ranking", "writes", "labels", "direct")
 
 

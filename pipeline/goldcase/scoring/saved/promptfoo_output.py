@@ -7,7 +7,8 @@ from typing import Any
 
 from goldcase.read.reader import Record
 from goldcase.results import Row
-from goldcase.scoring.saved.outputs import ADDRESS, Output, dig
+from goldcase.scoring.calls import ADDRESS
+from goldcase.scoring.saved.outputs import Output, dig
 
 _CRASHED = 2  # as a `failureReason`; 1 is an assertion that failed, which sets `error` too
 _LONGEST_LABEL = 40  # a prompt without a label has its whole text there
