@@ -159,3 +159,10 @@ def test_a_column_is_masked_as_its_cells_would_be():
     ]
     texts = ["".join(draw.choices(pieces, k=3)) for _ in range(2_000)]
     assert masked_column(SCANNER, pl.Series(texts), "said").to_list() == SCANNER.masked(texts)
+
+
+@pytest.mark.parametrize("key", ["task_id", "order_id"])
+def test_a_column_of_ids_is_masked_as_its_cells_would_be(key):
+    texts = [*(value for _, value in TYPED), *HARMLESS, "Tel 5550142", "task-1234567"]
+    masked = masked_column(SCANNER, pl.Series(texts), key).to_list()
+    assert masked == SCANNER.masked(texts, key) != texts
