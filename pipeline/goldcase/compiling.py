@@ -42,7 +42,7 @@ def compile_workspace(
     with (
         explaining_disk_errors(),
         workshop(root, progress) as scratch,
-        open_pools(order.scheduler, scratch) as pools,
+        open_pools(order.scheduler, scratch, progress) as pools,
         _cache(root, scratch, notes) as cache,
     ):
         places, scanner = _places(config, end), Scanner(config.privacy)

@@ -108,14 +108,18 @@ def test_a_worker_with_other_code_or_another_disk_is_refused(cluster, tmp_path, 
             list(pool.map(abs, [-1]))
 
 
-def test_a_cluster_without_workers_is_not_waited_for_for_ever(cluster, tmp_path, monkeypatch):
+def test_a_cluster_that_lost_its_workers_is_not_waited_for_for_ever(bench, cluster, monkeypatch):
     monkeypatch.setattr(cluster_module, "SECONDS_WITHOUT_WORKERS", 1)
-    with cluster_module.open_cluster(cluster.address, tmp_path) as pool:
-        for worker in cluster.workers:
-            worker.kill()
-            worker.wait()
-        with pytest.raises(GoldcaseError, match="has had no worker"):
-            list(pool.map(abs, [-1]))
+    workspace = with_command(bench, "for case in cases: answer(case)")
+
+    def kill_all(message):
+        if message.endswith("getting ready"):
+            for worker in cluster.workers:
+                worker.kill()
+                worker.wait()
+
+    with pytest.raises(GoldcaseError, match=r"(?s)has had no worker.*Then add --resume"):
+        workspace.score("s", scheduler=cluster.address, progress=kill_all)
 
 
 def test_an_address_where_nothing_listens(bench, monkeypatch):

@@ -17,6 +17,7 @@ from goldcase.cache.version import code_version
 from goldcase.errors import ConfigError, GoldcaseError
 from goldcase.names import quote
 from goldcase.parallel.pool import Item, Pool, Result, in_order
+from goldcase.progress import Progress, silent
 
 try:
     import distributed
@@ -24,18 +25,18 @@ try:
 except ImportError:
     raise ConfigError(
         "--scheduler needs Dask, which is not installed",
-        "Install goldcase with its extra for that:  pip install 'PATH-OR-URL[cluster]'",
+        "In a clone of goldcase, run:  pip install '.[cluster]'",
     ) from None
 
 _Client: Any = distributed.Client
 SECONDS_TO_CONNECT = 10
 SECONDS_WITHOUT_WORKERS = 60
-_OR_HERE = "or leave out --scheduler."
 
 
 class Cluster(Pool):
-    def __init__(self, client: Any, folder: Path) -> None:
+    def __init__(self, client: Any, folder: Path, again: str) -> None:
         self._client, self.folder = client, folder
+        self._then = f"or leave out --scheduler. Then {again}."
         self._had_workers_at = time.monotonic()
 
     @property
@@ -65,7 +66,7 @@ class Cluster(Pool):
             self._had_workers_at = time.monotonic()
         elif waited > SECONDS_WITHOUT_WORKERS:
             cause = f"--scheduler: the cluster has had no worker for {SECONDS_WITHOUT_WORKERS} s"
-            raise GoldcaseError(cause, f"Start one with `dask worker ADDRESS`, {_OR_HERE}")
+            raise GoldcaseError(cause, f"Start one with `dask worker ADDRESS`, {self._then}")
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -73,17 +74,21 @@ class Cluster(Pool):
             yield
         except distributed.KilledWorker:
             cause = "--scheduler: one task ended several workers"
-            raise GoldcaseError(cause, f"Give them more memory, {_OR_HERE}") from None
+            raise GoldcaseError(cause, f"Give them more memory, {self._then}") from None
         except Exception as error:
             is_lost = isinstance(error, CancelledError | CommClosedError)
             if not is_lost and self._client.status == "running":
                 raise
             cause = "--scheduler: the connection to the cluster was lost"
-            raise GoldcaseError(cause, f"Restart it and run this again, {_OR_HERE}") from None
+            raise GoldcaseError(cause, f"Restart it, {self._then}") from None
 
 
 @contextmanager
-def open_cluster(address: str, shared: Path) -> Iterator[Cluster]:
+def open_cluster(
+    address: str, shared: Path, progress: Progress = silent, again: str = "run this again"
+) -> Iterator[Cluster]:
+    """`again` tells the user how to go on, should the cluster fail."""
+    progress(f"connecting to {address}")
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we say what went wrong
     try:
         if not address.strip():  # for which Dask would start a cluster of its own
@@ -100,7 +105,7 @@ def open_cluster(address: str, shared: Path) -> Iterator[Cluster]:
             prefix=".cluster-", dir=shared, ignore_cleanup_errors=True
         ) as folder,
     ):
-        yield Cluster(client, Path(folder))
+        yield Cluster(client, Path(folder), again)
 
 
 def _call(version: str, work: Path, item: bytes) -> Any:

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from goldcase.parallel.pool import Pools
 from goldcase.parallel.processes import Processes
+from goldcase.progress import Progress
 
 
 @contextmanager
-def open_pools(scheduler: str | None, shared: Path) -> Iterator[Pools]:
+def open_pools(scheduler: str | None, shared: Path, progress: Progress) -> Iterator[Pools]:
     """`shared` is a folder that a cluster's workers must see as we do."""
     if scheduler is not None:
         from goldcase.parallel.cluster import open_cluster
 
-        with open_cluster(scheduler, shared) as cluster:
+        with open_cluster(scheduler, shared, progress) as cluster:
             yield Pools(cluster, cluster, cluster, is_local=False)
         return
     processes = Processes()

@@ -146,8 +146,9 @@ def _run(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options
         if options.scheduler is not None:
             from goldcase.parallel.cluster import open_cluster
 
-            (setting.root / "runs").mkdir(exist_ok=True)
-            cluster = scratch.enter_context(open_cluster(options.scheduler, setting.root / "runs"))
+            (runs := setting.root / "runs").mkdir(exist_ok=True)
+            opening = open_cluster(options.scheduler, runs, setting.progress, again="add --resume")
+            cluster = scratch.enter_context(opening)
             setting = replace(setting, round_=partial(ask_on, cluster))
             scratch.inside, jobs = cluster.folder, jobs or cluster.size
         ready = [
