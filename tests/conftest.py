@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ from goldcase import Workspace
 from tests.support import Bench
 
 pytest.register_assert_rewrite("tests.cache.support")
+gc.set_threshold(200_000, 20, 20)  # as the command does: a compile makes many objects, few cycles
 
 
 @pytest.fixture

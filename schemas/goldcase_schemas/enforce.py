@@ -17,14 +17,19 @@ try:
 finally:
     os.environ.update(_hidden)
 
-__all__ = ["Check", "Column", "DataFrameSchema", "violation"]
+__all__ = ["Check", "Column", "DataFrameSchema", "dtypes_of", "violation"]
+
+
+def dtypes_of(schema: DataFrameSchema) -> dict[str, pl.DataType]:
+    return {name: column.dtype.type for name, column in schema.columns.items()}
 
 
 def violation(schema: DataFrameSchema, frame: pl.DataFrame) -> str | None:
     """The first rule that `frame` breaks. It is eager, since pandera skips a lazy frame's data."""
     # An empty table has only its columns to check, and pandera is slow to find that out.
-    depth = ValidationDepth.SCHEMA_AND_DATA if frame.height else ValidationDepth.SCHEMA_ONLY
-    with config_context(validation_enabled=True, validation_depth=depth):
+    if frame.is_empty() and frame.schema == pl.Schema(dtypes_of(schema)):
+        return None
+    with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
         try:
             schema.validate(frame)
         except (SchemaError, SchemaErrors) as error:

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from goldcase_schemas import vocabulary as words
-from goldcase_schemas.enforce import Check, Column, DataFrameSchema
+from goldcase_schemas.enforce import Check, Column, DataFrameSchema, dtypes_of
 from goldcase_schemas.fields import ANY_FIELDS
 
 INSTANT = pl.Datetime("us", "UTC")
@@ -417,7 +417,7 @@ SINCE_FORMAT = dict.fromkeys(
 
 
 def dtypes(table: str) -> dict[str, pl.DataType]:
-    return {name: column.dtype.type for name, column in TABLES[table].columns.items()}
+    return dtypes_of(TABLES[table])
 
 
 def frame_of(table: str, rows: Iterable[Sequence[Any] | dict[str, Any]] = ()) -> pl.DataFrame:

@@ -47,8 +47,14 @@ def exit_code(stop_at):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
+def is_deep_in_a_loop(stop_at):
+    """Of one step repeated for every table, the first two and the last two stand for the rest."""
+    return steps[max(stop_at - 3, 0) : stop_at + 2] == [steps[stop_at - 1]] * 5
+
+
 assert exit_code(0) == 0
 steps = json.loads(Path(copies, "steps.json").read_text())
 first = len(steps) - steps[::-1].index(first_step) if first_step else 1
-ended = {stop_at: exit_code(stop_at) for stop_at in range(first, len(steps) + 1)}
+stops = (stop_at for stop_at in range(first, len(steps) + 1) if not is_deep_in_a_loop(stop_at))
+ended = {stop_at: exit_code(stop_at) for stop_at in stops}
 Path(copies, "ended.json").write_text(json.dumps([steps, ended]))

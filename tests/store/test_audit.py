@@ -68,4 +68,7 @@ def test_the_schemas_refuse_bad_tables(table, rows, message):
 
 
 def test_an_empty_table_still_needs_its_columns():
-    assert "kind" in violation(TABLES["missing_fields"], frame_of("missing_fields").drop("kind"))
+    schema, empty = TABLES["missing_fields"], frame_of("missing_fields")
+    assert violation(schema, empty) is None
+    assert "kind" in violation(schema, empty.drop("kind"))
+    assert "kind" in violation(schema, empty.cast({"kind": int}))
