@@ -11,6 +11,7 @@ def test_other_folders_zones_and_locales_give_one_build(tmp_path):
             "TZ": "America/St_Johns",
             "LC_ALL": "C.UTF-8",
             "POLARS_MAX_THREADS": "5",
+            "POLARS_ENGINE_AFFINITY": "streaming",  # which a caller of the Python API may have
         },
     }
     results = []
