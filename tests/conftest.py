@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 
 import pytest
@@ -8,6 +9,8 @@ from tests.support import Bench
 
 pytest.register_assert_rewrite("tests.cache.support")
 gc.set_threshold(200_000, 20, 20)  # as the command does: a compile makes many objects, few cycles
+for name in ("MAKEFLAGS", "ARGS"):  # or `make test ARGS=...` would reach the Makefiles under test
+    os.environ.pop(name, None)
 
 
 @pytest.fixture

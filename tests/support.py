@@ -12,6 +12,7 @@ import openpyxl
 import pytest
 
 from goldcase import Workspace
+from tests.forked import run_forked
 
 CHECKOUT = Path(__file__).parents[1]
 SHARED = CHECKOUT.parent / "shared"
@@ -63,6 +64,9 @@ class Bench:
 
 
 def goldcase(*arguments, env=None, **options):
+    """With any `env` or option, it is a new interpreter."""
+    if env is None and not options:
+        return run_forked(list(map(str, arguments)), timeout=120)
     return subprocess.run(
         [sys.executable, "-m", "goldcase", *map(str, arguments)],
         capture_output=True,
