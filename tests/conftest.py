@@ -1,14 +1,14 @@
-import gc
 import os
 import shutil
 
 import pytest
 
 from goldcase import Workspace
+from goldcase.garbage import collect_rarely
 from tests.support import Bench
 
 pytest.register_assert_rewrite("tests.cache.support")
-gc.set_threshold(200_000, 20, 20)  # as the command does: a compile makes many objects, few cycles
+collect_rarely()  # as the command does
 for name in ("MAKEFLAGS", "ARGS"):  # or `make test ARGS=...` would reach the Makefiles under test
     os.environ.pop(name, None)
 

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from goldcase.cli.commands import app
 from goldcase.errors import GoldcaseError
+from goldcase.garbage import collect_rarely
 from goldcase.report.layout import printable
 
 _COULD_NOT_RUN = 2
@@ -48,8 +49,7 @@ def main() -> None:
 
 def _tune_process() -> None:
     """Settings that are ours to make only when goldcase is the whole process."""
-    # Importing and compiling make many objects and few cycles.
-    gc.set_threshold(200_000, 20, 20)
+    collect_rarely()
     atexit.register(gc.freeze)
     # Our queries are of one block each, too small to repay the start of the streaming engine.
     os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")

@@ -3,7 +3,6 @@
 multiprocessing's would run the caller's main script again, or fork a process that has threads.
 """
 
-import gc
 import os
 import pickle
 import socket
@@ -19,6 +18,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from goldcase.errors import BuildError
+from goldcase.garbage import collect_rarely
 from goldcase.parallel.pool import WORKERS, Item, Pool, Result, in_order
 
 # Starting them takes about as long as this many items do.
@@ -104,7 +104,7 @@ def _ask_one(idle: SimpleQueue[_Child], work: bytes, item: object) -> Any:
 
 def serve() -> None:
     """A child's whole life."""
-    gc.set_threshold(200_000, 20, 20)
+    collect_rarely()
     with (
         suppress(EOFError, ConnectionError, pickle.UnpicklingError),
         socket.socket(fileno=0) as parent,
