@@ -49,10 +49,11 @@ test: lint ## Lint, type-check and test
 test-interop: $(INTEROP)/.installed ## Run the exports through the real tools (needs Node.js)
 	PATH="$(CURDIR)/$(INTEROP)/node_modules/.bin:$$PATH" $(INTEROP)/bin/pytest tests/interop $(ARGS)
 
-lint: $(VENV)/.installed-dev ## Lint and type-check
+lint: $(VENV)/.installed-dev ## Lint, type-check and check the layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 format: $(VENV)/.installed-dev ## Format the code
 	$(BIN)/ruff format .

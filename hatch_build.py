@@ -10,7 +10,7 @@ class ExampleHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return
-        listing = Path(self.root, "pipeline/goldcase/scaffold/example_files.txt")
+        listing = Path(self.root, "pipeline/goldcase/authoring/init/example_files.txt")
         prefix = "goldcase/_example/" if self.target_name == "wheel" else ""
         for name in listing.read_text(encoding="utf-8").split():
             build_data["force_include"][name] = prefix + name

@@ -4,11 +4,11 @@ import shutil
 import pytest
 
 from goldcase import Workspace
-from goldcase.garbage import collect_rarely
+from goldcase.core.pools.processes import collect_garbage_rarely
 from tests.support import Bench
 
-pytest.register_assert_rewrite("tests.cache.support")
-collect_rarely()  # as the command does
+pytest.register_assert_rewrite("tests.compile.cache.support")
+collect_garbage_rarely()  # as the command does
 for name in ("MAKEFLAGS", "ARGS"):  # or `make test ARGS=...` would reach the Makefiles under test
     os.environ.pop(name, None)
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from goldcase.cli.main import main
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["goldcase.cli.main", "goldcase.compiling", "goldcase.sources.kinds"])
+_FORKS.set_forkserver_preload(
+    ["goldcase.cli.main", "goldcase.compile.run", "goldcase.compile.sources.kinds"]
+)
 
 
 def run_forked(arguments, timeout):

@@ -6,8 +6,8 @@ from pydantic.json_schema import models_json_schema
 from typer.main import get_command
 
 from goldcase.cli.commands import app
-from goldcase.config.load import ConfigFile
-from goldcase.sources.kinds import KINDS
+from goldcase.compile.config import ConfigFile
+from goldcase.compile.sources.kinds import KINDS
 from goldcase_schemas import vocabulary as words
 from goldcase_schemas.fields import APPROVAL_FIELDS, FIELDS, JUDGEMENT_FIELDS
 from goldcase_schemas.lanes import ALTERNATIVES, LANES, LANES_OF_SCOPE

@@ -15,12 +15,11 @@ from typer.main import get_command
 
 import goldcase
 from goldcase.cli.commands import app
-from goldcase.config.load import load_config
-from goldcase.report.added import added_page
+from goldcase.compile.config import load_config
 from goldcase.report.comparison import comparison_page
+from goldcase.report.files_written import added_page
 from goldcase.report.layout import as_text
 from goldcase.report.readiness import screen
-from goldcase.sources.kinds import KINDS
 from tests.generated import case_schema, config_schema, generated_files, prediction_schema
 from tests.support import CHECKOUT, gold_case
 
@@ -108,7 +107,7 @@ def test_the_docs_configs_load(bench):
     assert blocks("toml")
     for block in blocks("toml"):
         window = "" if "[window]" in block else '[window]\ntimezone = "UTC"\n'
-        config = load_config(bench.configure(window + block).path, KINDS)
+        config = load_config(bench.configure(window + block).path)
         assert config.sources.keys() == tomllib.loads(block).get("sources", {}).keys()
 
 

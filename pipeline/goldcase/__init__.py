@@ -1,7 +1,14 @@
 """goldcase, the eval-case compiler. `__all__` is the whole Python API."""
 
-from goldcase.errors import BuildError, ConfigError, GoldcaseError, InputError, QueryError, RunError
-from goldcase.results import (
+from goldcase.core.errors import (
+    BuildError,
+    ConfigError,
+    GoldcaseError,
+    InputError,
+    QueryError,
+    RunError,
+)
+from goldcase.core.results import (
     Added,
     Comparison,
     Diff,
@@ -19,7 +26,7 @@ from goldcase.results import (
     Verification,
     Written,
 )
-from goldcase.version import __version__
+from goldcase.core.version import __version__
 from goldcase.workspace import Workspace
 
 __all__ = [

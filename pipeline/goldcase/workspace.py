@@ -9,10 +9,10 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from goldcase.errors import ConfigError
-from goldcase.names import quote, suggest
-from goldcase.progress import Progress, silent
-from goldcase.results import (
+from goldcase.core.errors import ConfigError
+from goldcase.core.names import quote, suggest
+from goldcase.core.progress import Progress, silent
+from goldcase.core.results import (
     Added,
     Comparison,
     Diff,
@@ -36,10 +36,9 @@ from goldcase_schemas.vocabulary import SPLITS, STATUSES
 if TYPE_CHECKING:
     import polars as pl
 
-    from goldcase.config.load import Config
+    from goldcase.compile.config import Config
     from goldcase.scoring.profiles import Profiles
-    from goldcase.scoring.run import Setting
-    from goldcase.sources.base import Source
+    from goldcase.scoring.run import RunInputs
     from goldcase.store.builds import Build
 
 
@@ -71,7 +70,7 @@ class Workspace:
         end: date | str | None = None,
     ) -> Workspace:
         """Start a workspace; with `example`, one that is full of invented data."""
-        from goldcase.scaffold.create import create_workspace
+        from goldcase.authoring.init.create import create_workspace
 
         given = {"timezone": timezone, "days": days, "end": end}
         window = {key: value for key, value in given.items() if value is not None}
@@ -90,10 +89,10 @@ class Workspace:
         progress: Progress = silent,
     ) -> Added:
         """Copy files into raw/ and describe them in goldcase.toml: all of them, or none."""
-        from goldcase.adding.job import add_files
-        from goldcase.adding.request import Request
+        from goldcase.authoring.add.add_files import add_files
+        from goldcase.authoring.add.options import AddOptions
 
-        request = Request(kind, name, id_column, time_column, settings or {}, ask)
+        request = AddOptions(kind, name, id_column, time_column, settings or {}, ask)
         return add_files(self.path, [Path(file).expanduser() for file in files], request, progress)
 
     def compile(
@@ -105,13 +104,13 @@ class Workspace:
         progress: Progress = silent,
     ) -> Report:
         """Build from raw/, audit and publish. `as_of` replaces the window's end."""
-        from goldcase.cache.receipt import unchanged_report
+        from goldcase.store.up_to_date import unchanged_report
 
         if report := unchanged_report(self.path, as_of, progress):
             return report
-        from goldcase.compiling import Order, compile_workspace
+        from goldcase.compile.run import CompileOptions, compile_workspace
 
-        order = Order(as_of, locked, scheduler)
+        order = CompileOptions(as_of, locked, scheduler)
         return compile_workspace(self.path, self._config(), order, progress)[1]
 
     def nightly(
@@ -122,10 +121,10 @@ class Workspace:
         progress: Progress = silent,
     ) -> Nightly:
         """Compile, verify, and hold the newest exports to the limits in `[nightly]`."""
-        from goldcase.compiling import Order
+        from goldcase.compile.run import CompileOptions
         from goldcase.nightly.job import run_nightly
 
-        order = Order(as_of, scheduler=scheduler, is_implied=True)
+        order = CompileOptions(as_of, scheduler=scheduler, is_implied=True)
         return run_nightly(self.path, self._config(), order, progress)
 
     def verify(self, *, build: str | None = None, progress: Progress = silent) -> Verification:
@@ -136,13 +135,13 @@ class Workspace:
 
     def status(self, *, build: str | None = None) -> Report:
         """The published build's report."""
-        from goldcase.query.readiness import readiness_report
+        from goldcase.query.reports import readiness_report
 
         return readiness_report(self._build(build))
 
     def sql(self, query: str, *, build: str | None = None) -> pl.DataFrame:
         """Run one read-only DuckDB query over the published build."""
-        from goldcase.query.session import run_query
+        from goldcase.query.sql import run_query
 
         return run_query(self.path, query, build)
 
@@ -167,7 +166,7 @@ class Workspace:
 
     def next(self, lane: str | Sequence[str] | None = None, *, build: str | None = None) -> Todo:
         """What would make more cases ready, cheapest first."""
-        from goldcase.query.todo import steps
+        from goldcase.query.next_steps import steps
 
         found = self._build(build)
         todo = steps(
@@ -177,16 +176,16 @@ class Workspace:
 
     def explain(self, id: str, *, build: str | None = None) -> Story:
         """A case's or a task's story, from raw row to status."""
-        from goldcase.query.story import story
+        from goldcase.query.explain import explain
         from goldcase.store.lock import pseudonym_key_of
 
         found = self._build(build)
-        told = story(found, id, pseudonym_key_of(self.path, found))
+        told = explain(found, id, pseudonym_key_of(self.path, found))
         return replace(told, warnings=self._staleness(found, build))
 
     def events(self, source: str | None = None, *, build: str | None = None) -> Events:
         """Counts by kind and day, attribution hits, and the range of the importance score."""
-        from goldcase.query.events import event_audit
+        from goldcase.query.reports import event_audit
 
         found = self._build(build)
         return event_audit(found, source, self._staleness(found, build))
@@ -200,8 +199,8 @@ class Workspace:
         progress: Progress = silent,
     ) -> Drafted:
         """Compile, and write a catalog from a stratified sample of the readable tasks."""
-        from goldcase.growing.desk import at_desk
-        from goldcase.growing.drafts import draft
+        from goldcase.authoring.draft import draft
+        from goldcase.authoring.session import at_desk
 
         found, warnings = self._fresh_build(None, progress)
         result = at_desk(self.path, progress, lambda desk: draft(desk, found, sample, seed, source))
@@ -214,8 +213,8 @@ class Workspace:
         progress: Progress = silent,
     ) -> Written:
         """Write an overlay to fill in, with the fields that these cases lack, and `fields`."""
-        from goldcase.growing.desk import at_desk
-        from goldcase.growing.stubs import write_stub
+        from goldcase.authoring.edit import write_stub
+        from goldcase.authoring.session import at_desk
 
         names = _listed(fields)
         return at_desk(self.path, progress, lambda desk: write_stub(desk, case_ids, names))
@@ -228,8 +227,8 @@ class Workspace:
         progress: Progress = silent,
     ) -> Written:
         """Record an owner, and with `privacy` their check, for these cases as they are now."""
-        from goldcase.growing.approving import approve
-        from goldcase.growing.desk import at_desk
+        from goldcase.authoring.approve import approve
+        from goldcase.authoring.session import at_desk
 
         return at_desk(self.path, progress, lambda desk: approve(desk, case_ids, owner, privacy))
 
@@ -245,11 +244,13 @@ class Workspace:
         progress: Progress = silent,
     ) -> Written:
         """Write a blind sheet of these cases, or else of those that await this labeller."""
-        from goldcase.growing.desk import at_desk
-        from goldcase.growing.sheets import Order, make_sheet
+        from goldcase.authoring.labelling.make_sheet import SheetOptions, make_sheet
+        from goldcase.authoring.session import at_desk
 
         path = None if out is None else Path(out).expanduser()
-        order = Order(labeller, case_ids, _listed(lane), disputed, settled, _listed(hide), path)
+        order = SheetOptions(
+            labeller, case_ids, _listed(lane), disputed, settled, _listed(hide), path
+        )
         return at_desk(self.path, progress, lambda desk: make_sheet(desk, order))
 
     def label_import(
@@ -260,9 +261,9 @@ class Workspace:
         progress: Progress = silent,
     ) -> Written:
         """Add a filled sheet's answers to the judgements: all of them, or none."""
-        from goldcase.growing.desk import at_desk
-        from goldcase.growing.importing import import_sheet
-        from goldcase.read.places import given_file
+        from goldcase.authoring.labelling.import_sheet import import_sheet
+        from goldcase.authoring.session import at_desk
+        from goldcase.core.globs import given_file
 
         path = given_file(self.path, Path(file).expanduser())
         return at_desk(self.path, progress, lambda desk: import_sheet(desk, path, model))
@@ -275,11 +276,11 @@ class Workspace:
         progress: Progress = silent,
     ) -> Diff:
         """How the cases changed between two builds, tags or git revisions."""
-        from goldcase.history.changes import diff
-        from goldcase.privacy.masks import new_key
-        from goldcase.privacy.scanner import Scanner
+        from goldcase.compile.revisions import diff_revisions
+        from goldcase.core.privacy.masks import new_key
+        from goldcase.core.privacy.scanner import Scanner
 
-        result = diff(
+        result = diff_revisions(
             self.path, before, after, Scanner(self._config().privacy, new_key()), progress
         )
         if after == "current":
@@ -288,18 +289,18 @@ class Workspace:
 
     def tag(self, name: str, *, build: str | None = None, force: bool = False) -> str:
         """Name a build, which `keep_builds` then spares. Returns its id."""
-        from goldcase.history.tags import set_tag
+        from goldcase.store.tags import set_tag
 
         return set_tag(self.path, name, build, force)
 
     def untag(self, name: str) -> None:
-        from goldcase.history.tags import delete_tag
+        from goldcase.store.tags import delete_tag
 
         delete_tag(self.path, name)
 
     def tags(self) -> dict[str, str]:
         """Each tag's build id."""
-        from goldcase.history.tags import read_tags
+        from goldcase.store.tags import read_tags
 
         return read_tags(self.path)
 
@@ -322,9 +323,9 @@ class Workspace:
     ) -> Score:
         """Compile, score the ready cases, apply the gates, and store the run."""
         from goldcase.scoring.jobs import score
-        from goldcase.scoring.scorer import Options
+        from goldcase.scoring.scorer import ScoreOptions
 
-        options = Options(
+        options = ScoreOptions(
             _listed(lane),
             split,
             repeat,
@@ -356,9 +357,9 @@ class Workspace:
     ) -> Scores:
         """As `score`, for several scorers. Each is checked before any is paid for."""
         from goldcase.scoring.jobs import score_many
-        from goldcase.scoring.scorer import Options
+        from goldcase.scoring.scorer import ScoreOptions
 
-        options = Options(
+        options = ScoreOptions(
             _listed(lane),
             split,
             repeat,
@@ -397,9 +398,9 @@ class Workspace:
         With one scorer, compare a draft (`params`, `profile`) with its active profile.
         """
         from goldcase.scoring.jobs import compare
-        from goldcase.scoring.scorer import Options
+        from goldcase.scoring.scorer import ScoreOptions
 
-        options = Options(
+        options = ScoreOptions(
             _listed(lane),
             split,
             repeat,
@@ -431,9 +432,9 @@ class Workspace:
     ) -> Plan:
         """Count the calls that scoring these would make, and make none."""
         from goldcase.scoring.jobs import plan
-        from goldcase.scoring.scorer import Options
+        from goldcase.scoring.scorer import ScoreOptions
 
-        options = Options(
+        options = ScoreOptions(
             _listed(lane), split, repeat, params or {}, resume, judge=judge, profile=profile
         )
         return plan(self._setting(build, silent), names, options, draft and len(names) == 1)
@@ -452,11 +453,13 @@ class Workspace:
         progress: Progress = silent,
     ) -> Exported:
         """Compile, and write the ready cases that passed a privacy check for another tool."""
-        from goldcase.export.choice import Filters
-        from goldcase.export.job import Order, export
+        from goldcase.export.job import ExportOptions, export
+        from goldcase.export.selection import Filters
 
         filters = Filters(_listed(lane), _listed(status), split)
-        order = Order(format, Path(out).expanduser(), filters, name or self.path.name, license)
+        order = ExportOptions(
+            format, Path(out).expanduser(), filters, name or self.path.name, license
+        )
         found, warnings = self._fresh_build(build, progress)
         result = export(self.path, found, self._config(), order, is_fresh=build is None)
         return replace(result, warnings=[*warnings, *result.warnings])
@@ -500,7 +503,7 @@ class Workspace:
         force: bool = False,
     ) -> Profile:
         """Save an exported profile. It is not applied."""
-        from goldcase.read.places import given_file
+        from goldcase.core.globs import given_file
         from goldcase.scoring.profiles import import_profile
 
         path = given_file(self.path, Path(file).expanduser())
@@ -511,40 +514,39 @@ class Workspace:
 
         return Profiles.of(self.path, self._config(), scorer)
 
-    def _setting(self, build: str | None, progress: Progress) -> Setting:
-        from goldcase.scoring.run import Setting
+    def _setting(self, build: str | None, progress: Progress) -> RunInputs:
+        from goldcase.scoring.run import RunInputs
 
         found, warnings = self._fresh_build(build, progress)
-        return Setting(
+        return RunInputs(
             self.path, self._config(), found, progress, warnings, build in (None, "current")
         )
 
     def _fresh_build(self, name: str | None, progress: Progress) -> tuple[Build, list[str]]:
         """Return the named build as it is, or else compile first, with what that has to say."""
-        from goldcase.history.renewal import renewed_build
+        from goldcase.compile.freshness import up_to_date_build
 
         if name is not None:
             found = self._build(name)
             return found, self._staleness(found, name)
-        return renewed_build(self.path, self._config(), progress)
+        return up_to_date_build(self.path, self._config(), progress)
 
-    def _config(self) -> Config[Source]:
-        from goldcase.config.load import load_config
-        from goldcase.sources.kinds import KINDS
+    def _config(self) -> Config:
+        from goldcase.compile.config import load_config
 
-        return load_config(self.path, KINDS)
+        return load_config(self.path)
 
     def _build(self, name: str | None) -> Build:
-        from goldcase.history.tags import find_build
+        from goldcase.store.tags import find_build
 
         return find_build(self.path, name)
 
     def _staleness(self, build: Build, name: str | None) -> list[str]:
-        from goldcase.history.staleness import staleness
+        from goldcase.compile.freshness import staleness_warnings
 
         try:
             is_current = name in (None, "current")
-            return list(staleness(self.path, build, self._config())) if is_current else []
+            return list(staleness_warnings(self.path, build, self._config())) if is_current else []
         except ConfigError:  # these commands need only the build
             return []
 

@@ -54,6 +54,13 @@ PLACEHOLDERS = frozenset({"tbd", "todo", "n/a", "待定", "待补", "—", "—�
 STATUSES = ("gate", "shadow", "blocked")
 SEVERITIES = ("blocked", "shadow")
 SPLITS = ("dev", "holdout", "rolling")
+# The splits that each value of --split stands for.
+SPLITS_OF_CHOICE = {
+    None: ("dev", "rolling"),
+    "dev": ("dev",),
+    "holdout": ("holdout",),
+    "all": ("dev", "rolling", "holdout"),
+}
 SYNTHETIC = ("synthetic", "synthetic_candidate_replay")
 STANDINGS = {
     "counted": "it counts",

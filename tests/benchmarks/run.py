@@ -116,7 +116,7 @@ def new_file(workspace):
 
 def cluster(workspace):
     """No target. The CPU time on Dask is the caller's alone: what no worker can take over."""
-    from tests.parallel.support import LocalCluster
+    from tests.core.pools.support import LocalCluster
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         dask = LocalCluster(Path(folder), cleanup)

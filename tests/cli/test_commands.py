@@ -3,7 +3,7 @@ import json
 import pytest
 
 from goldcase import __version__
-from goldcase.read.hashing import sha256_of
+from goldcase.core.file_hashes import sha256_of
 from tests.support import goldcase
 
 COUNT = "SELECT sum(read) AS n, min(exported_on) AS day FROM ledger WHERE source = 'dashboard'"

@@ -11,29 +11,26 @@ import polars as pl
 import rfc8785
 
 from goldcase import GoldcaseError
-from goldcase.adding import naming
-from goldcase.cases.canonical import canonical
-from goldcase.config.base import SettingError
-from goldcase.config.source import SourceConfig
-from goldcase.read import (
-    json_columns,
-    json_files,
-    markdown_files,
-    paths,
-    places,
-    samples,
-    time_spellings,
-)
+from goldcase.authoring import naming
+from goldcase.core import globs
+from goldcase.core.canonical import canonical
+from goldcase.core.config.base import SettingError
+from goldcase.core.config.source import SourceConfig
+from goldcase.core.json_values import decode
+from goldcase.read import column_paths, samples
+from goldcase.read.archive import parse_proposal
 from goldcase.read.bundle_files import BundleFiles
-from goldcase.read.csv_files import CsvReader
-from goldcase.read.json_values import decode
-from goldcase.read.proposals import parse_proposal
-from goldcase.read.time_formats import fitting_formats
-from goldcase.read.times import read_times
+from goldcase.read.csv.reader import CsvReader
+from goldcase.read.json import columns
+from goldcase.read.json import reader as json_reader
+from goldcase.read.markdown import reader as markdown_reader
+from goldcase.read.times import spellings
+from goldcase.read.times.formats import fitting_formats
+from goldcase.read.times.parse import read_times
 from tests.read.support import reader, table
 from tests.support import Bench
 
-assert markdown_files  # imported here, so that the fuzzer instruments it
+assert markdown_reader  # imported here, so that the fuzzer instruments it
 
 
 def times(data):
@@ -46,10 +43,8 @@ def times(data):
         with suppress(ValueError):
             if instant and (known := datetime.fromisoformat(text)).tzinfo and text[10] == "T":
                 assert instant == known, text
-    quick = time_spellings.whole_seconds(frame)["wall"]
-    assert quick.drop_nulls().equals(
-        time_spellings.rfc3339(frame)["wall"].filter(quick.is_not_null())
-    )
+    quick = spellings.whole_seconds(frame)["wall"]
+    assert quick.drop_nulls().equals(spellings.rfc3339(frame)["wall"].filter(quick.is_not_null()))
 
 
 def csv(data):
@@ -60,10 +55,10 @@ def csv(data):
 
 
 def json_lines(data):
-    with mock.patch.object(json_files, "_shape_of", return_value=None):
+    with mock.patch.object(json_reader, "_shape_of", return_value=None):
         general = _read("a.jsonl", data)
     assert _read("a.jsonl", data) == general
-    with mock.patch.object(json_columns, "_FEWEST_FOR_POLARS", 1):
+    with mock.patch.object(columns, "_FEWEST_FOR_POLARS", 1):
         assert _read("a.jsonl", data) == general
     with suppress(ValueError):
         value = decode(data.decode().partition("\n")[0])
@@ -78,8 +73,8 @@ def markdown(data):
 def names(data):
     """Dotted paths, patterns, and the names of bundles and of added files."""
     name = data.decode(errors="ignore")
-    paths.routes(name, ["a", "a.b"])
-    paths.dig({"a": [{"b": 1}], "a.b": []}, name)
+    column_paths.routes(name, ["a", "a.b"])
+    column_paths.dig({"a": [{"b": 1}], "a.b": []}, name)
     naming.source_name(name)
     naming.dated_pattern(name)
     with tempfile.TemporaryDirectory() as folder:
@@ -93,7 +88,7 @@ def names(data):
         except (ValueError, SettingError):
             return
         (root / "up").unlink()  # a loop, which ** would follow
-        places.matches(root, pattern)
+        globs.matches(root, pattern)
 
 
 def _read(name, data):

@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from goldcase.config.source import SourceConfig
-from goldcase.population.file_dates import date_in_name
+from goldcase.compile.population.window import date_in_name
+from goldcase.core.config.source import SourceConfig
 from goldcase.read.files import RawFile
 from goldcase.report.checks import nightly_page
 from goldcase.report.layout import as_text

@@ -1,4 +1,4 @@
-from goldcase.config.source import SourceConfig
+from goldcase.core.config.source import SourceConfig
 from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader
 

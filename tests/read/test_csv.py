@@ -5,8 +5,10 @@ import random
 
 import pytest
 
-from goldcase import InputError, limits
-from goldcase.read import csv_dialect, text
+from goldcase import InputError
+from goldcase.core import limits
+from goldcase.read import text
+from goldcase.read.csv import dialect
 from tests.read.support import reader, table
 
 CLEAN = "id,name\n0420,沈砚秋\nNA,None\n"
@@ -161,7 +163,7 @@ def test_a_dotted_path_reads_json_in_a_cell_but_a_column_of_that_name_wins(bench
 
 def test_clean_rows_never_reach_the_python_scanner(bench, monkeypatch):
     opened = reader(bench, "a.csv", "id,n\n" + 'a,"x,\n""y"""\n\nb,z\n' * 200)
-    monkeypatch.delattr(csv_dialect.Dialect, "scan")
+    monkeypatch.delattr(dialect.Dialect, "scan")
     assert len(table(opened, "id", "n")) == 400
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from goldcase import InputError
-from goldcase.config.source import SourceConfig
+from goldcase.core.config.source import SourceConfig
 from goldcase.read import text
 from goldcase.read.files import RawFile
 from tests.read.support import reader, table

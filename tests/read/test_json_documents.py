@@ -9,10 +9,12 @@ import duckdb
 import polars as pl
 import pytest
 
-from goldcase import InputError, limits
+from goldcase import InputError
 from goldcase.cli.main import _message
-from goldcase.read import json_files, text
-from goldcase.read.json_cursor import BrokenJsonError, Cursor
+from goldcase.core import limits
+from goldcase.read import text
+from goldcase.read.json import reader as json_reader
+from goldcase.read.json.cursor import BrokenJsonError, Cursor
 from tests.read.support import reader, table
 from tests.support import jsonl
 
@@ -63,7 +65,7 @@ def spans(*records):
 def test_a_document_is_never_held_whole(bench, monkeypatch, layout, settings):
     content = layout([{"id": str(n), "pad": "x" * 4_000} for n in range(3_000)]).encode()
     monkeypatch.setattr(limits, "DOCUMENT_BYTES", 1_000)
-    for module in (text, json_files):
+    for module in (text, json_reader):
         monkeypatch.setattr(module, "CHUNK_BYTES", 100_000)
     opened = reader(bench, "a.json", content, **settings)
     tracemalloc.start()

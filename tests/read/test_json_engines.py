@@ -5,8 +5,8 @@ import random
 import polars as pl
 import pytest
 
-from goldcase.read import json_columns
-from goldcase.read.json_columns import inside_cells, json_block
+from goldcase.read.json import columns
+from goldcase.read.json.columns import inside_cells, json_block
 from tests.read.support import reader, table
 
 NUMBERS = ["1.10", "2.5", "1e3", "-0", "-0.0", "1E+400", "9" * 30, "1786320000000000000", "0", "-7"]
@@ -56,9 +56,9 @@ def read(lines, wanted):
 
 def test_polars_reads_what_python_reads(monkeypatch):
     by_polars = []
-    cells = json_columns.Shape.cells
+    cells = columns.Shape.cells
     monkeypatch.setattr(
-        json_columns.Shape,
+        columns.Shape,
         "cells",
         lambda shape, lines: by_polars.append(lines.count(b"\n") + 1) or cells(shape, lines),
     )
@@ -68,9 +68,9 @@ def test_polars_reads_what_python_reads(monkeypatch):
         own = sorted(set(leaves(model)))
         wanted = list(dict.fromkeys([*rng.sample(own, min(len(own), 3)), rng.choice(NAMES)]))
         lines = [typed(rng, model)[: -1 if rng.random() < 0.03 else None] for _ in range(30)]
-        monkeypatch.setattr(json_columns, "_FEWEST_FOR_POLARS", len(lines) + 1)
+        monkeypatch.setattr(columns, "_FEWEST_FOR_POLARS", len(lines) + 1)
         by_python = read(lines, wanted)  # which takes one row at a time
-        monkeypatch.setattr(json_columns, "_FEWEST_FOR_POLARS", 1)
+        monkeypatch.setattr(columns, "_FEWEST_FOR_POLARS", 1)
         assert read(lines, wanted) == by_python, seed
     assert sum(by_polars) > 1_000
 

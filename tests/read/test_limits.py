@@ -9,7 +9,8 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from goldcase import InputError, limits
+from goldcase import InputError
+from goldcase.core import limits
 from tests.read.support import reader, table
 from tests.support import INSIDE, fates, workbook
 

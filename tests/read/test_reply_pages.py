@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from goldcase import InputError
-from goldcase.read.reply_pages import refuse_partial
+from goldcase.read.json.pagination import refuse_partial
 from tests.read.support import reader, table
 from tests.support import INSIDE, jsonl
 

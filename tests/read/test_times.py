@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from goldcase import InputError
-from goldcase.read.times import read_times
+from goldcase.read.times.parse import read_times
 from tests.support import fates, jsonl, rows
 
 # 2026-08-10 is day 20,675 of the epoch: 20,675 x 86,400 = 1,786,320,000.

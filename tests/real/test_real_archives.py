@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from tests.sources.archives import SOURCE
+from tests.compile.sources.archives import SOURCE
 from tests.support import SHARED, needs_shared, rows
 
 pytestmark = needs_shared

@@ -11,8 +11,8 @@ from collections import Counter
 import pytest
 
 from goldcase import InputError
-from goldcase.cases.canonical import canonical
-from goldcase.read.json_values import decode
+from goldcase.core.canonical import canonical
+from goldcase.core.json_values import decode
 from tests.read.support import reader
 from tests.support import AUGUST, SHARED, copy_of_shared, fates, needs_shared, rows
 

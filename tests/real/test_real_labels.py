@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.cases.test_judgements import agreement_of
+from tests.compile.cases.test_judgements import agreement_of
 from tests.support import SHARED, copy_of_shared, needs_shared, rows
 
 pytestmark = needs_shared

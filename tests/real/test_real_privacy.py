@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from goldcase.config.privacy import PrivacyConfig
-from goldcase.privacy.scanner import Scanner
-from goldcase.privacy.text import find
+from goldcase.core.config.privacy import PrivacyConfig
+from goldcase.core.privacy.scanner import Scanner
+from goldcase.core.privacy.text import find
 from tests.support import SHARED, needs_shared
 
 pytestmark = needs_shared

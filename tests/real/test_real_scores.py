@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from goldcase.scoring.statistics import sign_test, wilson
+from goldcase.core.statistics import sign_test, wilson
 from tests.scoring.support import by_metric, compiled, ranking_case, with_saved
 from tests.support import SHARED, copy_of_shared, needs_shared, rows
 

@@ -6,7 +6,7 @@ from html import escape
 
 from markdown_it import MarkdownIt
 
-from goldcase.report.data_formats import as_csv, as_json
+from goldcase.core.data_formats import as_csv, as_json
 from goldcase.report.layout import Table, as_markdown, as_text
 
 

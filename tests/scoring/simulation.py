@@ -6,7 +6,7 @@ from functools import cache
 import numpy
 from scipy.special import ndtri
 
-from goldcase.results import Score
+from goldcase.core.results import Score
 
 SIZES = {
     "single": [1],

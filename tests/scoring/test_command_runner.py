@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from goldcase import RunError, limits
+from goldcase import RunError
+from goldcase.core import limits
 from tests.scoring.support import compiled, errors, fractions, routing_cases, with_command
 from tests.support import rows
 

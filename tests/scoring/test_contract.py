@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from goldcase.config.privacy import PrivacyConfig
-from goldcase.config.scoring import ScoringConfig
-from goldcase.privacy.scanner import Scanner
+from goldcase.core.config.privacy import PrivacyConfig
+from goldcase.core.config.scoring import ScoringConfig
+from goldcase.core.privacy.scanner import Scanner
 from goldcase.scoring.forbidden import ForbiddenFields
 from tests.scoring.support import (
     errors,

@@ -9,8 +9,8 @@ from sklearn import metrics as sk
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from goldcase import ConfigError
+from tests.compile.sources.archives import PROPOSAL, archive
 from tests.scoring.support import by_metric, fractions, with_saved
-from tests.sources.archives import PROPOSAL, archive
 from tests.support import gold_case, rows
 
 CHANGES = {"2026-03-01-add-x": (PROPOSAL, ["cli"]), "2026-03-02-add-y": (PROPOSAL, ["db"])}

@@ -6,7 +6,8 @@ import numpy
 import pytest
 from scipy import stats
 
-from goldcase.scoring import intervals, statistics
+from goldcase.core import statistics
+from goldcase.scoring import intervals
 from goldcase.scoring.intervals import Family
 
 

@@ -12,8 +12,8 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import goldcase.compiling
-import goldcase.sources.kinds  # noqa: F401
+import goldcase.compile.run
+import goldcase.compile.sources.kinds  # noqa: F401
 from goldcase.cli import commands, main
 
 CHANGES = ("os.rename", "os.symlink", "os.utime", "shutil.copytree", "shutil.rmtree")

@@ -11,10 +11,6 @@ import signal
 import sys
 from itertools import count
 
-import goldcase.adding.job
-import goldcase.growing.approving
-import goldcase.growing.importing
-import goldcase.scaffold.create  # noqa: F401
 from goldcase.cli import main
 
 original, copies, *arguments = sys.argv[1:]

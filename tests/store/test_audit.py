@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from goldcase import BuildError
-from goldcase.population import sifting
+from goldcase.compile.population import window_filter
 from goldcase_schemas.enforce import violation
 from goldcase_schemas.tables import TABLES, frame_of
 from tests.support import INSIDE, TOO_EARLY
@@ -41,8 +41,8 @@ def test_a_leaked_row_pushed_past_the_filter_stops_the_publish(bench, variables)
 
 
 def test_a_row_that_goes_missing_stops_the_publish(bench, monkeypatch):
-    by_disposition = sifting.by_disposition
-    monkeypatch.setattr(sifting, "by_disposition", lambda rows: by_disposition(rows.head(1)))
+    by_disposition = window_filter.by_disposition
+    monkeypatch.setattr(window_filter, "by_disposition", lambda rows: by_disposition(rows.head(1)))
     with pytest.raises(BuildError, match=r"the ledger has 2 rejected rows.*the tables have 1"):
         bench.export(f"id,ts\na,{INSIDE}\nb,\nc,\n").compile()
 

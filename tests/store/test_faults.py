@@ -15,8 +15,8 @@ import pytest
 
 from goldcase import InputError, Workspace
 from goldcase.store.builds import current_build
-from goldcase.store.draft import hash_files
-from goldcase.store.workshop import workshop
+from goldcase.store.staged_build import hash_files
+from goldcase.store.staging import staging_folder
 from tests.support import INSIDE, rows
 
 
@@ -167,7 +167,7 @@ def test_a_copy_that_turned_the_link_into_a_folder(workspace, tmp_path_factory):
 def test_ctrl_c_ends_a_compile_that_waits_for_another(example_copy):
     command = [sys.executable, "-m", "goldcase", "-C", example_copy.path, "compile"]
     with (
-        workshop(example_copy.path, print),
+        staging_folder(example_copy.path, print),
         subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as waiting,
     ):
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from goldcase import Workspace
-from tests.growing.support import answer, fill
+from tests.authoring.support import answer, fill
 from tests.support import INSIDE, Bench, gold_case
 
 # Names and rows have the time of writing in them, and a hash of that.

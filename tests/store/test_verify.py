@@ -3,7 +3,7 @@ import json
 import polars as pl
 import pytest
 
-from goldcase.read.hashing import sha256_of
+from goldcase.core.file_hashes import sha256_of
 
 
 def details(workspace):

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from goldcase import QueryError, Report, __version__
-from goldcase.cli import asking, exporting, growing, profiles, scoring, setup
+from goldcase.cli import authoring, explaining, exporting, profiles, scoring, setup
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
 from goldcase.cli.shared import BuildOption, FormatOption, Scheduler, workspace_of
-from goldcase.handwritten import decode_handwritten
-from goldcase.names import quote
+from goldcase.core.disk import decode_handwritten
+from goldcase.core.names import quote
 from goldcase.report.checks import nightly_page, verification_page
 from goldcase.report.readiness import full_page, screen
 
@@ -23,8 +23,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(setup.commands)
-app.add_typer(asking.commands)
-app.add_typer(growing.commands)
+app.add_typer(explaining.commands)
+app.add_typer(authoring.commands)
 app.add_typer(scoring.commands)
 app.add_typer(exporting.commands)
 app.add_typer(profiles.commands, name="profile")

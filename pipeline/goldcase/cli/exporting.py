@@ -8,7 +8,7 @@ import typer
 from goldcase import ConfigError
 from goldcase.cli.output import Format, progress_display, show, warn
 from goldcase.cli.shared import BuildOption, FormatOption, Lanes, workspace_of
-from goldcase.report.exported import exported_page
+from goldcase.report.files_written import exported_page
 
 commands = typer.Typer()
 

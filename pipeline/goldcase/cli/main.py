@@ -13,8 +13,8 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from goldcase.cli.commands import app
-from goldcase.errors import GoldcaseError
-from goldcase.garbage import collect_rarely
+from goldcase.core.errors import GoldcaseError
+from goldcase.core.pools.processes import collect_garbage_rarely
 from goldcase.report.layout import printable
 
 _COULD_NOT_RUN = 2
@@ -55,7 +55,7 @@ def main() -> None:
 
 def _tune_process() -> None:
     """Settings that are ours to make only when goldcase is the whole process."""
-    collect_rarely()
+    collect_garbage_rarely()
     atexit.register(gc.freeze)
     # Our queries are of one block each, too small to repay the start of the streaming engine.
     os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")

@@ -9,10 +9,10 @@ from dataclasses import asdict
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from goldcase.progress import Progress
-from goldcase.report.data_formats import as_csv, as_json, cell_text
+from goldcase.core.data_formats import as_csv, as_json, cell_text
+from goldcase.core.progress import Progress
+from goldcase.core.results import Rows
 from goldcase.report.layout import Element, Table, as_markdown, as_text, printable
-from goldcase.results import Rows
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

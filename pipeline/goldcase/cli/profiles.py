@@ -10,7 +10,7 @@ import typer
 from goldcase import Profile
 from goldcase.cli.output import Format, show, show_rows
 from goldcase.cli.shared import FormatOption, Params, params_of, workspace_of
-from goldcase.report.data_formats import as_json, cell_text
+from goldcase.core.data_formats import as_json, cell_text
 from goldcase.report.layout import Element, Table
 
 commands = typer.Typer(

@@ -21,8 +21,8 @@ from goldcase.cli.shared import (
     params_of,
     workspace_of,
 )
-from goldcase.names import quote
-from goldcase.progress import Progress
+from goldcase.core.names import quote
+from goldcase.core.progress import Progress
 from goldcase.report.comparison import comparison_page, outcome
 from goldcase.report.scores import plan_page, score_page
 from goldcase.report.side_by_side import scores_page

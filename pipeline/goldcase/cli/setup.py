@@ -13,9 +13,9 @@ import typer
 from goldcase import ConfigError, Workspace
 from goldcase.cli.output import SECONDS_BETWEEN_REDRAWS, Format, progress_display, show, warn
 from goldcase.cli.shared import FormatOption, command_for, workspace_of
-from goldcase.names import quote
-from goldcase.progress import Progress
-from goldcase.report.added import added_page
+from goldcase.core.names import quote
+from goldcase.core.progress import Progress
+from goldcase.report.files_written import added_page
 from goldcase.report.layout import printable
 
 commands = typer.Typer()
@@ -44,7 +44,7 @@ def init(
 
     Example:  goldcase init evals --timezone Asia/Shanghai --days 30
     """
-    from goldcase.scaffold.create import left_alone, window_sentence
+    from goldcase.authoring.init.create import left_alone, window_sentence
 
     root = (context.obj["folder"] or Path()) / folder
     root = Workspace.init(root, example=example, timezone=timezone, days=days, end=end).path

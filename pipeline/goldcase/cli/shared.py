@@ -10,7 +10,7 @@ import typer
 
 from goldcase import ConfigError, Workspace
 from goldcase.cli.output import Format
-from goldcase.names import quote
+from goldcase.core.names import quote
 from goldcase.report.layout import printable
 
 

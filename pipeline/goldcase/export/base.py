@@ -12,9 +12,9 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.export.choice import IDENTITY
-from goldcase.report.data_formats import plain
-from goldcase.results import Row, Rows
+from goldcase.core.data_formats import plain
+from goldcase.core.results import Row, Rows
+from goldcase.export.selection import IDENTITY
 from goldcase.store.manifest import Manifest
 from goldcase_schemas.lanes import LANES, Lane
 
@@ -24,7 +24,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][\w-]{0,60}", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Cargo:
+class ExportData:
     frame: pl.DataFrame  # a row for each case and lane; free-form fields are JSON text
     lanes: Mapping[str, Lane]
     counts: Rows
@@ -50,8 +50,8 @@ class Cargo:
 
 
 @dataclass(frozen=True)
-class Target:
-    write: Callable[[Cargo], Files]
+class ExportFormat:
+    write: Callable[[ExportData], Files]
     holds: Collection[str] = tuple(LANES)
     starters: Collection[str] = ()  # files that people are meant to edit, and then keep
 
@@ -84,3 +84,7 @@ def file_stem(lane: str) -> str:
     if _PLAIN_NAME.fullmatch(lane):
         return lane
     return f"lane-{hashlib.sha256(lane.encode()).hexdigest()[:8]}"
+
+
+JSONL = ExportFormat(lambda cargo: {"cases.jsonl": json_lines(cargo.items)})
+PARQUET = ExportFormat(lambda cargo: {"cases.parquet": parquet_file(cargo.frame)})

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.export.base import Cargo, Files, file_stem
+from goldcase.export.base import ExportData, Files, file_stem
 
 # The format fixes these terms.
 _OWN_TERMS = """citeAs column extract field fileProperty fileObject fileSet format includes
@@ -27,7 +27,7 @@ _CONTEXT = {
 
 
 def croissant(
-    cargo: Cargo, description: str, paths: Mapping[tuple[str, str], str], data: Files
+    cargo: ExportData, description: str, paths: Mapping[tuple[str, str], str], data: Files
 ) -> dict[str, Any]:
     """`paths` are by lane and split."""
     return {

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from goldcase.errors import ConfigError
+from goldcase.core.disk import holding
+from goldcase.core.errors import ConfigError
+from goldcase.core.file_hashes import sha256_of
+from goldcase.core.names import listing, quote
+from goldcase.core.results import Row
 from goldcase.export.base import Files, json_file
-from goldcase.names import listing, quote
-from goldcase.read.hashing import sha256_of
-from goldcase.results import Row
-from goldcase.store.disk import holding
 
 RECEIPT = "goldcase-export.json"
 _NOT_FOR_EXPORTS = ("raw", "compiled", "runs")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import polars as pl
 import yaml
 
-from goldcase.export.base import Cargo, Files, Target, file_stem, json_file, parquet_file
-from goldcase.export.choice import FATES
+from goldcase.core.names import counted
+from goldcase.export.base import ExportData, ExportFormat, Files, file_stem, json_file, parquet_file
 from goldcase.export.croissant import croissant
-from goldcase.names import counted
+from goldcase.export.selection import FATES
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
 from goldcase.report.readiness import build_lines
 from goldcase.report.scores import caveats
@@ -31,7 +31,7 @@ _HUB_LICENSES = {
 }
 
 
-def _write(cargo: Cargo) -> Files:
+def _write(cargo: ExportData) -> Files:
     """Only a split that has rows is named, since an empty one breaks loading."""
     parts = cargo.frame.partition_by("lane", "split", as_dict=True)
     paths = {
@@ -46,7 +46,7 @@ def _write(cargo: Cargo) -> Files:
     return data | {"README.md": card.encode(), "croissant.json": json_file(described)}
 
 
-def _front_matter(cargo: Cargo, paths: dict[tuple[str, str], str]) -> dict[str, object]:
+def _front_matter(cargo: ExportData, paths: dict[tuple[str, str], str]) -> dict[str, object]:
     configs: dict[str, list[dict[str, str]]] = {}
     for (lane, split), path in paths.items():
         configs.setdefault(file_stem(lane), []).append({"split": split, "path": path})
@@ -64,14 +64,14 @@ def _hub_license(name: str) -> str:
     return _HUB_LICENSES.get(spdx, spdx)
 
 
-def _summary(cargo: Cargo) -> str:
+def _summary(cargo: ExportData) -> str:
     return (
         f"{counted(cargo.frame['case_id'].n_unique(), 'evaluation case')} from build "
         f"{cargo.manifest.build_id}, compiled by goldcase {cargo.manifest.goldcase_version}."
     )
 
 
-def _card(cargo: Cargo) -> Iterator[Element]:
+def _card(cargo: ExportData) -> Iterator[Element]:
     yield f"{_summary(cargo)} Each lane is a config."
     yield Heading("Contents")
     groups = cargo.frame.group_by("lane", "split", "provenance", maintain_order=True).agg(
@@ -96,4 +96,4 @@ def _card(cargo: Cargo) -> Iterator[Element]:
     yield table_of(({"file": at, "sha256": raw[at]} for at in cargo.catalogs), "file", "sha256")
 
 
-HUGGING_FACE = Target(_write)
+HUGGING_FACE = ExportFormat(_write)

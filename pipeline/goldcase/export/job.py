@@ -5,25 +5,24 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from goldcase.config.load import Config
-from goldcase.errors import ConfigError
-from goldcase.export import hugging_face, inspect_ai, langfuse, promptfoo, tables, trec
-from goldcase.export.base import Cargo, Target
-from goldcase.export.choice import COLUMNS, FATES, Filters, choose
+from goldcase.compile.config import Config
+from goldcase.core.errors import ConfigError
+from goldcase.core.names import counted, listing, quote, storable, suggest
+from goldcase.core.results import Exported, Rows
+from goldcase.export import base, hugging_face, inspect_ai, langfuse, promptfoo, trec
+from goldcase.export.base import ExportData, ExportFormat
 from goldcase.export.folder import RECEIPT, check_folder, write_folder
-from goldcase.export.screening import now_private
-from goldcase.names import counted, listing, quote, storable, suggest
-from goldcase.report.remedies import APPROVE
-from goldcase.results import Exported, Rows
+from goldcase.export.privacy_check import now_private
+from goldcase.export.selection import COLUMNS, FATES, Filters, choose
+from goldcase.report.advice import APPROVE
 from goldcase.store.builds import Build
 
 TARGETS = {
-    "jsonl": tables.JSONL,
-    "parquet": tables.PARQUET,
+    "jsonl": base.JSONL,
+    "parquet": base.PARQUET,
     "inspect": inspect_ai.INSPECT,
     "promptfoo": promptfoo.PROMPTFOO,
     "trec": trec.TREC,
@@ -33,7 +32,7 @@ TARGETS = {
 
 
 @dataclass(frozen=True)
-class Order:
+class ExportOptions:
     format: str
     out: Path
     filters: Filters
@@ -42,7 +41,7 @@ class Order:
 
 
 def export(
-    root: Path, build: Build, config: Config[Any], order: Order, *, is_fresh: bool
+    root: Path, build: Build, config: Config, order: ExportOptions, *, is_fresh: bool
 ) -> Exported:
     """Write the export. `is_fresh` says that the build was compiled just now."""
     if not (target := TARGETS.get(order.format)):
@@ -57,7 +56,7 @@ def export(
     manifest = build.manifest
     catalogs = [file for file in rows["file"].unique().sort() if file in manifest.raw]
     described = storable(order.name), order.license and storable(order.license)
-    cargo = Cargo(rows.select(COLUMNS), lanes, counts, catalogs, manifest, *described)
+    cargo = ExportData(rows.select(COLUMNS), lanes, counts, catalogs, manifest, *described)
     files = target.write(cargo)
     about = {"format": order.format, "build_id": manifest.build_id, **asdict(order.filters)}
     of_folder = write_folder(order.out, files, target.starters, about | {"counts": counts})
@@ -72,7 +71,7 @@ def export(
     )
 
 
-def _nothing_to_export(counts: Rows, target: Target) -> ConfigError:
+def _nothing_to_export(counts: Rows, target: ExportFormat) -> ConfigError:
     totals = sum((Counter({fate: row[fate] for fate in FATES}) for row in counts), Counter[str]())
     why = ", ".join(f"{count:,} {FATES[fate]}" for fate, count in totals.items())
     fix = "Change --lane, --status or --split; `goldcase next` says what blocks a case."

@@ -3,15 +3,15 @@
 import json
 import uuid
 
-from goldcase.export import questions
-from goldcase.export.base import Cargo, Target, json_lines
-from goldcase.results import Row
+from goldcase.core.results import Row
+from goldcase.export import prompts
+from goldcase.export.base import ExportData, ExportFormat, json_lines
 from goldcase_schemas.fields import GOLD_FIELDS
 
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, "goldcase")
 
 
-def _item(cargo: Cargo, item: Row) -> Row:
+def _item(cargo: ExportData, item: Row) -> Row:
     """Langfuse averages over a dataset, so what must not be blended gets one of its own."""
     apart = (item[key] for key in ("provenance", "split") if item[key] not in ("real", "dev"))
     dataset = "-".join([cargo.name, item["lane"], *apart])
@@ -19,10 +19,12 @@ def _item(cargo: Cargo, item: Row) -> Row:
         # Ids are unique across a project. A stable one makes a second upload an update.
         "id": str(uuid.uuid5(_NAMESPACE, json.dumps([dataset, item["case_id"]]))),
         "datasetName": dataset,
-        "input": questions.request(item),
+        "input": prompts.request(item),
         "expectedOutput": {name: item[name] for name in GOLD_FIELDS if item[name] is not None},
         "metadata": cargo.identity(item),
     }
 
 
-LANGFUSE = Target(lambda cargo: {"items.jsonl": json_lines(_item(cargo, at) for at in cargo.items)})
+LANGFUSE = ExportFormat(
+    lambda cargo: {"items.jsonl": json_lines(_item(cargo, at) for at in cargo.items)}
+)

@@ -4,31 +4,31 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from goldcase.export import questions
-from goldcase.export.base import Cargo, Files, Target, json_file, json_text, template
-from goldcase.results import Row
+from goldcase.core.results import Row
+from goldcase.export import prompts
+from goldcase.export.base import ExportData, ExportFormat, Files, json_file, json_text, template
 
 _OPENS_A_TAG = re.compile(r"\{(?=[{%#])|(?<=#)\}")
 _IS_ACTED_ON = re.compile(r"[{}]|^\w+:")
 _STARTERS = ("promptfooconfig.yaml", "check.cjs")
 
 
-def _write(cargo: Cargo) -> Files:
+def _write(cargo: ExportData) -> Files:
     tests = [_test(cargo, item) for item in cargo.items]
     return {"tests.json": json_file(tests)} | {name: template(name) for name in _STARTERS}
 
 
-def _test(cargo: Cargo, item: Row) -> Row:
+def _test(cargo: ExportData, item: Row) -> Row:
     like, identity = cargo.like(item), cargo.identity(item)
     shown = {key: _inert_name(value) for key, value in identity.items()}
     return {
         "description": f"{shown['case_id']} ({shown['lane']})",
         "vars": {
-            "instruction": questions.instruction(like),
-            "case": _inert_json(questions.request(item)),
+            "instruction": prompts.instruction(like),
+            "case": _inert_json(prompts.request(item)),
         },
         "metadata": shown
-        | {"goldcase": _inert_json(identity), "gold": _inert_json(questions.answer(item, like))},
+        | {"goldcase": _inert_json(identity), "gold": _inert_json(prompts.answer(item, like))},
         "assert": [
             {
                 "type": "javascript",
@@ -48,4 +48,4 @@ def _inert_name(value: str | None) -> str | None:
     return quote(value, safe="") if value and _IS_ACTED_ON.search(value) else value
 
 
-PROMPTFOO = Target(_write, starters=_STARTERS)
+PROMPTFOO = ExportFormat(_write, starters=_STARTERS)

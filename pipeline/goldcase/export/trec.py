@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from urllib.parse import quote
 
-from goldcase.export import questions
-from goldcase.export.base import Cargo, Files, Target, file_stem, json_lines, json_text
-from goldcase.names import counted
-from goldcase.results import Row
+from goldcase.core.names import counted
+from goldcase.core.results import Row
+from goldcase.export import prompts
+from goldcase.export.base import ExportData, ExportFormat, Files, file_stem, json_lines, json_text
 from goldcase.scoring.lanes.base import names_in
 from goldcase.scoring.lanes.replay import gains_of
 from goldcase_schemas.vocabulary import NO_TARGET
@@ -15,13 +15,13 @@ from goldcase_schemas.vocabulary import NO_TARGET
 _BREAKS_A_LINE = re.compile(r"[\s%\x00-\x1f]|^#")
 
 
-def _write(cargo: Cargo) -> Files:
+def _write(cargo: ExportData) -> Files:
     lines: dict[str, list[str]] = defaultdict(list)
     unjudged = 0
     for item in cargo.items:
         stem, topic = file_stem(item["lane"]), _word(item["case_id"])
         refs = names_in(at["candidate_ref"] for at in item["candidate_snapshot"] or ())
-        query = item["input_text"] or json_text(questions.request(item).get("input_clues"))
+        query = item["input_text"] or json_text(prompts.request(item).get("input_clues"))
         lines[f"{stem}.topics.tsv"].append(f"{topic}\t{' '.join(query.split())}")
         # trec_eval orders by score and ignores the rank, so no two scores may be equal.
         lines[f"{stem}.snapshot.run"] += (
@@ -57,4 +57,4 @@ def _word(name: str) -> str:
     return _BREAKS_A_LINE.sub(lambda found: quote(found[0], safe=""), name)
 
 
-TREC = Target(_write, holds=("retrieval", "ranking", "sets", "replay"))
+TREC = ExportFormat(_write, holds=("retrieval", "ranking", "sets", "replay"))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from goldcase.errors import BuildError
-from goldcase.names import counted, listing
+from goldcase.core.errors import BuildError
+from goldcase.core.names import counted, listing
 from goldcase.store.builds import Build
 
 

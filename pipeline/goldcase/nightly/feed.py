@@ -1,16 +1,101 @@
 """Which of a source's exports are tonight's, and how the feed usually behaves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from statistics import median_low
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from goldcase.nightly.exports import LOOKBACK, Export, exports_in, past_exports
+from goldcase.core.errors import BuildError
+from goldcase.nightly.timed_records import TimedRecords
 from goldcase.store.builds import Build
+
+LOOKBACK = timedelta(days=28)
+_PAST_BUILDS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class DailyExport:
+    """The files of one source that share a date, or all of its files if they have none."""
+
+    build: Build
+    source: str
+    day: date | None
+    ledger: pl.DataFrame
+    timed_records: TimedRecords
+
+    @property
+    def files(self) -> list[str]:
+        return self.ledger["file"].to_list()
+
+    @property
+    def read(self) -> int:
+        return int(self.ledger["read"].sum())
+
+    @property
+    def tasks(self) -> int:
+        """Return its rows, counting once those with one id, such as a trace's spans."""
+        return self._summary[0]
+
+    @property
+    def times(self) -> pl.Series:
+        """Return the first decile, the median and the last decile of its times, if it has any."""
+        return self._summary[1]
+
+    def records(self) -> pl.DataFrame:
+        """Return each timed record's `id` (a hash), `created_at` and `is_child` (span)."""
+        return self.timed_records.of(self.files)
+
+    @cached_property
+    def _summary(self) -> tuple[int, pl.Series]:
+        """Both come from one reading, since the records are too many to keep."""
+        records = self.records()
+        ids, times = records["id"].drop_nulls(), records["created_at"].sort()
+        places = [len(times) * tenths // 10 for tenths in (1, 5, 9)]
+        return self.read - len(ids) + ids.n_unique(), times.gather(places) if len(times) else times
+
+
+def exports_in(build: Build, source: str) -> list[DailyExport]:
+    """Return the build's exports of one source, oldest first."""
+    ledger = build.read("ledger").filter(source=source).sort("exported_on", "file")
+    by_day = ledger.partition_by("exported_on")
+    records = TimedRecords(build, source)
+    return [DailyExport(build, source, files["exported_on"][0], files, records) for files in by_day]
+
+
+def past_exports(newest: DailyExport, builds: Sequence[Build]) -> list[DailyExport]:
+    """Return the exports that came before `newest` in past builds. Both lists are oldest first."""
+    found: dict[object, DailyExport] = {}
+    for export in _newest_of_each(newest, builds[::-1]):
+        if export.day and newest.day:
+            if newest.day - LOOKBACK <= export.day < newest.day:
+                found.setdefault(export.day, export)
+        elif _content(export) != _content(newest):
+            found.setdefault(_content(export), export)
+        if len(found) == _PAST_BUILDS:
+            break
+    in_build_order = list(found.values())[::-1]
+    return sorted(in_build_order, key=lambda export: export.day or date.min)
+
+
+def _newest_of_each(newest: DailyExport, builds: Sequence[Build]) -> Iterator[DailyExport]:
+    """Other settings may read the same files otherwise, and a damaged build tells nothing."""
+    for build in builds:
+        if build.manifest.config_sha256 == newest.build.manifest.config_sha256:
+            with suppress(BuildError):
+                for export in exports_in(build, newest.source)[-1:]:
+                    export.times  # noqa: B018 (reads every table that the checks will)
+                    yield export
+
+
+def _content(export: DailyExport) -> frozenset[str]:
+    return frozenset(export.ledger["sha256"])
+
 
 DAY = timedelta(days=1)
 USUAL_OF = 7  # exports
@@ -28,7 +113,7 @@ class Feed:
     past_builds: Callable[[], Sequence[Build]]
 
     @cached_property
-    def exports(self) -> list[Export]:
+    def exports(self) -> list[DailyExport]:
         """Return its recent exports, oldest first. Past builds have those that raw/ has not."""
         *older, newest = exports_in(self.build, self.source)
         if not older:
@@ -51,7 +136,7 @@ class Feed:
         return is_today and bool(counts) and len(newest.files) < median_low(counts)
 
     @cached_property
-    def whole_days(self) -> list[Export]:
+    def whole_days(self) -> list[DailyExport]:
         """Return the exports that are complete. A day of an hourly feed may have left no file."""
         *older, newest = self.exports
         if not (self.is_still_arriving and newest.day):
@@ -60,13 +145,13 @@ class Feed:
         return older if older[-1].day == nothing.day else [*older, nothing]
 
     @cached_property
-    def tonight(self) -> list[Export]:
+    def tonight(self) -> list[DailyExport]:
         """Return the newest whole day's export, and what has arrived since."""
         whole, newest = self.whole_days[-1], self.exports[-1]
         return [whole, newest] if whole is not newest and whole.build == self.build else [newest]
 
     @property
-    def earlier(self) -> list[Export]:
+    def earlier(self) -> list[DailyExport]:
         return [export for export in self.exports if export not in self.tonight]
 
     @property
@@ -78,7 +163,7 @@ class Feed:
     def files(self) -> list[str]:
         return self.ledger["file"].to_list()
 
-    def weekend_day(self, export: Export) -> int | None:
+    def weekend_day(self, export: DailyExport) -> int | None:
         """Return 5 or 6 if an export holds just a Saturday's or a Sunday's rows."""
         if not self._daily:
             return None
@@ -90,17 +175,17 @@ class Feed:
         return day.weekday() if day.weekday() >= SATURDAY else None
 
     @cached_property
-    def _daily(self) -> list[Export]:
+    def _daily(self) -> list[DailyExport]:
         """The last exports with rows, if they hold a day each rather than a rolling period."""
         earlier = [at for at in self.whole_days[:-1] if at.read][-USUAL_OF:]
         timed = [export for export in earlier if len(export.times)]
         return timed if timed and median_low(map(period_of, timed)) <= DAY else []
 
-    def _middle_day(self, export: Export) -> date:
+    def _middle_day(self, export: DailyExport) -> date:
         middle: datetime = export.times[1]
         return middle.astimezone(self.zone).date()
 
-    def _day_after(self, export: Export) -> date:
+    def _day_after(self, export: DailyExport) -> date:
         """An undated export without rows is taken to be one day on for each export between."""
         known = self._daily[-1]
         return self._middle_day(known) + DAY * (
@@ -108,6 +193,40 @@ class Feed:
         )
 
 
-def period_of(export: Export) -> timedelta:
+def period_of(export: DailyExport) -> timedelta:
     """Return how far apart most of an export's rows are, so that a stray time does not count."""
     return export.times[-1] - export.times[0] if len(export.times) else timedelta(0)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """`detail` and `fix` say what is wrong and what to do, should the limit be broken."""
+
+    check: str
+    value: float | None
+    limit: float
+    files: Sequence[str]
+    detail: str
+    fix: str
+    kinds: Sequence[str] | None = None
+
+    @property
+    def passed(self) -> bool:
+        if self.value is None:
+            return False
+        return (
+            self.value >= self.limit if self.check.startswith("min") else self.value <= self.limit
+        )
+
+    def row(self, source: str) -> dict[str, Any]:
+        """Return it as a row of `Nightly.checks`."""
+        return {
+            "source": source,
+            "check": self.check,
+            "value": self.value,
+            "limit": self.limit,
+            "passed": self.passed,
+            "files": list(self.files),
+            "detail": None if self.passed else self.detail,
+            "fix": None if self.passed else self.fix,
+        } | ({} if self.kinds is None else {"kinds": list(self.kinds)})

@@ -3,21 +3,20 @@
 from contextlib import suppress
 from pathlib import Path
 
-from goldcase.compiling import Order, compile_workspace
-from goldcase.config.load import Config
-from goldcase.errors import BuildError
-from goldcase.history.retention import prune
+from goldcase.compile.config import Config
+from goldcase.compile.run import CompileOptions, compile_workspace
+from goldcase.core.errors import BuildError
+from goldcase.core.progress import Progress
+from goldcase.core.results import Nightly
 from goldcase.nightly.changes import changes
 from goldcase.nightly.limits import check_limits
-from goldcase.progress import Progress
-from goldcase.results import Nightly
-from goldcase.sources.base import Source
 from goldcase.store.builds import current_build
+from goldcase.store.retention import prune
+from goldcase.store.staging import staging_folder
 from goldcase.store.verify import verify
-from goldcase.store.workshop import workshop
 
 
-def run_nightly(root: Path, config: Config[Source], order: Order, progress: Progress) -> Nightly:
+def run_nightly(root: Path, config: Config, order: CompileOptions, progress: Progress) -> Nightly:
     before = None
     with suppress(BuildError):
         before = current_build(root)
@@ -28,6 +27,6 @@ def run_nightly(root: Path, config: Config[Source], order: Order, progress: Prog
     changed = changes(before, build)
     if before and config.history.keep_builds == 1:
         del before  # which the compile had to spare
-        with workshop(root, progress) as scratch:
+        with staging_folder(root, progress) as scratch:
             report.warnings.extend(prune(root, 1, scratch))
     return Nightly(report.build_id, passed, checks, changed, verification, report)

@@ -8,18 +8,12 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from goldcase.config.load import Config
-from goldcase.config.tables import NightlyConfig
-from goldcase.names import counted, listing
-from goldcase.nightly.age import age
-from goldcase.nightly.feed import DAY, Feed
-from goldcase.nightly.measure import Measure
-from goldcase.nightly.missing_columns import missing_columns
-from goldcase.nightly.retiming import retiming
-from goldcase.nightly.unread_files import unread_files
-from goldcase.nightly.unreadable import unreadable
-from goldcase.nightly.volume import volume
-from goldcase.sources.base import Source
+from goldcase.compile.config import Config
+from goldcase.core.config.tables import NightlyConfig
+from goldcase.core.names import counted, listing
+from goldcase.nightly.feed import DAY, CheckResult, Feed
+from goldcase.nightly.feed_checks import age, retiming, volume
+from goldcase.nightly.file_checks import missing_columns, unread_files, unreadable
 from goldcase.store.builds import Build, kept_builds
 from goldcase_schemas.vocabulary import DEAD_KINDS, LEAKS
 
@@ -27,7 +21,7 @@ _STATUS = pl.col("status")
 _SEE_REJECTED = 'To list them:  goldcase sql "FROM rejected WHERE reason {} ' + f'{LEAKS}"'
 
 
-def check_limits(root: Path, config: Config[Source], build: Build) -> Iterator[dict[str, Any]]:
+def check_limits(root: Path, config: Config, build: Build) -> Iterator[dict[str, Any]]:
     """Yield the rows of `Nightly.checks`."""
     zone, past_builds = ZoneInfo(config.window.timezone), cache(partial(kept_builds, root))
     with_files = set(build.read("ledger")["source"])
@@ -40,7 +34,7 @@ def check_limits(root: Path, config: Config[Source], build: Build) -> Iterator[d
         yield from (measure.row(name) for measure in (*of_files, *beside))
 
 
-def _measures(feed: Feed, limit: NightlyConfig) -> Iterator[Measure]:
+def _measures(feed: Feed, limit: NightlyConfig) -> Iterator[CheckResult]:
     yield from _leaks(feed, limit)
     yield _rejected(feed, limit.max_rejected_rate)
     yield from _accepted(feed, limit.min_accepted)
@@ -53,7 +47,7 @@ def _measures(feed: Feed, limit: NightlyConfig) -> Iterator[Measure]:
     yield from retiming(feed, limit.max_retimed_rate)
 
 
-def _leaks(feed: Feed, limit: NightlyConfig) -> Iterator[Measure]:
+def _leaks(feed: Feed, limit: NightlyConfig) -> Iterator[CheckResult]:
     read, leaked = feed.ledger["read", "leaked"].sum().row(0)
     files = feed.ledger.filter(pl.col("leaked") > 0)["file"].to_list() or feed.files
     causes = {
@@ -65,15 +59,17 @@ def _leaks(feed: Feed, limit: NightlyConfig) -> Iterator[Measure]:
     words = files, detail + "".join(causes.values())
     fix = f"Correct the exporter's date filter. {_SEE_REJECTED.format('IN')}"
     if limit.max_leaked_rate is not None:
-        yield Measure("max_leaked_rate", leaked / max(read, 1), limit.max_leaked_rate, *words, fix)
+        yield CheckResult(
+            "max_leaked_rate", leaked / max(read, 1), limit.max_leaked_rate, *words, fix
+        )
     if limit.max_leaked_rate is None or limit.max_leaked_rows is not None:
-        yield Measure("max_leaked_rows", leaked, limit.max_leaked_rows or 0, *words, fix)
+        yield CheckResult("max_leaked_rows", leaked, limit.max_leaked_rows or 0, *words, fix)
 
 
-def _rejected(feed: Feed, limit: float) -> Measure:
+def _rejected(feed: Feed, limit: float) -> CheckResult:
     read, rejected, leaked = feed.ledger["read", "rejected", "leaked"].sum().row(0)
     reasons = _reasons(feed).filter(~pl.col("reason").is_in(LEAKS), disposition="rejected")
-    return Measure(
+    return CheckResult(
         "max_rejected_rate",
         (rejected - leaked) / max(read, 1),
         limit,
@@ -83,7 +79,7 @@ def _rejected(feed: Feed, limit: float) -> Measure:
     )
 
 
-def _accepted(feed: Feed, limit: int) -> Iterator[Measure]:
+def _accepted(feed: Feed, limit: int) -> Iterator[CheckResult]:
     read, accepted = feed.ledger["read", "accepted"].sum().row(0)
     if not read and feed.weekend_day(feed.whole_days[-1]):
         return  # `min_volume_ratio` knows whether this feed's weekends are quiet
@@ -91,7 +87,7 @@ def _accepted(feed: Feed, limit: int) -> Iterator[Measure]:
     # Today's rows will be accepted tomorrow. A name in another zone may be a day ahead.
     if day and day <= feed.window_end.astimezone(feed.zone).date() + DAY:
         accepted += reasons.filter(reason="after_as_of")["records"].sum()
-    yield Measure(
+    yield CheckResult(
         "min_accepted",
         accepted,
         limit,
@@ -112,10 +108,10 @@ def _listed(reasons: pl.DataFrame) -> str:
     return ", ".join(f"{records:,} {reason}" for reason, records in totals.iter_rows())
 
 
-def _silent_kinds(feed: Feed, limit: int) -> Iterator[Measure]:
+def _silent_kinds(feed: Feed, limit: int) -> Iterator[CheckResult]:
     kinds = feed.build.read("event_kinds").filter(_STATUS != "undeclared", source=feed.source)
     if kinds.height:
         dead = kinds.filter(_STATUS.is_in(DEAD_KINDS))["kind"].to_list()
         detail = f"The log has no recent event of {listing(dead)}."
         fix = "Check what should write them. `goldcase events` says when each kind was last seen."
-        yield Measure("max_silent_kinds", len(dead), limit, feed.files, detail, fix, dead)
+        yield CheckResult("max_silent_kinds", len(dead), limit, feed.files, detail, fix, dead)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from goldcase.errors import BuildError
+from goldcase.core.errors import BuildError
 from goldcase.store.builds import Build
 from goldcase.store.manifest import REBUILD
 from goldcase_schemas.tables import INSTANT

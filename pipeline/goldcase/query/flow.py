@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.cache.store import Cache
-from goldcase.parallel.pool import on_threads
-from goldcase.results import Rows
+from goldcase.core.pools.pool import on_threads
+from goldcase.core.results import Rows
 from goldcase.store.builds import Build, read_files
+from goldcase.store.cache import Cache
 from goldcase.store.summaries import SUMMARISED, Days, Summary, by_day, summarise, summary_key
 
 _FATES = ("accepted", "leaked", "set_aside")

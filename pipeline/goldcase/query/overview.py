@@ -2,29 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from goldcase.errors import BuildError
-from goldcase.query.story import case_stories
-from goldcase.query.todo import steps
-from goldcase.results import Rows
+from goldcase.core.errors import BuildError
+from goldcase.core.results import BUILDS_SHOWN, Overview, Rows
+from goldcase.query.explain import case_stories
+from goldcase.query.next_steps import steps
 from goldcase.store.builds import Build, kept_builds
 
-BUILDS_SHOWN = 30
 _MOST_CASES = 2_000
 _CASES_AT_ONCE = 500
-
-
-@dataclass(frozen=True)
-class Overview:
-    steps: Rows
-    history: Rows  # lane_readiness with build_id and window_end, oldest first
-    cases: int
-    synthetic: int  # of the cases that are ready in some lane
-    stories: Iterator[Rows]  # in batches, so that a full page stops the reading
 
 
 def overview(root: Path, build: Build) -> Overview:

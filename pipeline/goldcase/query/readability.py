@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
-from goldcase.results import Row, Rows
-from goldcase.scoring.statistics import ALPHA
+from goldcase.core.results import Row, Rows
+from goldcase.core.statistics import ALPHA
 
 _NEGLIGIBLE = 1e-17
 

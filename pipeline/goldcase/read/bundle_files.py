@@ -13,12 +13,11 @@ from typing import Any
 
 import orjson
 
-from goldcase import limits
-from goldcase.errors import InputError
-from goldcase.read.bundle_places import BundlePlaces
-from goldcase.read.json_values import decode, is_cut_off
-from goldcase.read.packed import GZIP_FAULTS, GZIP_MARK
-from goldcase.read.paths import ABSENT, dig
+from goldcase.core import limits
+from goldcase.core.errors import InputError
+from goldcase.core.json_values import ABSENT, decode, dig, is_cut_off
+from goldcase.read.bundle_paths import BundlePaths
+from goldcase.read.compression import GZIP_FAULTS, GZIP_MARK
 
 _CHECK = json.JSONDecoder(parse_int=str).decode
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
@@ -26,7 +25,7 @@ _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errn
 
 class BundleFiles:
     def __init__(self, root: Path, pseudonym_key: str = "") -> None:
-        self._places = BundlePlaces(root, pseudonym_key)
+        self._places = BundlePaths(root, pseudonym_key)
 
     def classify(self, name: str, requires: Sequence[str] = ()) -> tuple[str, str | None]:
         """A bundle status, and the file's hash if it could be read."""

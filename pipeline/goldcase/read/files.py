@@ -13,11 +13,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from goldcase.config.source import SourceConfig
-from goldcase.errors import InputError
-from goldcase.names import counted, is_text, listing, quote
-from goldcase.read.hashing import is_fresh, sha256_of, stamp_of
-from goldcase.read.places import matches, on_disk, with_other_suffixes
+from goldcase.core.config.source import SourceConfig
+from goldcase.core.errors import InputError
+from goldcase.core.file_hashes import is_fresh, sha256_of, stamp_of
+from goldcase.core.globs import matches, on_disk, with_other_suffixes
+from goldcase.core.names import counted, is_text, listing, quote
 
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 

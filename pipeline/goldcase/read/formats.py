@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from goldcase.errors import InputError
-from goldcase.read.csv_files import CsvReader
+from goldcase.core.errors import InputError
+from goldcase.read.csv.reader import CsvReader
 from goldcase.read.files import RawFile
-from goldcase.read.json_files import JsonReader
+from goldcase.read.json.reader import JsonReader
 from goldcase.read.reader import Reader
 
 
@@ -21,19 +21,19 @@ def reader_class(file: RawFile) -> type[Reader]:
         case ".json" | ".jsonl" | ".ndjson":
             return JsonReader
         case ".yaml" | ".yml":
-            from goldcase.read.yaml_files import YamlReader
+            from goldcase.read.yaml import YamlReader
 
             return YamlReader
         case ".md" | ".markdown":
-            from goldcase.read.markdown_files import MarkdownReader
+            from goldcase.read.markdown.reader import MarkdownReader
 
             return MarkdownReader
         case ".xlsx" | ".xlsm":
-            from goldcase.read.xlsx_files import XlsxReader
+            from goldcase.read.xlsx.reader import XlsxReader
 
             return XlsxReader
         case ".parquet" | ".pq":
-            from goldcase.read.parquet_files import ParquetReader
+            from goldcase.read.parquet import ParquetReader
 
             return ParquetReader
     instead = "" if file.is_new else f", or narrow sources.{file.source}.path"

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from goldcase.errors import InputError
+from goldcase.core.errors import InputError
 from goldcase.read.files import RawFile
 
 TITLE_ROWS = 50
 
 
 @dataclass(frozen=True)
-class Header:
+class HeaderChoice:
     names: list[str]
     row: int
 
@@ -21,7 +21,7 @@ class Header:
         return sum(bool(name.strip()) for name in self.names)
 
 
-AnyHeader = TypeVar("AnyHeader", bound=Header)
+AnyHeader = TypeVar("AnyHeader", bound=HeaderChoice)
 
 
 def choose_header(
@@ -31,7 +31,7 @@ def choose_header(
     widths = Counter(reading.filled for reading in readings if reading.filled > 1)
     usual = max(widths, key=widths.__getitem__, default=0)
 
-    def merit(header: Header) -> tuple[int, bool, bool, int, int]:
+    def merit(header: HeaderChoice) -> tuple[int, bool, bool, int, int]:
         is_full = 2 * header.filled > usual
         return count_keys(header.names), is_full, header.filled > 1, -header.row, len(header.names)
 

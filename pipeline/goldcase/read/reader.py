@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from goldcase.config.case_source import CaseSourceConfig
-from goldcase.names import fold
+from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.core.names import fold
 from goldcase.read import totals
-from goldcase.read.field_columns import field_columns
+from goldcase.read.column_paths import routes
 from goldcase.read.files import RawFile
-from goldcase.read.paths import routes
 from goldcase.read.text import Text
+from goldcase.read.totals import field_columns
 from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 
 ROWS = {"row": pl.Int64, "fault": pl.String}

@@ -10,11 +10,11 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.names import is_text
-from goldcase.read.json_values import TypedFloat, decode
+from goldcase.core.json_values import TypedFloat, decode
+from goldcase.core.names import is_text
 from goldcase.read.reader import Reader, Record
-from goldcase.read.time_formats import fitting_formats
-from goldcase.read.times import is_no_time, read_times
+from goldcase.read.times.formats import fitting_formats
+from goldcase.read.times.parse import is_no_time, read_times
 
 Samples = dict[str, list[str]]  # by dotted name, the values that are not blank
 

@@ -9,11 +9,23 @@ from io import BufferedIOBase
 
 import polars as pl
 
-from goldcase import limits
-from goldcase.errors import InputError
-from goldcase.read.damage import DAMAGE, MARK_DAMAGE, is_mostly_sound
+from goldcase.core import limits
+from goldcase.core.errors import InputError
+from goldcase.read.compression import check_gzip, open_bytes
 from goldcase.read.files import RawFile
-from goldcase.read.packed import check_gzip, open_bytes
+
+# Stands for undecodable bytes. It is a noncharacter, which Unicode sets aside for such uses.
+DAMAGE = "\ufdd0"
+DAMAGED = "it holds bytes that are not text"
+MARK_DAMAGE = "goldcase.mark"
+codecs.register_error(MARK_DAMAGE, lambda error: (DAMAGE, getattr(error, "end", 0)))
+
+
+def is_mostly_sound(text: str) -> bool:
+    """Return whether the characters beyond ASCII outnumber the damaged ones by two to one."""
+    damaged = text.count(DAMAGE)
+    return len(text) - len(text.encode("ascii", "ignore")) - damaged >= 2 * damaged
+
 
 # Under 8 MiB, from which size polars' allocator maps fresh memory for every buffer.
 CHUNK_BYTES = 6 * limits.MIB

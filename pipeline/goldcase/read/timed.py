@@ -12,22 +12,21 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.parallel.pool import on_threads
-from goldcase.progress import Progress
-from goldcase.read import templates
-from goldcase.read.extents import Extent, extent_of, joined
+from goldcase.core.file_hashes import sha256_of
+from goldcase.core.pools.pool import on_threads
+from goldcase.core.progress import Progress
+from goldcase.read import column_paths
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
-from goldcase.read.hashing import sha256_of
-from goldcase.read.json_files import pages_of
-from goldcase.read.no_time import no_usable_time
-from goldcase.read.other_times import other_time_columns
-from goldcase.read.parsed import Parsed, Part, TimedColumns, store_part, value_column
+from goldcase.read.json.reader import pages_of
+from goldcase.read.missing_columns import no_id_column
 from goldcase.read.patches import IS_PATCH, fold_patches
 from goldcase.read.reader import ROUNDED_ID, Block, Reader
-from goldcase.read.renames import no_id_column
-from goldcase.read.time_spellings import Order
-from goldcase.read.times import Evidence, Times, read_times, settle_order
+from goldcase.read.timed_parts import Parsed, Part, TimedColumns, store_part, value_column
+from goldcase.read.times.columns import no_usable_time, other_time_columns
+from goldcase.read.times.extents import Extent, extent_of, joined
+from goldcase.read.times.parse import Evidence, Times, read_times, settle_order
+from goldcase.read.times.spellings import DateOrder
 
 Finish = Callable[[pl.DataFrame], pl.DataFrame]
 
@@ -78,7 +77,7 @@ class _PartWriter:
     finish: Finish | None
     folder: Path
 
-    def write_all(self, reader: Reader, order: Order, progress: Progress) -> list[_Written]:
+    def write_all(self, reader: Reader, order: DateOrder, progress: Progress) -> list[_Written]:
         wanted = self.columns.all_columns
         reader.glanced_at = [name for name in self.other_times if name not in wanted]
         blocks = reader.blocks([*wanted, *reader.glanced_at])
@@ -91,7 +90,7 @@ class _PartWriter:
             progress(f"reading {self.file.name}: {records:,} rows")
         return written
 
-    def _write(self, order: Order, block: Block) -> _Written:
+    def _write(self, order: DateOrder, block: Block) -> _Written:
         def times_of(texts: pl.DataFrame) -> Times:
             return read_times(texts, self.zone, order, self.file.config.time_format)
 
@@ -118,11 +117,11 @@ def _records(
         return pl.col(value_column(name)) if name in block.cells else pl.lit(None, pl.String)
 
     def text(name: str) -> pl.Expr:
-        return templates.filled(name, column) if templates.slots(name) else column(name)
+        return column_paths.filled(name, column) if column_paths.slots(name) else column(name)
 
     is_sound = pl.col("fault").is_null()
     cells = block.rows.hstack([at.alias(value_column(name)) for name, at in block.cells.items()])
-    ids = (templates.trimmed(text(name)) for name in columns.ids)
+    ids = (column_paths.trimmed(text(name)) for name in columns.ids)
     time = pl.when(is_sound).then(_first_present(map(text, columns.created_at)))
     times = times_of(cells.select("row", text=time))
     frame = cells.hstack(times.frame).select(
@@ -164,7 +163,7 @@ def _summary(
         [replace(at.part, sha256=files[at.part.name]) for at in written],
         files,
         found,
-        any(found.issuperset(templates.columns_in([name])) for name in columns.ids),
+        any(found.issuperset(column_paths.columns_in([name])) for name in columns.ids),
         reader.headers,
         [] if all(map(found.intersection, columns.values.values())) else reader.column_names(),
         reader.warnings,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from goldcase.names import counted, listing
+from goldcase.core.names import counted, listing
+from goldcase.core.results import Nightly, Verification
 from goldcase.report.layout import Element, Heading, table_of
 from goldcase.report.readiness import screen
-from goldcase.results import Nightly, Verification
 
 _DIFFERENCES_SHOWN = 50
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from goldcase.names import counted, spelt
+from goldcase.core.names import counted, spelt
+from goldcase.core.results import Comparison, Row, Rows
+from goldcase.core.statistics import ALPHA
 from goldcase.report import scores
 from goldcase.report.figures import cut, figure, number, p_text
 from goldcase.report.layout import Element, Heading, table_of
 from goldcase.report.scores import CASES_SHOWN
-from goldcase.results import Comparison, Row, Rows
-from goldcase.scoring.statistics import ALPHA
 from goldcase_schemas.metrics import METRICS, STABILITY, in_lane
 
 _COLUMNS = (
@@ -34,7 +34,7 @@ _LEFT_OUT = {
 }
 
 
-class Finding(NamedTuple):
+class Conclusion(NamedTuple):
     sentence: str
     is_shown: bool = True  # by the evidence; else it says what the evidence leaves open
 
@@ -188,38 +188,38 @@ def _changed_params(before: Row, after: Row) -> Iterator[str]:
         yield f"Change  {', '.join(changes)}"
 
 
-def findings(group: Row, rows: Rows) -> Iterator[Finding]:
+def findings(group: Row, rows: Rows) -> Iterator[Conclusion]:
     tell = _likeness if group["lane_like"] == "replay" else _verdicts
     yield from tell(measured(rows))
     if moved := moved_measurements(group, rows):
-        yield Finding(f"On these cases, {', '.join(moved)}.")
+        yield Conclusion(f"On these cases, {', '.join(moved)}.")
 
 
-def _likeness(rows: Rows) -> Iterator[Finding]:
+def _likeness(rows: Rows) -> Iterator[Conclusion]:
     for row in rows:
         if row["metric"] == "ndcg_at_k" and row["verdict"] == "about_the_same":
-            yield Finding("The picks are about the same: the mean nDCG moved by less than 0.02.")
+            yield Conclusion("The picks are about the same: the mean nDCG moved by less than 0.02.")
         elif row["metric"] == "ndcg_at_k":
             side = "closer to" if row["delta"] > 0 else "further from"
             doubt = ", but chance could explain that" * (row["verdict"] == "inconclusive")
-            yield Finding(f"The picks are {side} what was used{doubt}.", is_shown=not doubt)
+            yield Conclusion(f"The picks are {side} what was used{doubt}.", is_shown=not doubt)
         elif row["metric"] == "pool_mismatch" and (row["before"] or row["after"]):
             drift = "Where the pool is not the recorded one, nDCG measures that drift too."
-            yield Finding(drift, is_shown=False)
+            yield Conclusion(drift, is_shown=False)
 
 
-def _verdicts(rows: Rows) -> Iterator[Finding]:
+def _verdicts(rows: Rows) -> Iterator[Conclusion]:
     def having(verdict: str) -> str:
         return ", ".join(row["metric"] for row in rows if row["verdict"] == verdict)
 
     for verdict in ("better", "worse"):
         if names := having(verdict):
-            yield Finding(
+            yield Conclusion(
                 f"{verdict.capitalize()} on these cases, beyond chance (p adj. < 0.05): {names}."
             )
     if having("inconclusive"):
         doubt = "Inconclusive: the figure moved on these cases, but chance could explain that."
-        yield Finding(doubt, is_shown=False)
+        yield Conclusion(doubt, is_shown=False)
         if all(
             row["families_better"] + row["families_worse"] < _FEWEST_FOR_A_VERDICT for row in rows
         ):
@@ -227,14 +227,14 @@ def _verdicts(rows: Rows) -> Iterator[Finding]:
                 f"It takes {_FEWEST_FOR_A_VERDICT} independent changes one way to reach p < 0.05"
                 " in a metric."
             )
-            yield Finding(need, is_shown=False)
+            yield Conclusion(need, is_shown=False)
         elif any(
             row["verdict"] == "inconclusive" and row["p_value"] < ALPHA <= row["p_adjusted"]
             for row in rows
         ):
-            yield Finding("A verdict goes by p adj., which allows for several metrics.", False)
+            yield Conclusion("A verdict goes by p adj., which allows for several metrics.", False)
     elif {row["verdict"] for row in rows} == {"unchanged"}:
-        yield Finding("No case changed.")
+        yield Conclusion("No case changed.")
 
 
 def _changed_case(case: Row) -> Iterator[Element]:

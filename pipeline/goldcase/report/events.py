@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from goldcase.names import counted
-from goldcase.report import meanings
+from goldcase.core.names import counted
+from goldcase.core.results import Events, Row, Rows
+from goldcase.report import advice
 from goldcase.report.figures import cut
 from goldcase.report.layout import Element, Heading, Table, table_of
 from goldcase.report.readiness import build_lines
-from goldcase.results import Events, Row, Rows
 
 _KINDS_SHOWN, _KINDS_BY_DAY, _DAYS_SHOWN = 30, 10, 31
 
@@ -33,7 +33,7 @@ def _kinds(kinds: Rows) -> Iterator[Element]:
     if len(kinds) > len(shown):
         yield f"And {len(kinds) - len(shown):,} more, in the table event_kinds."
     statuses = dict.fromkeys(row["status"] for row in shown if row["status"] != "active")
-    yield [f"{status}: {meanings.of_kind_status(status)}." for status in statuses]
+    yield [f"{status}: {advice.of_kind_status(status)}." for status in statuses]
 
 
 def _days(kinds: Rows, counts: Rows) -> Iterator[Element]:

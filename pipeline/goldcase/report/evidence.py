@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goldcase.names import counted
+from goldcase.core.names import counted
+from goldcase.core.results import Comparison, Row, Score
+from goldcase.core.statistics import ALPHA, wilson
 from goldcase.report import scores
 from goldcase.report.comparison import findings
-from goldcase.results import Comparison, Row, Score
-from goldcase.scoring.statistics import ALPHA, wilson
 from goldcase_schemas.metrics import in_lane
 
 Claim = tuple[str, str]  # the lane and provenance that it is about, if only one; and its words

@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from goldcase.names import counted, listing, quote
-from goldcase.report import meanings
+from goldcase.core.names import counted, listing, quote
+from goldcase.core.results import Row, Rows, Story, Todo
+from goldcase.report import advice
+from goldcase.report.advice import for_cases
 from goldcase.report.layout import Element, Heading, table_of
-from goldcase.report.remedies import for_cases
-from goldcase.results import Row, Rows, Story, Todo
 from goldcase_schemas.fields import GOLD_FIELDS
 
 _CASES_SHOWN = 6
@@ -48,7 +48,7 @@ def _record_line(row: Row) -> str:
         return f"{line} as {row['reason']}: {row['detail']}"
     if row["bundle_status"] == "not_expected":
         return line
-    meaning = meanings.of_bundle_status(row["bundle_status"])
+    meaning = advice.of_bundle_status(row["bundle_status"])
     bundle = " ".join(filter(None, ["Its bundle", row["bundle"], "is", row["bundle_status"]]))
     return f"{line}. {bundle}" + (f": {meaning}" if meaning else "")
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from goldcase.names import counted
+from goldcase.core.names import counted
+from goldcase.core.results import Comparison, Rows, Score, Scores
 from goldcase.report.comparison import unmatched_summary
 from goldcase.report.scores import (
     determinism_was_checked,
@@ -13,7 +14,6 @@ from goldcase.report.scores import (
     gate_title,
     gate_value,
 )
-from goldcase.results import Comparison, Rows, Score, Scores
 
 # Class, name, whether it passed (None if it was skipped), message, and lines of detail.
 _Test = tuple[str, str, bool | None, str, list[str]]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from goldcase.core.results import Rows
 from goldcase.report.figures import cut, number
 from goldcase.report.layout import Element, Heading, Table
-from goldcase.results import Rows
 
 _LABELS_SHOWN = 40
 _CLASSES_SHOWN = 12

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from datetime import datetime, time
 from typing import Any
 
-from goldcase.names import counted
-from goldcase.report import meanings
-from goldcase.report.data_formats import as_json
+from goldcase.core.data_formats import as_json
+from goldcase.core.names import counted
+from goldcase.core.results import Report, Row, Rows, by
+from goldcase.report import advice
 from goldcase.report.figures import percent
 from goldcase.report.layout import Element, Heading, Table, as_markdown, table_of
-from goldcase.results import Report, Row, Rows, by
 from goldcase_schemas.vocabulary import SPLITS
 
 _COUNTS = ("read", "accepted", "rejected", "skipped", "leaked")
@@ -94,7 +94,7 @@ def _blockers(report: Report) -> Iterator[Element]:
             "sole_reason counts the cases that this one fix would move up. The table readiness has "
             "each case's reasons, and goldcase next the fixes."
         )
-        rows = (row | {"meaning": meanings.of_blocker(row["reason"])} for row in report.blockers)
+        rows = (row | {"meaning": advice.of_blocker(row["reason"])} for row in report.blockers)
         yield table_of(rows, "lane", "reason", "severity", "cases", "sole_reason", "meaning")
 
 
@@ -120,7 +120,7 @@ def ledger(report: Report) -> Iterator[Element]:
     yield from (Heading("Ledger"), table_of(report.ledger, "source", "file", *_COUNTS))
     if report.ledger_reasons:
         reasons = (
-            row | {"meaning": meanings.of_ledger_reason(row["reason"])}
+            row | {"meaning": advice.of_ledger_reason(row["reason"])}
             for row in report.ledger_reasons
         )
         yield table_of(reasons, "file", "disposition", "reason", "records", "meaning")
@@ -179,7 +179,7 @@ def _missingness_of(report: Report, source: str) -> Iterator[Element]:
     yield from (Heading(f"Missingness in {source}"), unreadable_sentence(total))
     if statuses := failures(report, source).most_common():
         rows = (
-            {"status": name, "bundles": n, "meaning": meanings.of_bundle_status(name)}
+            {"status": name, "bundles": n, "meaning": advice.of_bundle_status(name)}
             for name, n in statuses
         )
         yield table_of(rows, "status", "bundles", "meaning")

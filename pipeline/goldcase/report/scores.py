@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from goldcase.names import counted
-from goldcase.report.data_formats import as_json
+from goldcase.core.data_formats import as_json
+from goldcase.core.names import counted
+from goldcase.core.results import Plan, Row, Rows, Score
 from goldcase.report.figures import cut, figure, number, percent
 from goldcase.report.labels import label_tables
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
-from goldcase.results import Plan, Row, Rows, Score
 from goldcase_schemas.vocabulary import SYNTHETIC
 
 CASES_SHOWN = 20

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from goldcase.core.results import Row, Score, Scores
 from goldcase.report import scores
 from goldcase.report.figures import figure
 from goldcase.report.layout import Element, Heading, Table
-from goldcase.results import Row, Score, Scores
 
 
 def scores_page(result: Scores) -> Iterator[Element]:

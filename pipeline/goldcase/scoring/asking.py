@@ -4,13 +4,13 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 
-from goldcase.names import counted
-from goldcase.progress import Progress
-from goldcase.results import Row, Rows
+from goldcase.core.names import counted
+from goldcase.core.progress import Progress
+from goldcase.core.results import Row, Rows
 from goldcase.scoring.calls import CallKey, Reply, call_key
 from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.parallel_calls import Round
 from goldcase.scoring.replies import checked
-from goldcase.scoring.rounds import Round
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import ReadyCase

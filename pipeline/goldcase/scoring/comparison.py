@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from goldcase.errors import RunError
-from goldcase.names import counted
-from goldcase.results import Comparison, Row, Rows, Score
+from goldcase.core.errors import RunError
+from goldcase.core.names import counted
+from goldcase.core.results import Comparison, Row, Rows, Score
+from goldcase.core.statistics import sign_of
+from goldcase.scoring.label_metrics import mistakes
 from goldcase.scoring.lanes.markers import MARKERS
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import compare_metrics, gain
-from goldcase.scoring.pooled import mistakes
 from goldcase.scoring.regressions import judge_drops
-from goldcase.scoring.statistics import sign_of
 from goldcase.scoring.unmatched import score_again, unmatched_rows
 from goldcase_schemas.metrics import METRICS, STABILITY, in_lane
 from goldcase_schemas.predictions import PREDICTIONS, Ranking

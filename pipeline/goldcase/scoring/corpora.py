@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from goldcase.cases.canonical import sha256
-from goldcase.read.places import on_disk
-from goldcase.scoring.scratch import Scratch
+from goldcase.core.canonical import sha256
+from goldcase.core.globs import on_disk
+from goldcase.scoring.runners.base import Scratch
 from goldcase.scoring.selection import ReadyCase
 from goldcase.store.builds import Build
 

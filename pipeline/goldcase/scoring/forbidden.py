@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
-from goldcase.config.scoring import ScoringConfig
-from goldcase.names import fold
-from goldcase.privacy.decoding import plain_text
-from goldcase.privacy.keys import words
-from goldcase.privacy.scanner import Scanner
+from goldcase.core.config.scoring import ScoringConfig
+from goldcase.core.names import fold
+from goldcase.core.privacy.decoding import plain_text
+from goldcase.core.privacy.keys import words
+from goldcase.core.privacy.scanner import Scanner
 from goldcase_schemas.predictions import FORBIDDEN_FIELDS
 
 MASK = "[forbidden]"

@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from goldcase.config.scoring import GateConfig
-from goldcase.names import counted, listing, nearest, quote
-from goldcase.results import Rows
+from goldcase.core.config.scoring import GateConfig
+from goldcase.core.names import counted, listing, nearest, quote
+from goldcase.core.results import Rows
 from goldcase.scoring.metric_intervals import metric_interval
 from goldcase.scoring.metrics import Total, total, whole
 from goldcase_schemas.lanes import Lane

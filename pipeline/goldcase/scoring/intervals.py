@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from goldcase.scoring.statistics import Z, student_t, wilson
+from goldcase.core.statistics import Z, student_t, wilson
 
 Interval = tuple[float, float] | tuple[None, None]
 NO_INTERVAL = None, None

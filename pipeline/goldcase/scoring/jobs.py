@@ -6,32 +6,33 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from goldcase.errors import ConfigError, RunError
-from goldcase.names import listing, quote
-from goldcase.results import Comparison, Plan, Rows, Score, Scores
+from goldcase.core.errors import ConfigError, RunError
+from goldcase.core.names import listing, quote
+from goldcase.core.results import Comparison, Plan, Rows, Score, Scores
 from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
 from goldcase.scoring.corpora import corpus_sha256
 from goldcase.scoring.judging import is_judged
 from goldcase.scoring.pages import with_comparison_page
+from goldcase.scoring.parallel_calls import ask_on
 from goldcase.scoring.profiles import differences
 from goldcase.scoring.regressions import check_tolerance
-from goldcase.scoring.rounds import ask_on
-from goldcase.scoring.run import Run, Setting
-from goldcase.scoring.scorer import Options, Scorer, find_judge, find_scorer, scorer_names
-from goldcase.scoring.scratch import Scratch
-from goldcase.scoring.selection import SPLITS_OF_CHOICE, ReadyCase
+from goldcase.scoring.run import Run, RunInputs
+from goldcase.scoring.runners.base import Scratch
+from goldcase.scoring.scorer import ScoreOptions, Scorer, find_judge, find_scorer, scorer_names
+from goldcase.scoring.selection import ReadyCase
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
 from goldcase.store.runs import StoredRun, find_run
+from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 
-def score(setting: Setting, name: str, options: Options) -> Score:
+def score(setting: RunInputs, name: str, options: ScoreOptions) -> Score:
     result = score_many(setting, [name], options)
     return replace(result.runs[0], warnings=result.warnings)
 
 
-def score_many(setting: Setting, names: Sequence[str], options: Options) -> Scores:
+def score_many(setting: RunInputs, names: Sequence[str], options: ScoreOptions) -> Scores:
     if not names:
         raise ConfigError("there is no scorer to run", "Name one:  goldcase score NAME")
     options.check(setting.config.lanes)
@@ -45,9 +46,9 @@ def score_many(setting: Setting, names: Sequence[str], options: Options) -> Scor
 
 
 def compare(
-    setting: Setting,
+    setting: RunInputs,
     names: Sequence[str],
-    options: Options,
+    options: ScoreOptions,
     fail_on_regression: bool,
     tolerance: float | None,
 ) -> Comparison:
@@ -71,7 +72,7 @@ def compare(
     return with_comparison_page(setting.root, setting.build, result, after[1])
 
 
-def plan(setting: Setting, names: Sequence[str], options: Options, draft: bool) -> Plan:
+def plan(setting: RunInputs, names: Sequence[str], options: ScoreOptions, draft: bool) -> Plan:
     """Runs nothing of the user's, and writes nothing."""
     calls: Rows = []
     warnings = list(_warnings(setting, names, options))
@@ -96,7 +97,7 @@ def plan(setting: Setting, names: Sequence[str], options: Options, draft: bool) 
     return Plan(setting.build.manifest.build_id, calls, list(dict.fromkeys(warnings)))
 
 
-def _calls_left(setting: Setting, scorer: Scorer, cases: Sequence[ReadyCase]) -> Counter[str]:
+def _calls_left(setting: RunInputs, scorer: Scorer, cases: Sequence[ReadyCase]) -> Counter[str]:
     """By lane."""
     if not scorer.runs_code:
         return Counter()
@@ -108,7 +109,9 @@ def _calls_left(setting: Setting, scorer: Scorer, cases: Sequence[ReadyCase]) ->
     return Counter(case.lane for asked in rounds for case in asked)
 
 
-def _find(setting: Setting, names: Sequence[str], options: Options) -> list[Scorer | StoredRun]:
+def _find(
+    setting: RunInputs, names: Sequence[str], options: ScoreOptions
+) -> list[Scorer | StoredRun]:
     options.check(setting.config.lanes)
     scorers = scorer_names(setting.config)
     return [
@@ -118,7 +121,7 @@ def _find(setting: Setting, names: Sequence[str], options: Options) -> list[Scor
     ]
 
 
-def _draft(setting: Setting, name: str, options: Options) -> list[Scorer | StoredRun]:
+def _draft(setting: RunInputs, name: str, options: ScoreOptions) -> list[Scorer | StoredRun]:
     as_it_is = replace(options, params={}, profile=None)
     active, draft = (_find(setting, [name], given)[0] for given in (as_it_is, options))
     if not (isinstance(active, Scorer) and isinstance(draft, Scorer) and draft.runs_code):
@@ -139,17 +142,21 @@ def _lanes(side: Scorer | StoredRun) -> list[str]:
     return [lane.name for lane in side.lanes] if isinstance(side, Scorer) else side.record["lanes"]
 
 
-def _share_replay(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options) -> bool:
+def _share_replay(
+    setting: RunInputs, sides: Sequence[Scorer | StoredRun], options: ScoreOptions
+) -> bool:
     lanes = [name for name, lane in setting.config.lanes.items() if lane.like == "replay"]
     return bool(set(options.lanes or lanes).intersection(lanes, *map(_lanes, sides)))
 
 
-def _run(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options) -> list[Side]:
+def _run(
+    setting: RunInputs, sides: Sequence[Scorer | StoredRun], options: ScoreOptions
+) -> list[Side]:
     """No run is finished until all have their answers, so that --resume finds them all."""
     with _explaining_disk_errors(), Scratch() as scratch:
         jobs = options.jobs
         if options.scheduler is not None:
-            from goldcase.parallel.cluster import open_cluster
+            from goldcase.core.pools.cluster import open_cluster
 
             (runs := setting.root / "runs").mkdir(exist_ok=True)
             opening = open_cluster(options.scheduler, runs, setting.progress, again="add --resume")
@@ -169,7 +176,7 @@ def _run(setting: Setting, sides: Sequence[Scorer | StoredRun], options: Options
         return [run.finish() if isinstance(run, Run) else run for run in ready]
 
 
-def _reread(setting: Setting, stored: StoredRun, options: Options) -> Side:
+def _reread(setting: RunInputs, stored: StoredRun, options: ScoreOptions) -> Side:
     """A stored run, narrowed as a new one would be, and held to today's gates."""
     lanes = [lane for lane in stored.record["lanes"] if not options.lanes or lane in options.lanes]
     splits = SPLITS_OF_CHOICE[options.split]
@@ -178,7 +185,7 @@ def _reread(setting: Setting, stored: StoredRun, options: Options) -> Side:
     return summarise(setting.config, record, scores, warnings=[]), scores
 
 
-def _warnings(setting: Setting, names: Sequence[str], options: Options) -> Iterator[str]:
+def _warnings(setting: RunInputs, names: Sequence[str], options: ScoreOptions) -> Iterator[str]:
     config = setting.config
     yield from setting.build_warnings
     if not any(

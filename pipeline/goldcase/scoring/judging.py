@@ -3,9 +3,9 @@
 import json
 from dataclasses import replace
 
-from goldcase.cases.canonical import sha256
-from goldcase.report.data_formats import compact_json
-from goldcase.results import Row, Rows
+from goldcase.core.canonical import sha256
+from goldcase.core.data_formats import compact_json
+from goldcase.core.results import Row, Rows
 from goldcase.scoring.asking import Asked
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.metrics import REASON_QUALITY

@@ -1,11 +1,11 @@
 """Choose the 95% interval of a metric, and of its change between two runs, by the metric's kind."""
 
-from goldcase.cases.labels import label_name
-from goldcase.results import Rows
+from goldcase.compile.cases.labels import label_name
+from goldcase.core.results import Rows
+from goldcase.core.statistics import FEWEST_FAMILIES
 from goldcase.scoring import intervals
 from goldcase.scoring.intervals import NO_INTERVAL, Estimate, Interval, by_family
-from goldcase.scoring.pooled import Pool, pool_for
-from goldcase.scoring.statistics import FEWEST_FAMILIES
+from goldcase.scoring.label_metrics import LabelCounts, pool_for
 from goldcase_schemas.metrics import Metric
 
 
@@ -67,7 +67,7 @@ def _mean_change_interval(metric: Metric, changes: list[tuple[str, float]]) -> I
 
 def _estimate(metric: Metric, scores: Rows, is_rate: bool = False) -> Estimate | None:
     if metric.kind == "pooled":
-        labels = Pool.of(scores).label_estimates("f1")
+        labels = LabelCounts.of(scores).label_estimates("f1")
         sizes = [family.cases for family in by_family(_values(metric, scores)).values()]
         return intervals.macro_estimate(list(labels.values()), sizes) if labels else None
     if not (values := _values(metric, scores)):
@@ -80,7 +80,7 @@ def _estimate(metric: Metric, scores: Rows, is_rate: bool = False) -> Estimate |
 def _values(metric: Metric, scores: Rows) -> list[tuple[str, float]]:
     """Return the family and the value of each case in the metric's denominator."""
     if metric.kind == "pooled":  # its values are in the tallies
-        return [(row["family_id"], 0.0) for row in Pool.of(scores).known]
+        return [(row["family_id"], 0.0) for row in LabelCounts.of(scores).known]
     values = [
         (row["family_id"], row["metrics"][metric.name])
         for row in scores

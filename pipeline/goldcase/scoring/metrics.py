@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from goldcase.results import Rows
+from goldcase.core.results import Rows
+from goldcase.scoring.label_metrics import pool_for
 from goldcase.scoring.metric_intervals import metric_interval
-from goldcase.scoring.pooled import pool_for
 from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 

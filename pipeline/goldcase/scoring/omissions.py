@@ -6,9 +6,9 @@ from operator import itemgetter
 
 import polars as pl
 
-from goldcase.cases.rejections import threatening_rows
-from goldcase.names import counted, fold, quote
-from goldcase.results import Row, Rows, by
+from goldcase.compile.cases.rejections import threatening_rows
+from goldcase.core.names import counted, fold, quote
+from goldcase.core.results import Row, Rows, by
 from goldcase.store.builds import Build
 from goldcase.store.lock import Gating
 

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import polars as pl
 
+from goldcase.core.disk import replacing
+from goldcase.core.results import Comparison, Rows, Score
 from goldcase.report.html.case_list import input_of
 from goldcase.report.html.comparison import comparison_html
 from goldcase.report.html.run import Inputs, run_html
-from goldcase.results import Comparison, Rows, Score
 from goldcase.store.builds import Build
-from goldcase.store.disk import replacing
 
 Result = TypeVar("Result", Score, Comparison)
 

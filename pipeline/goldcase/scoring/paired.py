@@ -4,13 +4,14 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from goldcase.results import Row, Rows
-from goldcase.scoring import pooled, statistics
+from goldcase.core import statistics
+from goldcase.core.results import Row, Rows
+from goldcase.core.statistics import ALPHA, holm, sign_of
+from goldcase.scoring import label_metrics
 from goldcase.scoring.intervals import by_family
+from goldcase.scoring.label_metrics import LabelCounts
 from goldcase.scoring.metric_intervals import change_interval, metric_interval
 from goldcase.scoring.metrics import total
-from goldcase.scoring.pooled import Pool
-from goldcase.scoring.statistics import ALPHA, holm, sign_of
 from goldcase_schemas.metrics import Metric
 
 Gains = list[tuple[str, float]]  # each case's family, and how much better the case did
@@ -129,8 +130,8 @@ def _gains(metric: Metric, before: Rows, after: Rows) -> list[float | None]:
     pairs = zip(before, after, strict=True)
     if metric.kind != "pooled":
         return [gain(metric, *pair) for pair in pairs]
-    field = Pool.of(after).field
-    counts = ([pooled.mistakes(row, field) for row in pair] for pair in pairs)
+    field = LabelCounts.of(after).field
+    counts = ([label_metrics.mistakes(row, field) for row in pair] for pair in pairs)
     return [None if old is None or new is None else old - new for old, new in counts]
 
 
@@ -148,7 +149,7 @@ def _test(
     metric: Metric, before: Rows, after: Rows, gains: Gains, delta: float
 ) -> tuple[str, Test]:
     if metric.kind == "pooled":
-        p_value = pooled.swap_test(Pool.of(before), Pool.of(after))
+        p_value = label_metrics.swap_test(LabelCounts.of(before), LabelCounts.of(after))
         return "swap", Test(p_value, sign_of(delta), metric.name)
     if metric.scorer_picks_cases:
         return "swap", swap_test_of(family_gains(_gains_over_both_sides(metric, before, after)))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from goldcase.config.load import Config
-from goldcase.config.tunable import Tunable, check_tuning, is_same
-from goldcase.errors import ConfigError
-from goldcase.names import fold, is_text, listing, quote, suggest
-from goldcase.report.data_formats import plain
-from goldcase.results import Profile
+from goldcase.compile.config import Config
+from goldcase.core.config.tunable import Tunable, check_tuning, is_same
+from goldcase.core.data_formats import plain
+from goldcase.core.errors import ConfigError
+from goldcase.core.names import fold, is_text, listing, quote, suggest
+from goldcase.core.results import Profile
 from goldcase.store import profiles as store
-from goldcase.store.profiles import DEFAULT, Exported, Shelf
+from goldcase.store.profiles import DEFAULT, ExportedProfile, ScorerProfiles
 
 _LONGEST_NAME = 100
 
@@ -26,7 +26,7 @@ class Profiles:
     tunable: Mapping[str, Tunable]
 
     @classmethod
-    def of(cls, root: Path, config: Config[Any], scorer: str | None) -> "Profiles":
+    def of(cls, root: Path, config: Config, scorer: str | None) -> "Profiles":
         names = tunable_scorers(config)
         if scorer is None and len(names) > 1:
             raise ConfigError(f"{listing(names)} each have profiles", "Name one with --scorer.")
@@ -69,12 +69,12 @@ class Profiles:
 
     def apply(self, name: str) -> Profile:
         with store.editing_profiles(self.root) as stored:
-            stored.scorers.setdefault(self.scorer, Shelf()).active = self.usable(name).name
+            stored.scorers.setdefault(self.scorer, ScorerProfiles()).active = self.usable(name).name
         return self.get(name)
 
-    def exported(self, name: str | None) -> Exported:
+    def exported(self, name: str | None) -> ExportedProfile:
         profile = self.get(name)
-        return Exported(scorer=self.scorer, name=profile.name, params=profile.overrides)
+        return ExportedProfile(scorer=self.scorer, name=profile.name, params=profile.overrides)
 
     def add(self, name: str, overrides: Mapping[str, Any], force: bool) -> Profile:
         if (
@@ -85,20 +85,20 @@ class Profiles:
         if fold(name) == DEFAULT:
             raise ConfigError(f"the profile {DEFAULT} is built in", "Give this one another name.")
         with store.editing_profiles(self.root) as stored:
-            shelf = stored.scorers.setdefault(self.scorer, Shelf())
+            shelf = stored.scorers.setdefault(self.scorer, ScorerProfiles())
             if shelf.profiles.get(name, overrides) != overrides and not force:
                 cause = f"{self.scorer} has another profile named {quote(name)}"
                 raise ConfigError(cause, "Choose a new name, or replace it with --force.")
             shelf.profiles[name] = plain(dict(overrides))
         return self.get(name)
 
-    def _shelf(self) -> Shelf:
-        return store.read_profiles(self.root).scorers.get(self.scorer, Shelf())
+    def _shelf(self) -> ScorerProfiles:
+        return store.read_profiles(self.root).scorers.get(self.scorer, ScorerProfiles())
 
     def check(self, where: str, params: Mapping[str, Any]) -> None:
         check_tuning(where, self.scorer, self.tunable, params)
 
-    def _profile(self, shelf: Shelf, name: str) -> Profile:
+    def _profile(self, shelf: ScorerProfiles, name: str) -> Profile:
         if name not in shelf.all:
             raise ConfigError(
                 f"{self.scorer} has no profile {quote(name)}", suggest(name, shelf.all)
@@ -112,7 +112,7 @@ class Profiles:
         return Profile(self.scorer, name, name == shelf.active, overrides, plain(params))
 
 
-def tunable_scorers(config: Config[Any]) -> list[str]:
+def tunable_scorers(config: Config) -> list[str]:
     names = [name for name, scorer in config.scorers.items() if scorer.tunable]
     if not names:
         fix = (
@@ -123,9 +123,9 @@ def tunable_scorers(config: Config[Any]) -> list[str]:
 
 
 def import_profile(
-    root: Path, config: Config[Any], file: Path, name: str | None, scorer: str | None, force: bool
+    root: Path, config: Config, file: Path, name: str | None, scorer: str | None, force: bool
 ) -> Profile:
-    given = store.read_json(Exported, file, "Make one with `goldcase profile export`.")
+    given = store.read_json(ExportedProfile, file, "Make one with `goldcase profile export`.")
     profiles = Profiles.of(root, config, scorer or given.scorer)
     profiles.check(file.name, given.params)
     return profiles.add(name or given.name or file.stem, given.params, force)

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from goldcase.git import work_tree_of
-from goldcase.limits import MIB
-from goldcase.read.hashing import sha256_of
-from goldcase.read.places import covers
+from goldcase.core.file_hashes import sha256_of
+from goldcase.core.git import work_tree_of
+from goldcase.core.globs import covers
+from goldcase.core.limits import MIB
 from goldcase.store.journal import FileStates
 
 # What is not hashed is known by its stamp, which also changes when it is only saved again.

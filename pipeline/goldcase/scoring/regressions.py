@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from goldcase.errors import ConfigError
-from goldcase.names import counted
-from goldcase.results import Row, Rows
+from goldcase.core.errors import ConfigError
+from goldcase.core.names import counted
+from goldcase.core.results import Row, Rows
+from goldcase.core.statistics import ALPHA, FEWEST_FAMILIES, sign_of, swap_test
 from goldcase.scoring.intervals import by_family, effective_families
 from goldcase.scoring.metric_intervals import is_amount, is_from_0_to_1
 from goldcase.scoring.paired import (
@@ -18,7 +19,6 @@ from goldcase.scoring.paired import (
     family_gains,
     swap_test_of,
 )
-from goldcase.scoring.statistics import ALPHA, FEWEST_FAMILIES, sign_of, swap_test
 
 # A measurement that grows this many times fails without a test, however few its cases.
 _RUNAWAY_FACTOR = 20

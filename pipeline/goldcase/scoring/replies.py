@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from goldcase.names import quote, spelt
+from goldcase.core.names import quote, spelt
 from goldcase.scoring.calls import ADDRESS, Reply
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.runners.env_mask import EnvMask

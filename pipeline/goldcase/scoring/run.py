@@ -9,37 +9,36 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from goldcase.config.load import Config
-from goldcase.errors import RunError
-from goldcase.names import counted
-from goldcase.privacy.masks import new_key
-from goldcase.privacy.scanner import Scanner
-from goldcase.progress import Progress
+from goldcase.compile.config import Config
+from goldcase.core.errors import RunError
+from goldcase.core.names import counted
+from goldcase.core.privacy.masks import new_key
+from goldcase.core.privacy.scanner import Scanner
+from goldcase.core.progress import Progress
+from goldcase.core.results import Rows, Score
+from goldcase.core.version import __version__
 from goldcase.report.scores import run_files
-from goldcase.results import Rows, Score
 from goldcase.scoring import judging
 from goldcase.scoring.asking import Asked, ask
+from goldcase.scoring.case_scores import score_rows
 from goldcase.scoring.corpora import corpus_sha256, with_corpora
-from goldcase.scoring.doubts import doubts
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.omissions import omissions
 from goldcase.scoring.pages import with_run_page
+from goldcase.scoring.parallel_calls import Round, ask_here
+from goldcase.scoring.prediction_warnings import doubts
 from goldcase.scoring.readable_files import ReadableFiles, readable_files
-from goldcase.scoring.rounds import Round, ask_here
-from goldcase.scoring.runners.base import Runner
+from goldcase.scoring.runners.base import Runner, Scratch
+from goldcase.scoring.runners.choice import open_runner
 from goldcase.scoring.runners.env_mask import EnvMask, without_secrets
-from goldcase.scoring.runners.opening import open_runner
 from goldcase.scoring.runners.saved import SavedRunner
 from goldcase.scoring.scorer import Scorer, find_judge
-from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase, Selection, select_cases
 from goldcase.scoring.summary import summarise
-from goldcase.scoring.verdicts import score_rows
 from goldcase.store import runs
 from goldcase.store.builds import Build
-from goldcase.store.journal import Header, Journal, resume_journal, start_journal
+from goldcase.store.journal import Journal, JournalHeader, resume_journal, start_journal
 from goldcase.store.lock import Gating, gating_of, read_lock
-from goldcase.version import __version__
 
 
 def now() -> datetime:
@@ -47,9 +46,9 @@ def now() -> datetime:
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunInputs:
     root: Path
-    config: Config[Any]
+    config: Config
     build: Build
     progress: Progress
     build_warnings: Sequence[str]
@@ -86,7 +85,7 @@ class Setting:
 class Run:
     """In steps, so that a comparison can check both of its scorers before it pays for either."""
 
-    def __init__(self, setting: Setting, scorer: Scorer, scratch: Scratch) -> None:
+    def __init__(self, setting: RunInputs, scorer: Scorer, scratch: Scratch) -> None:
         self._setting, self._scorer, self._scratch = setting, scorer, scratch
         self._scanner = Scanner(setting.config.privacy, new_key())
         self._selection = setting.select(scorer)
@@ -109,7 +108,7 @@ class Run:
         scorer, root, identity = self._scorer, self._setting.root, self._runner.identity()
         pinned = identity.revision if scorer.config.rev else None
         settings = scorer.settings_sha256(self._setting.config, self._corpus_sha256)
-        header = Header(scorer.journal_name, settings, identity.source_sha256, pinned)
+        header = JournalHeader(scorer.journal_name, settings, identity.source_sha256, pinned)
         build_id = self._setting.build.manifest.build_id
         journal: Journal | None = None
         files = self._setting.readable_files if scorer.reads_the_workspace else ReadableFiles()

@@ -9,25 +9,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from goldcase import limits
-from goldcase.config.base import SettingError
-from goldcase.config.load import Config
-from goldcase.config.scoring import LONGEST_TIMEOUT, ScorerConfig, check_lane, scored_lanes
-from goldcase.config.tunable import check_tuning
-from goldcase.errors import ConfigError
-from goldcase.names import quote, spelt, suggest
-from goldcase.report.data_formats import plain
-from goldcase.results import Profile
+from goldcase.compile.config import Config
+from goldcase.core import limits
+from goldcase.core.config.base import SettingError
+from goldcase.core.config.scoring import LONGEST_TIMEOUT, ScorerConfig, check_lane, scored_lanes
+from goldcase.core.config.tunable import check_tuning
+from goldcase.core.data_formats import plain
+from goldcase.core.errors import ConfigError
+from goldcase.core.names import quote, spelt, suggest
+from goldcase.core.results import Profile
 from goldcase.scoring.profiles import Profiles
-from goldcase.scoring.selection import SPLITS_OF_CHOICE
 from goldcase_schemas.lanes import LANES, Lane
+from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 SNAPSHOT = "snapshot"
 _OF_SNAPSHOT = ("retrieval", "ranking", "replay")
 
 
 @dataclass(frozen=True)
-class Options:
+class ScoreOptions:
     lanes: Sequence[str] = ()
     split: str | None = None
     repeat: int | None = None
@@ -62,7 +62,7 @@ class Options:
 class Scorer:
     name: str
     config: ScorerConfig
-    options: Options
+    options: ScoreOptions
     lanes: list[Lane]
     profile: Profile | None = None  # if it has tunable params
     is_judge: bool = False
@@ -106,7 +106,7 @@ class Scorer:
         wanted = self.options.repeat or 2
         return max(wanted, 2) if self.config.deterministic else wanted
 
-    def settings_sha256(self, config: Config[Any], corpus_sha256: str | None = None) -> str:
+    def settings_sha256(self, config: Config, corpus_sha256: str | None = None) -> str:
         """Of all that must be the same for an interrupted run's answers to be of use."""
         # Every stored journal has these lanes in its hash.
         named = {*(self.config.lanes or ()), *self.options.lanes, *(at.lane for at in config.gates)}
@@ -135,11 +135,11 @@ class Scorer:
                 )
 
 
-def scorer_names(config: Config[Any]) -> list[str]:
+def scorer_names(config: Config) -> list[str]:
     return list(dict.fromkeys([*config.scorers, SNAPSHOT]))
 
 
-def find_scorer(root: Path, config: Config[Any], name: str, options: Options) -> Scorer:
+def find_scorer(root: Path, config: Config, name: str, options: ScoreOptions) -> Scorer:
     if name not in (names := scorer_names(config)):
         fix = suggest(name, names) if config.scorers else "Add it as a [scorers.NAME] table."
         if os.path.isfile(name):
@@ -161,11 +161,11 @@ def find_scorer(root: Path, config: Config[Any], name: str, options: Options) ->
     return Scorer(name, table, options, chosen, profile)
 
 
-def find_judge(root: Path, config: Config[Any], options: Options) -> Scorer | None:
+def find_judge(root: Path, config: Config, options: ScoreOptions) -> Scorer | None:
     """--param and --repeat are for the scorer that it grades."""
     if options.judge is None:
         return None
-    own = Options(jobs=options.jobs, timeout=options.timeout)
+    own = ScoreOptions(jobs=options.jobs, timeout=options.timeout)
     judge = replace(find_scorer(root, config, options.judge, own), is_judge=True)
     if not judge.runs_code:
         fix = "Name a scorer that has  python  or  command."

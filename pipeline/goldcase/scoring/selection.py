@@ -11,18 +11,12 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from goldcase.names import counted, listing
-from goldcase.results import Rows
+from goldcase.core.names import counted, listing
+from goldcase.core.results import Rows
 from goldcase.store.builds import Build
 from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 from goldcase_schemas.lanes import Lane
-
-SPLITS_OF_CHOICE = {
-    None: ("dev", "rolling"),
-    "dev": ("dev",),
-    "holdout": ("holdout",),
-    "all": ("dev", "rolling", "holdout"),
-}
+from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,20 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from goldcase.config.load import Config
-from goldcase.report.data_formats import plain
-from goldcase.results import Rows, Score
+from goldcase.compile.config import Config
+from goldcase.core.data_formats import plain
+from goldcase.core.results import Rows, Score
 from goldcase.scoring import judging
+from goldcase.scoring.case_scores import missed
 from goldcase.scoring.gates import gate_rows
+from goldcase.scoring.label_metrics import confusion_rows, label_rows
 from goldcase.scoring.metrics import group_rows, metric_rows, rows_by_group
 from goldcase.scoring.omissions import with_omissions
-from goldcase.scoring.pooled import confusion_rows, label_rows
-from goldcase.scoring.verdicts import missed
 
 CONTRACT = ("errors", "nondeterministic", "forbidden_fields")
 
 
-def summarise(config: Config[Any], run: dict[str, Any], scores: Rows, warnings: list[str]) -> Score:
+def summarise(config: Config, run: dict[str, Any], scores: Rows, warnings: list[str]) -> Score:
     failures = [
         {"check": check, "lane": row["lane"], "case_id": row["case_id"], "detail": detail}
         for row in scores

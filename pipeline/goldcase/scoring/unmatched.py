@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from goldcase.names import counted
-from goldcase.results import Row, Rows, Score
+from goldcase.core.names import counted
+from goldcase.core.results import Row, Rows, Score
 
 
 def unmatched_rows(before: Score, after: Score, missing: Rows, changed: Rows) -> Rows:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.cache.store import Cache
-from goldcase.errors import BuildError
-from goldcase.parallel.pool import on_threads
+from goldcase.core.errors import BuildError
+from goldcase.core.pools.pool import on_threads
 from goldcase.store.builds import IN_PARTS, Build, read_files
+from goldcase.store.cache import Cache
 from goldcase.store.summaries import SUMMARISED, Summary, summarise, summary_key
 from goldcase_schemas.enforce import DataFrameSchema, violation
 from goldcase_schemas.tables import COLUMNS_SINCE_FORMAT, TABLES, population

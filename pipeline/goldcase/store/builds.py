@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.errors import BuildError
+from goldcase.core.errors import BuildError
 from goldcase.store.history import read_history
 from goldcase.store.manifest import REBUILD, Manifest
 from goldcase_schemas.tables import OPTIONAL_TABLES, SINCE_FORMAT, frame_of

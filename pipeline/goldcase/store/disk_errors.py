@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import duckdb
 import polars as pl
 
-from goldcase.errors import BuildError
+from goldcase.core.errors import BuildError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from goldcase.store.disk import write_whole
+from goldcase.core.disk import write_whole
 
 HISTORY = "compiled/history.json"
 FORMAT_VERSION = 1

@@ -14,10 +14,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from goldcase.errors import RunError
-from goldcase.names import listing, quote
-from goldcase.results import Row, Rows
-from goldcase.store.disk import try_lock
+from goldcase.core.disk import try_lock
+from goldcase.core.errors import RunError
+from goldcase.core.names import listing, quote
+from goldcase.core.results import Row, Rows
 from goldcase.store.runs import FORMAT_VERSION, StoredRun
 
 _JOURNAL = "journal.jsonl"
@@ -27,7 +27,7 @@ FileStates = dict[str, list[str | None]]
 
 
 @dataclass(frozen=True)
-class Header:
+class JournalHeader:
     """What must be the same for a run to be resumed."""
 
     scorer: str
@@ -67,7 +67,7 @@ class Journal:
 
 
 def start_journal(
-    root: Path, header: Header, build_id: str, files: FileStates, now: datetime
+    root: Path, header: JournalHeader, build_id: str, files: FileStates, now: datetime
 ) -> Journal:
     name = re.sub(r"[^\w-]+", "_", header.scorer)[:40]
     folder = root / "runs" / f"{now:%Y%m%d-%H%M%S}-{name}-{secrets.token_hex(2)}"
@@ -81,7 +81,7 @@ def start_journal(
 
 
 def resume_journal(
-    root: Path, header: Header, changed_since: Callable[[FileStates], list[str]]
+    root: Path, header: JournalHeader, changed_since: Callable[[FileStates], list[str]]
 ) -> Journal | None:
     """The scorer's latest interrupted run, if it has one that the same code would continue."""
     refusal = None
@@ -101,7 +101,7 @@ def resume_journal(
 
 
 def _refusal(
-    path: Path, first: Row, header: Header, changed_since: Callable[[FileStates], list[str]]
+    path: Path, first: Row, header: JournalHeader, changed_since: Callable[[FileStates], list[str]]
 ) -> RunError | None:
     run_id = path.parent.name
     fix = f"Run it as it was, or leave out --resume. To give that run up, delete runs/{run_id}."
@@ -138,7 +138,7 @@ def _interrupted(root: Path, scorer: str) -> Iterator[tuple[Path, dict[str, Any]
     for path in sorted(root.glob(f"runs/*/{_JOURNAL}"), reverse=True):
         is_finished = StoredRun(path.parent).file("runs").exists()
         for first in _lines(path, most=1):
-            is_whole = first.keys() >= {*Header.__dataclass_fields__, "started_at"}
+            is_whole = first.keys() >= {*JournalHeader.__dataclass_fields__, "started_at"}
             if is_whole and first["scorer"] == scorer and not is_finished:
                 yield path, first
 

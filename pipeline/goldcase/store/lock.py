@@ -8,16 +8,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from goldcase.config.privacy import PrivacyConfig
-from goldcase.errors import BuildError, ConfigError
-from goldcase.handwritten import decode_handwritten
-from goldcase.names import counted, listing
-from goldcase.privacy.allowances import Allowances, AllowedValues
-from goldcase.privacy.masks import new_key
-from goldcase.privacy.scanner import Scanner
-from goldcase.read.hashing import sha256_of
+from goldcase.core.config.privacy import PrivacyConfig
+from goldcase.core.disk import decode_handwritten, write_whole
+from goldcase.core.errors import BuildError, ConfigError
+from goldcase.core.file_hashes import sha256_of
+from goldcase.core.names import counted, listing
+from goldcase.core.privacy.allowances import Allowances, AllowedValues
+from goldcase.core.privacy.masks import new_key
+from goldcase.core.privacy.scanner import Scanner
 from goldcase.store.builds import Build, kept_builds
-from goldcase.store.disk import write_whole
 
 LOCK_FILE = "goldcase.lock"
 FORMAT_VERSION = 2

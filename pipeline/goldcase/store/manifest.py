@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from goldcase.errors import BuildError
+from goldcase.core.errors import BuildError
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 4

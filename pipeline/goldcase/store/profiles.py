@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from goldcase.errors import ConfigError
-from goldcase.handwritten import decode_handwritten
-from goldcase.store.disk import holding, write_whole
+from goldcase.core.disk import decode_handwritten, holding, write_whole
+from goldcase.core.errors import ConfigError
 
 PROFILES_FILE = "goldcase.profiles.json"
 FORMAT_VERSION = 1
@@ -25,7 +24,7 @@ class _Stored(BaseModel):
         return json.dumps(self.model_dump(), ensure_ascii=False, indent=2) + "\n"
 
 
-class Shelf(_Stored):
+class ScorerProfiles(_Stored):
     active: str = DEFAULT
     profiles: dict[str, dict[str, Any]] = {}
 
@@ -36,17 +35,17 @@ class Shelf(_Stored):
 
 class ProfilesFile(_Stored):
     format_version: int = FORMAT_VERSION
-    scorers: dict[str, Shelf] = {}
+    scorers: dict[str, ScorerProfiles] = {}
 
 
-class Exported(_Stored):
+class ExportedProfile(_Stored):
     format_version: int = FORMAT_VERSION
     scorer: str | None = None
     name: str | None = None
     params: dict[str, Any]
 
 
-Stored = TypeVar("Stored", ProfilesFile, Exported)
+Stored = TypeVar("Stored", ProfilesFile, ExportedProfile)
 
 
 def read_profiles(root: Path) -> ProfilesFile:

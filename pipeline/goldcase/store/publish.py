@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from goldcase.errors import BuildError
+from goldcase.core.disk import sync, sync_tree
+from goldcase.core.errors import BuildError
 from goldcase.store.builds import DATABASE, Build
-from goldcase.store.disk import sync, sync_tree
-from goldcase.store.draft import hash_files
 from goldcase.store.history import record_publication
-from goldcase.store.workshop import STAND_IN, WORK, is_current
+from goldcase.store.staged_build import hash_files
+from goldcase.store.staging import STAND_IN, WORK, is_current
 
 
 def publish(

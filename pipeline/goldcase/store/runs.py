@@ -12,11 +12,11 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.errors import BuildError, RunError
-from goldcase.names import listing, quote, storable
-from goldcase.results import Rows
+from goldcase.core.disk import sync, sync_tree
+from goldcase.core.errors import BuildError, RunError
+from goldcase.core.names import listing, quote, storable
+from goldcase.core.results import Rows
 from goldcase.store.builds import read_files
-from goldcase.store.disk import sync, sync_tree
 from goldcase_schemas.runs import LATER_COLUMNS, RUN_TABLES
 
 FORMAT_VERSION = 3

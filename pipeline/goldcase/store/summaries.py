@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.cache.store import key_of
-from goldcase.read.extents import Extent, extent_of
+from goldcase.read.times.extents import Extent, extent_of
 from goldcase.store.builds import Build
+from goldcase.store.cache import key_of
 from goldcase_schemas.vocabulary import LEAKS
 
 SUMMARISED = ("population", "rejected", "skipped")

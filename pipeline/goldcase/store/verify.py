@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from goldcase.cases import canonical
-from goldcase.errors import BuildError
-from goldcase.progress import Progress
+from goldcase.core import canonical
+from goldcase.core.errors import BuildError
+from goldcase.core.file_hashes import sha256_of
+from goldcase.core.globs import on_disk
+from goldcase.core.progress import Progress
+from goldcase.core.results import Verification
 from goldcase.read.bundle_files import BundleFiles
-from goldcase.read.hashing import sha256_of
-from goldcase.read.places import on_disk
-from goldcase.results import Verification
 from goldcase.store.audit import audit
 from goldcase.store.builds import Build
-from goldcase.store.draft import bundles_sha256, hash_files
 from goldcase.store.lock import pseudonym_key_of
 from goldcase.store.manifest import Manifest
+from goldcase.store.staged_build import bundles_sha256, hash_files
 
 
 def verify(root: Path, build: Build, progress: Progress) -> Verification:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import htpy as h
 from markupsafe import Markup
 
+from goldcase.core.results import Row
 from goldcase.report.html.parts import note, text
-from goldcase.results import Row
 
 _MOST_BYTES = 2_500_000
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import htpy as h
 
-from goldcase.names import counted
+from goldcase.core.names import counted
+from goldcase.core.results import Comparison, Row
 from goldcase.report import comparison, evidence, scores
 from goldcase.report.figures import number, percent
 from goldcase.report.html import charts
@@ -15,7 +16,6 @@ from goldcase.report.html.case_list import Entry, case_list
 from goldcase.report.html.document import Section, document
 from goldcase.report.html.parts import badge, elements, facts, grid, note, text
 from goldcase.report.html.run import IN_JSON, Inputs, first_screen, is_share, metric_name
-from goldcase.results import Comparison, Row
 from goldcase_schemas.metrics import LIKENESS, in_lane
 
 _SIDES = ("before", "after")

@@ -7,11 +7,11 @@ from math import ceil
 
 import htpy as h
 
-from goldcase.names import counted
+from goldcase.core.names import counted
+from goldcase.core.results import Report, Rows, by
 from goldcase.report.html import charts
 from goldcase.report.html.parts import elements, flag, folded, note, text
 from goldcase.report.layout import table_of
-from goldcase.results import Report, Rows, by
 
 _FILLS = {"accepted": "accepted", "set_aside": "set aside for another reason", "leaked": "leaked"}
 _MOST_COLUMNS = 60  # for the window; a longer one has several days in a column

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import htpy as h
 from markupsafe import Markup
 
-from goldcase.names import storable
+from goldcase.core.names import storable
+from goldcase.core.version import __version__
 from goldcase.report.html.parts import text
-from goldcase.version import __version__
 
 
 class Section(NamedTuple):

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import htpy as h
 
-from goldcase.report import meanings, readiness
+from goldcase.core.results import Report, Row, Rows, by
+from goldcase.core.statistics import wilson
+from goldcase.report import advice, readiness
 from goldcase.report.figures import percent
 from goldcase.report.html import charts
 from goldcase.report.html.parts import flag, grid, note, text
-from goldcase.results import Report, Row, Rows, by
-from goldcase.scoring.statistics import wilson
 
 _STRATA_SHOWN = 20
 _MEASURED = (0.5, 0.75, 0.9, 1.0)
@@ -28,7 +28,7 @@ def _of_source(report: Report, total: Row, strata: Rows) -> Iterator[h.Node]:
     if not total["unreadable"]:
         return
     reasons = (
-        [[name, h.small[meanings.of_bundle_status(name)]], *_share(count, total["expected"])]
+        [[name, h.small[advice.of_bundle_status(name)]], *_share(count, total["expected"])]
         for name, count in readiness.failures(report, source).most_common()
     )
     yield from (h.h3["By reason"], grid(["reason", *_SHARE], reasons, _SHARE[:3]))

@@ -6,9 +6,10 @@ from itertools import chain
 
 import htpy as h
 
-from goldcase.names import counted
-from goldcase.query.overview import BUILDS_SHOWN, Overview
-from goldcase.report import guidance, meanings, readiness
+from goldcase.core.names import counted
+from goldcase.core.results import BUILDS_SHOWN, Overview, Report, Row, Rows, by
+from goldcase.report import advice, guidance, readiness
+from goldcase.report.advice import for_cases
 from goldcase.report.figures import percent
 from goldcase.report.html import charts
 from goldcase.report.html.case_list import Entry, case_list, input_of
@@ -29,8 +30,6 @@ from goldcase.report.html.parts import (
     text,
 )
 from goldcase.report.layout import table_of
-from goldcase.report.remedies import for_cases
-from goldcase.results import Report, Row, Rows, by
 from goldcase_schemas.vocabulary import STATUSES
 
 _STEPS_SHOWN = 3
@@ -173,7 +172,7 @@ def _blockers(blockers: Rows) -> Iterator[h.Node]:
     reasons = list(by(blockers, "reason").items())
     rows: Iterator[list[h.Node]] = (
         [
-            [text(reason, 120), h.small[text(meanings.of_blocker(reason))]],
+            [text(reason, 120), h.small[text(advice.of_blocker(reason))]],
             badge(lanes[0]["severity"]),
             [h.div[f"{at['cases']:,} in {text(at['lane'], 40)}"] for at in lanes],
             [h.div[f"{at['sole_reason']:,}"] for at in lanes],

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import htpy as h
 
-from goldcase.names import counted
+from goldcase.core.names import counted
+from goldcase.core.results import Row, Score
 from goldcase.report import evidence, scores
 from goldcase.report.html import charts
 from goldcase.report.html.case_list import Entry, case_list
@@ -12,7 +13,6 @@ from goldcase.report.html.document import Section, document
 from goldcase.report.html.parts import badge, elements, facts, grid, headline, note, text
 from goldcase.report.labels import label_tables
 from goldcase.report.layout import Table
-from goldcase.results import Row, Score
 from goldcase.scoring.metric_intervals import is_from_0_to_1
 from goldcase_schemas.metrics import METRICS
 

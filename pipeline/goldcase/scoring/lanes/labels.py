@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from goldcase.cases.cells import missing_kind
-from goldcase.cases.labels import label_name, label_names
+from goldcase.compile.cases.labels import label_name, label_names
+from goldcase.core.cells import missing_kind
 from goldcase.scoring.lanes.base import Marker, Tally, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.metrics import OVERALL

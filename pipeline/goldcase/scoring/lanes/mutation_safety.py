@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from goldcase.cases.canonical import verbatim
-from goldcase.names import fold
+from goldcase.core.canonical import verbatim
+from goldcase.core.names import fold
 from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.predictions import MutationSafety

@@ -4,8 +4,8 @@ import re
 from datetime import timedelta
 from typing import Any
 
-from goldcase.cases.canonical import verbatim
-from goldcase.names import fold
+from goldcase.core.canonical import verbatim
+from goldcase.core.names import fold
 from goldcase.scoring.lanes.base import Marker, Values
 from goldcase.scoring.selection import ReadyCase
 from goldcase_schemas.fields import ROLE_KEYS

@@ -1,10 +1,11 @@
 """What every runner offers."""
 
+import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,15 @@ from goldcase.scoring.runners.env_mask import EnvMask
 from goldcase.scoring.runners.sources import Sources
 from goldcase.scoring.runners.transcript import Transcript
 from goldcase.scoring.selection import ReadyCase
+
+
+class Scratch(ExitStack):
+    inside: Path | None = None  # where a cluster's workers can see them
+
+    def folder(self, prefix: str) -> Path:
+        made = tempfile.TemporaryDirectory(prefix=prefix, dir=self.inside)
+        return Path(self.enter_context(made)).resolve()
+
 
 Answered = Generator[tuple[ReadyCase, Reply], None, None]
 

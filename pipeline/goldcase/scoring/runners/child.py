@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from goldcase import limits
-from goldcase.errors import RunError
-from goldcase.names import quote
-from goldcase.parallel.pool import POLL_SECONDS
+from goldcase.core import limits
+from goldcase.core.errors import RunError
+from goldcase.core.names import quote
+from goldcase.core.pools.pool import POLL_SECONDS
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.transcript import Transcript
 

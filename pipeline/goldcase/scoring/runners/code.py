@@ -7,14 +7,13 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from goldcase.errors import RunError
-from goldcase.git import find_revision, head_of
-from goldcase.scoring.runners.base import Identity, Runner
+from goldcase.core.errors import RunError
+from goldcase.core.git import find_revision, head_of
+from goldcase.scoring.runners.base import Identity, Runner, Scratch
 from goldcase.scoring.runners.child import Child, Silence, cannot_start
 from goldcase.scoring.runners.env_mask import EnvMask
 from goldcase.scoring.runners.transcript import Transcript
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 
 

@@ -18,13 +18,12 @@ from itertools import islice
 from pathlib import Path
 
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.runners.base import Answered, Identity, taken
+from goldcase.scoring.runners.base import Answered, Identity, Scratch, taken
 from goldcase.scoring.runners.child import Silence
 from goldcase.scoring.runners.code import CodeRunner, as_argv
 from goldcase.scoring.runners.conversation import Conversation
 from goldcase.scoring.runners.pace import Pace
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 
 _SCRIPTS = ".py .js .mjs .cjs .ts .mts .sh .rb .pl .php .r .lua .jq .awk .go .java .jar".split()

@@ -4,10 +4,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from goldcase.cases.cells import as_text
-from goldcase.errors import RunError
-from goldcase.names import quote
-from goldcase.read.json_values import decode
+from goldcase.core.cells import as_text
+from goldcase.core.errors import RunError
+from goldcase.core.json_values import decode
+from goldcase.core.names import quote
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.child import Child
 from goldcase.scoring.selection import ReadyCase

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-from goldcase.privacy.detectors import SECRET_WORD
+from goldcase.core.privacy.detectors import SECRET_WORD
 
 _MASK = "[env]"
 _SECRET_NAME = re.compile(

@@ -9,15 +9,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from goldcase.errors import RunError
-from goldcase.names import quote
-from goldcase.read.json_values import decode
+from goldcase.core.errors import RunError
+from goldcase.core.json_values import decode
+from goldcase.core.names import quote
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.runners.base import Answered, taken
+from goldcase.scoring.runners.base import Answered, Scratch, taken
 from goldcase.scoring.runners.child import Child, Silence
 from goldcase.scoring.runners.code import CodeRunner
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.scratch import Scratch
 from goldcase.scoring.selection import ReadyCase
 
 _WORKER = Path(__file__).with_name("python_worker.py")

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from goldcase import limits
-from goldcase.cases.cells import as_text
-from goldcase.config.scoring import ScorerConfig
-from goldcase.config.source import SourceConfig
-from goldcase.errors import InputError, RunError
-from goldcase.names import fold, listing, quote
+from goldcase.core import limits
+from goldcase.core.cells import as_text
+from goldcase.core.config.scoring import ScorerConfig
+from goldcase.core.config.source import SourceConfig
+from goldcase.core.errors import InputError, RunError
+from goldcase.core.names import fold, listing, quote
 from goldcase.read.files import RawFile, reading
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import Reply

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from goldcase.errors import RunError
-from goldcase.read.hashing import sha256_of
+from goldcase.core.errors import RunError
+from goldcase.core.file_hashes import sha256_of
 
 
 class Sources:

@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 
-from goldcase import limits
+from goldcase.core import limits
 
 
 class Transcript:

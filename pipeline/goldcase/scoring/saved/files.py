@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from goldcase.errors import RunError
+from goldcase.core.errors import RunError
+from goldcase.core.results import Row
 from goldcase.read.files import RawFile
-from goldcase.read.json_files import JsonReader, json_record
+from goldcase.read.json.reader import JsonReader, json_record
 from goldcase.read.reader import Record
 from goldcase.read.text import Text
-from goldcase.results import Row
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.saved import inspect_log, outputs, promptfoo_output, trec_run
 from goldcase.scoring.selection import ReadyCase

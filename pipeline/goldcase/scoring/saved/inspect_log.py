@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from goldcase import limits
-from goldcase.errors import RunError
+from goldcase.core import limits
+from goldcase.core.errors import RunError
+from goldcase.core.results import Row
 from goldcase.read.files import RawFile
 from goldcase.read.reader import Record
-from goldcase.results import Row
 from goldcase.scoring.calls import ADDRESS
 from goldcase.scoring.saved.outputs import INVALIDATED, Output, dig
 

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from goldcase.errors import RunError
-from goldcase.names import listing, quote
+from goldcase.core.errors import RunError
+from goldcase.core.json_values import decode
+from goldcase.core.names import listing, quote
+from goldcase.core.results import Row
 from goldcase.read.files import RawFile
-from goldcase.read.json_values import decode
 from goldcase.read.reader import Record
 from goldcase.read.text import unfenced
-from goldcase.results import Row
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.saved.reasoning import after_reasoning
 from goldcase.scoring.selection import ReadyCase

@@ -5,8 +5,8 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any
 
+from goldcase.core.results import Row
 from goldcase.read.reader import Record
-from goldcase.results import Row
 from goldcase.scoring.calls import ADDRESS
 from goldcase.scoring.saved.outputs import Output, dig
 

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from goldcase.read.json_values import decode
+from goldcase.core.json_values import decode
 from goldcase.read.text import unfenced
 
 # The opening tag may be missing, since some chat templates put it in the prompt.

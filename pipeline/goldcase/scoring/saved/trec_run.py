@@ -10,11 +10,10 @@ from collections.abc import Container
 from contextlib import suppress
 from urllib.parse import unquote
 
-from goldcase.names import counted, quote
-from goldcase.read.damage import DAMAGE
+from goldcase.core.names import counted, quote
+from goldcase.core.results import Row
 from goldcase.read.reader import Record
-from goldcase.read.text import Text, split_lines
-from goldcase.results import Row
+from goldcase.read.text import DAMAGE, Text, split_lines
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.selection import ReadyCase
 

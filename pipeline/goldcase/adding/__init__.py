@@ -1,1 +1,0 @@
-"""`add`: the one place where columns are guessed. Each guess is shown, and written down."""

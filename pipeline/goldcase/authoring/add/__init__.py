@@ -1,0 +1,1 @@
+"""The `add` command, which is the only code that guesses what a column means."""

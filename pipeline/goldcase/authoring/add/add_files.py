@@ -1,0 +1,223 @@
+"""Add files to a workspace: understand them all, then copy them and write the config."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from goldcase.authoring import naming
+from goldcase.authoring.add.dry_run import DryRun, try_source
+from goldcase.authoring.add.encoding_guess import EncodingGuess, guess_encoding
+from goldcase.authoring.add.file_survey import FileSurvey, survey_file
+from goldcase.authoring.add.joining import source_to_join
+from goldcase.authoring.add.kind_guess import guess_kind
+from goldcase.authoring.add.options import AddOptions
+from goldcase.authoring.add.placement import Placement
+from goldcase.authoring.add.preview import shown_columns, zone_note
+from goldcase.authoring.add.source_table import SourceTable
+from goldcase.compile.config import parse_config
+from goldcase.core.config.edit import ConfigText, editing
+from goldcase.core.errors import ConfigError, GoldcaseError, InputError
+from goldcase.core.globs import given_file, is_office_lock, portable
+from goldcase.core.progress import Progress
+from goldcase.core.results import Added, Row
+from goldcase.read.files import RawFile, find_files
+from goldcase.read.formats import reader_class
+from goldcase.read.json.pagination import refuse_partial
+from goldcase.read.json.reader import is_a_reply
+
+
+def add_files(root: Path, paths: Sequence[Path], request: AddOptions, progress: Progress) -> Added:
+    if not paths:
+        raise ConfigError("there is no file to add", "Name one:  goldcase add FILE")
+    with editing(root) as text:
+        job = _Job(root, text, request, progress)
+        for path in paths:
+            job.add(given_file(root, path))
+        job.refuse_partial_replies()
+        job.shelf.copy_all()
+    return job.result
+
+
+class _Job:
+    def __init__(
+        self, root: Path, text: ConfigText, request: AddOptions, progress: Progress
+    ) -> None:
+        self._root, self._text, self._request, self._progress = root, text, request, progress
+        config = parse_config(text.text)
+        self._window, self._sources = config.window, config.sources
+        self._unread = {name: at for name, at in config.sources.items() if at.kind == "catalog"}
+        self._case_ids: set[str] = set()
+        self._paged: list[str] = []  # the sources that were given an API's replies
+        self.shelf = Placement(root, self._sources)
+        self.result = Added([], [])
+
+    def add(self, path: Path) -> None:
+        if is_office_lock(path.name):
+            self.result.warnings.append(f"{path} is Excel's lock on an open workbook, not data")
+            return
+        file = self._request.file_at(path)
+        if self._is_known(file):
+            return
+        self._progress(f"looking at {file.name}")
+        if guess := self._guess_encoding(file):
+            file = replace(file, config=file.config.model_copy(update={"encoding": guess.encoding}))
+        surveys, notes = survey_file(file, self._request.settings, self._window.timezone)
+        if guess:
+            notes.append(
+                f"It is not UTF-8. As {guess.encoding} it has {guess.word}; "
+                "if that is garbled, correct the source's encoding"
+            )
+        place = None
+        for survey in surveys:
+            kind = self._kind(survey)
+            if len(surveys) > 1 or not self._join(survey, kind, guess):
+                name = self._new_name(survey, kind, is_one_of_several=len(surveys) > 1)
+                place = place or self.shelf.own_place(path, kind, name)
+                self._append(SourceTable.of(survey, self._request, name, kind, place))
+        self.result.sources[-1]["notes"] += notes
+
+    def refuse_partial_replies(self) -> None:
+        for name in dict.fromkeys(self._paged):
+            trials = [self._try(file, name) for file in self.shelf.files_of(name)]
+            refuse_partial(pages for trial in trials for pages in trial.pages)
+
+    def _guess_encoding(self, file: RawFile) -> EncodingGuess | None:
+        if file.config.encoding or reader_class(file).FORMAT in ("XLSX", "Parquet"):
+            return None
+        place = self.shelf.usual_place(file.path, "export")
+        kin = naming.source_name(portable(file.path.name))
+        names = [self._request.name] if self._request.name else [*self.shelf.readers_of(place), kin]
+        usual = (self._sources[name].encoding for name in names if name in self._sources)
+        return guess_encoding(file, list(filter(None, usual)), self._request.ask)
+
+    def _kind(self, survey: FileSurvey) -> str:
+        if self._paged and not survey.records and is_a_reply(survey.reader):
+            return self._sources[self._paged[-1]].kind  # an empty last page
+        if not (survey.own_columns or self._request.kind):
+            readers = self.shelf.readers_of(self.shelf.usual_place(survey.file.path, "export"))
+            if any(self._sources[name].kind == "export" for name in readers):
+                return "export"  # a quiet hour's file has only its name to go by
+        return guess_kind(survey, self._request, self._known_ids)
+
+    def _is_known(self, file: RawFile) -> bool:
+        """Whether a source reads these very bytes already, and no other reading is asked for."""
+        request = self._request
+        for place in [] if request.names_a_part else self.shelf.copies_of(file.path):
+            for name in self.shelf.readers_of(place):
+                kind = self._sources[name].kind
+                if request.name not in (None, name):
+                    continue
+                if request.describes_the_file or request.kind not in (None, kind):
+                    raise ConfigError(
+                        f"sources.{name} reads {place} already",
+                        "Edit that source in goldcase.toml, or delete it and add the file again.",
+                    )
+                self.result.sources.append(self._row("unchanged", name, place))
+                return True
+        return False
+
+    def _join(self, survey: FileSurvey, kind: str, guess: EncodingGuess | None) -> bool:
+        request, file = self._request, survey.file
+        if kind != "export" and not request.name and (old := self.shelf.namesake(file.path, kind)):
+            raise _another_version(old, file)
+        place = self.shelf.usual_place(file.path, kind)
+        kin = self._base_name(survey, kind)
+        found = source_to_join(survey, kind, place, kin, request, self.shelf, self._try, guess)
+        # The pages of one reply belong together, whatever their files are called.
+        for name in self._paged[::-1] if is_a_reply(survey.reader) else []:
+            found = found or source_to_join(
+                survey, kind, place, name, request, self.shelf, self._try, guess
+            )
+        if found:
+            name, trial = found
+            if name not in self.shelf.readers_of(place):
+                self._text.extend_path(name, place)
+            if guess and not self._sources[name].encoding:
+                self._text.set_encoding(name, guess.encoding)
+            self._record("joined", name, place, survey, trial)
+        return bool(found)
+
+    def _try(self, file: RawFile, name: str) -> DryRun:
+        source = self._sources[name]
+        source = source.model_copy(update={"encoding": source.encoding or file.config.encoding})
+        return try_source(file, name, source, self._window, self._progress)
+
+    def _append(self, draft: SourceTable) -> None:
+        table, place = draft.table, draft.table["path"]
+        trial = draft.settle(self._window, self._known_ids, self._progress)
+        base = self._base_name(draft.survey, table["kind"])
+        if "id_prefix" in table.keys() - self._request.settings.keys() and base in self._sources:
+            for old in self.shelf.files_of(base):
+                if old.suffix == draft.survey.file.suffix:
+                    raise _another_version(old.name, draft.survey.file)
+        pattern = naming.dated_pattern(place) if table.get("exported_on") == "filename" else None
+        if pattern and self.shelf.is_unclaimed(pattern):
+            table["path"] = pattern
+            trial.notes.append(f"Earlier and later files are read too, if they match {pattern}")
+        self._text.append_source(draft.name, table)
+        self._record("added", draft.name, place, draft.survey, trial)
+
+    def _record(
+        self, action: str, name: str, place: str, survey: FileSurvey, trial: DryRun
+    ) -> None:
+        self._sources |= parse_config(self._text.text).sources
+        self.shelf.reserve(place, survey.file.path)
+        is_marked = any(page.is_marked for _, _, pages in trial.pages for page in pages)
+        if is_marked or is_a_reply(survey.reader):
+            self._paged.append(name)
+        if self._sources[name].kind == "catalog":
+            self._case_ids |= trial.case_ids
+        columns, unused = shown_columns(survey, self._sources[name])
+        trial.notes += zone_note(columns, self._sources[name].zone(self._window.timezone))
+        self.result.warnings.extend(trial.warnings)
+        self.result.sources.append(
+            self._row(action, name, place)
+            | {"format": survey.reader.FORMAT, "records": trial.records, "notes": trial.notes}
+            | {"columns": columns, "unused": unused}
+        )
+
+    def _row(self, action: str, name: str, place: str) -> Row:
+        return {
+            "action": action,
+            "source": name,
+            "kind": self._sources[name].kind,
+            "file": place,
+            "settings": self._text.settings_of(name),
+            "format": None,
+            "records": None,
+            "columns": [],
+            "unused": [],
+            "notes": [],
+        }
+
+    def _base_name(self, survey: FileSurvey, kind: str) -> str:
+        own = naming.source_name(portable(survey.file.path.name))
+        return self._request.name or own or survey.settings.get("preset") or naming.folder_of(kind)
+
+    def _new_name(self, survey: FileSurvey, kind: str, *, is_one_of_several: bool) -> str:
+        name = self._base_name(survey, kind)
+        if is_one_of_several:
+            part = survey.settings.get("sheet") or survey.settings.get("records", "")
+            name = f"{name}_{naming.slug(part)}"
+        elif self._request.name in self._sources:
+            raise ConfigError(
+                f"sources.{name} exists, and its settings are not those of {survey.file.name}",
+                "Give --name another name, or leave it out.",
+            )
+        return naming.unused(name, self._sources)
+
+    def _known_ids(self) -> set[str]:
+        while self._unread:
+            name, source = self._unread.popitem()
+            with suppress(GoldcaseError):  # which is for compile to report
+                for file in find_files(self._root, name, source):
+                    self._case_ids |= self._try(file, name).case_ids
+        return self._case_ids
+
+
+def _another_version(old: str, file: RawFile) -> InputError:
+    return InputError(
+        f"{old} exists, with other content than {file.name}",
+        "For a new version, copy it over that file. For another catalog, give it a --name.",
+    )

@@ -1,0 +1,241 @@
+"""Guess which of a catalog's columns and words are which case fields and values."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.kind_guess import question_settings
+from goldcase.authoring.add.options import AddOptions
+from goldcase.authoring.add.words import WORDS, choice_meant, named
+from goldcase.compile.cases.mapping import ROW, canonical_name
+from goldcase.compile.sources.kinds import KINDS
+from goldcase.core.cells import as_text, from_cell, missing_kind
+from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.core.json_values import dig
+from goldcase.core.names import fold
+from goldcase.read.column_paths import routes
+from goldcase.read.reader import HEADING
+from goldcase.read.samples import are_times
+from goldcase_schemas.fields import FIELDS, is_gold
+
+_CLUES = ("input_clues.name", "input_clues.company")
+_IDENTITY = (*_CLUES, "candidate_snapshot", "gold_target")
+_LANE_SIGNS: dict[tuple[str, ...], dict[str, Any]] = {
+    ("expected.current_role",): {"claim_scope": "current_role"},
+    ("input_clues.name", "candidate_snapshot", "gold_target"): {"claim_scope": "identity"},
+    ("expected_action",): {"claim_scope": "routing"},
+    ("expected.labels", "expected.class"): {"lanes": ["labels"]},
+}
+
+
+class CatalogGuess:
+    def __init__(self, survey: FileSurvey, request: AddOptions) -> None:
+        self._survey, self._request = survey, request
+        self._shapes = {(*record.values, *record.context) for record in survey.records}
+        self._shapes = self._shapes or set(map(tuple, survey.reader.headers))
+        given = {"case_id": request.id_column, "observed_at": request.time_column}
+        self.columns: dict[str, list[str]] = {
+            field: [name] if isinstance(name, str) else list(name)
+            for field, name in (given | dict(request.columns)).items()
+            if isinstance(name, str | list) and name
+        }
+        for name in survey.own_columns:
+            field = canonical_name(name)
+            if field and name not in self._taken and self._suits(field, name, is_named_so=True):
+                self.columns.setdefault(field, [name])
+        self._take(WORDS.fields, only=("case_id", "input_text", *_IDENTITY))
+        if self._has(*_IDENTITY) or not self._has("input_text", "input_clues"):
+            self._take(WORDS.identity_fields)
+        self._take(WORDS.fields)
+        if not self._has("input_text", *_CLUES):
+            self._take({"input_clues": WORDS.fields["input_text"]})
+            if not self._has("input_clues"):
+                self._take({"input_clues.messages": ["input", "messages"]})
+                self._take_heading()
+
+    def settings(self, kind: str) -> dict[str, Any]:
+        if kind == "judgements" and self._survey.file.config.tool.labelling_tool:
+            return question_settings(self._survey, self._request)
+        model = KINDS[kind]
+        is_said = issubclass(model, CaseSourceConfig) and model.holds_statements()
+        own_fields = getattr(model, "own_fields", ()) if is_said else ()
+        if "case_id" not in self.columns:
+            self.columns["case_id"] = (own_fields and self.judged_ids) or [self._other_id()]
+        times = [name for name in self._survey.times if self._is_free(name)]
+        if times and not self._has("observed_at"):
+            self.columns["observed_at"] = [self._request.one_time(self._survey, times)]
+        if own_fields:
+            self._keep_only_statements(own_fields)
+        columns = {
+            field: names if len(names) > 1 else names[0]
+            for field, names in sorted(self.columns.items(), key=lambda item: item[0] != "case_id")
+            if [canonical_name(name, own_fields) for name in names] != [field]
+            or names[0] in self._shared
+        }
+        values = {field: words for field in self.columns if (words := dict(self._words(field)))}
+        defaults = (
+            self._defaults()
+            if kind == "catalog" and "defaults" not in self._request.settings
+            else {}
+        )
+        found = {"columns": columns, "values": values, "defaults": defaults}
+        return {key: table for key, table in found.items() if table}
+
+    def _keep_only_statements(self, own_fields: Collection[str]) -> None:
+        """A judgement sets no field of a case but its gold, and its time is its own."""
+        times = self.columns.get("observed_at")
+        kept = ("case_id", "note", *own_fields)
+        self.columns = {
+            at: names for at, names in self.columns.items() if at in kept or is_gold(at)
+        }
+        if "labeller" in own_fields:
+            guesses = {"labeller": named(self._survey.own_columns, WORDS.labellers)[:1]}
+            for field, names in (guesses | {"labelled_at": times or []}).items():
+                self.columns |= {field: names} if names and field not in self.columns else {}
+
+    @property
+    def judged_ids(self) -> list[str]:
+        """The column that would say which case a judgement is of: ids there need not be unique."""
+        others = {
+            *self._taken,
+            *self._survey.times,
+            *named(self._survey.own_columns, WORDS.labellers),
+        }
+        return (
+            self.columns.get("case_id")
+            or [at for at in self._survey.own_columns if at not in others][:1]
+        )
+
+    @property
+    def has_input(self) -> bool:
+        return self._has("input_text", "input_clues", *_CLUES)
+
+    @property
+    def has_answer(self) -> bool:
+        return any(map(is_gold, self.columns))
+
+    @property
+    def _taken(self) -> list[str]:
+        return [name for names in self.columns.values() for name in names]
+
+    @property
+    def _shared(self) -> set[str]:
+        """A column that is mapped to one field no longer fills the field of its own name."""
+        return {name for name in self._taken if self._taken.count(name) > 1}
+
+    def _has(self, *fields: str) -> bool:
+        """Whether a column holds one of these, or the object that it is in."""
+        return any(
+            field in self.columns
+            or any(
+                self._survey.has(name + field.removeprefix(parent))
+                for parent in [field.partition(".")[0]]
+                for name in self.columns.get(parent, [])
+            )
+            for field in fields
+        )
+
+    def _is_free(self, name: str, field: str = "") -> bool:
+        if name == self._request.id_column:
+            return field == "input_text"
+        is_part = name not in self._survey.own_columns and not name.startswith(HEADING)
+        is_inside = is_part and bool(routes(name, self._taken)) and field != "expected_action"
+        return name not in self._taken and not is_inside
+
+    def _take_heading(self) -> None:
+        """A list item, or a heading with no input under it, is the input itself."""
+        records = self._survey.records
+        if records and all(record.title for record in records):
+            halves = [f"{HEADING}.title"] if self._is_labelled else []
+            if not halves or self._survey.has(halves[0]):
+                self.columns["input_text"] = halves or [HEADING]
+
+    @property
+    def _is_labelled(self) -> bool:
+        return len(set(self._survey.values(f"{HEADING}.id"))) == len(self._survey.records)
+
+    def _take(self, words: dict[str, list[str]], only: tuple[str, ...] = ()) -> None:
+        survey = self._survey
+        for field in (field for field in words if field in (only or words)):
+            pool = survey.own_columns if field == "case_id" else survey.columns
+            names = [
+                name
+                for name in named(pool, [field, *words[field]])
+                if self._is_free(name, field) and self._suits(field, name)
+            ]
+            if field in self.columns or not self._has(field):
+                # Tables under different headings may each have their own word for a field.
+                for name in names:
+                    if not any(self._meet(name, other) for other in self.columns.get(field, [])):
+                        self.columns.setdefault(field, []).append(name)
+
+    def _meet(self, name: str, other: str) -> bool:
+        is_given = other in (self._request.id_column, *self._request.columns.values())
+        return is_given or any(routes(name, keys) and routes(other, keys) for keys in self._shapes)
+
+    def _suits(self, field: str, name: str, *, is_named_so: bool = False) -> bool:
+        """Whether the column's values are of the field's shape."""
+        shape = FIELDS[field].shape if field in FIELDS else "any"
+        if is_named_so and shape != "object":
+            return True
+        texts = self._texts(field, name)
+        whole = [record.values[name] for record in self._survey.records if name in record.values]
+        whole = [from_cell(field, value) for value in whole if not missing_kind(field, value)]
+        if field == "case_id" and named([name], WORDS.counters):
+            return len(set(texts)) == len(texts)
+        if shape == "choice" and name.startswith(HEADING):
+            return bool(texts) and all(choice_meant(field, text) for text in texts)
+        if shape in ("object", "objects"):
+            wanted = dict if shape == "object" else list
+            return any(isinstance(value, wanted) for value in whole) or (is_named_so and not whole)
+        if shape == "choice":
+            return 2 * sum(bool(choice_meant(field, text)) for text in texts) >= len(texts) > 0
+        if shape == "flag":
+            return all(isinstance(value, bool) for value in whole)
+        if shape == "instant":
+            return are_times(texts, self._survey.zone)
+        return shape in ("texts", "any") or bool(texts) or not whole
+
+    def _texts(self, field: str, name: str) -> list[str]:
+        return [text for text in self._survey.values(name) if not missing_kind(field, text)]
+
+    def _words(self, field: str) -> Iterator[tuple[str, str]]:
+        if field in FIELDS and FIELDS[field].choices:
+            texts = (
+                text.strip() for name in self.columns[field] for text in self._texts(field, name)
+            )
+            for text in {fold(text): text for text in texts}.values():
+                if (choice := choice_meant(field, text)) and fold(text) != choice:
+                    yield text, choice
+
+    def _other_id(self) -> str:
+        """For a file with no column of ids: the first thing that no two of its cases share."""
+        survey = self._survey
+        if survey.records and all(record.title for record in survey.records):
+            if self._is_labelled:
+                return f"{HEADING}.id"
+            if self._is_unique(HEADING):
+                return HEADING
+        ids = [name for name in survey.own_columns if fold(name).endswith(("id", "编号"))]
+        names = named(survey.own_columns, ["name", "title", "description"])
+        inputs = [*self.columns.get("input_text", []), *self.columns.get(_CLUES[0], [])]
+        return next(filter(self._is_unique, [*ids, *names, *inputs]), ROW)
+
+    def _is_unique(self, name: str) -> bool:
+        values = (dig(record.context | record.values, name) for record in self._survey.records)
+        texts = {(as_text(value) or "").strip() for value in values} - {""}
+        return len(texts) == len(self._survey.records)
+
+    def _defaults(self) -> dict[str, Any]:
+        """The lane that the columns point to, for the records with no column that names one.
+
+        Nothing that earns a case trust is ever filled in.
+        """
+        naming = [*self.columns.get("claim_scope", []), *self.columns.get("lanes", [])]
+        shapes = [keys for keys in self._shapes if not any(routes(name, keys) for name in naming)]
+        for fields, defaults in _LANE_SIGNS.items():
+            for field in (field for field in fields if self._has(field)):
+                names = self.columns.get(field) or self.columns[field.partition(".")[0]]
+                if any(routes(name, keys) for name in names for keys in shapes):
+                    return defaults
+        return {}

@@ -1,0 +1,210 @@
+"""Look at a file that no source describes yet: its parts, their columns, and its tool."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from goldcase.authoring.add.words import ID_COLUMNS, TELLING_COLUMNS, WORDS, bare, named
+from goldcase.core.config.presets import PRESETS, Preset
+from goldcase.core.errors import InputError
+from goldcase.core.names import fold, is_text, listing
+from goldcase.read.column_paths import routes
+from goldcase.read.files import RawFile
+from goldcase.read.formats import open_reader, reader_class
+from goldcase.read.json.record_paths import opening_keys
+from goldcase.read.reader import Reader, Record
+from goldcase.read.samples import Samples, columns_of, is_named_as_time, time_columns
+from goldcase.read.text import Text
+
+PART_KEYS = ("sheet", "records")
+
+_RECORDS = 1_000
+_RECORDS_WITH_SIGNS = 50
+_BEST = (2, True)  # see _rank
+# A part of a heading, or the name that a reader made up for a blank or repeated one.
+_NO_COLUMN = re.compile(r"^heading\.|\(column [0-9]+\)$")
+
+
+@dataclass(frozen=True, eq=False)
+class FileSurvey:
+    settings: dict[str, Any]  # those that it was read with, beyond the user's own
+    reader: Reader
+    records: list[Record]  # the first sound ones
+    zone: str
+
+    @property
+    def file(self) -> RawFile:
+        return self.reader.file
+
+    @cached_property
+    def samples(self) -> Samples:
+        return columns_of(self.records)
+
+    @cached_property
+    def own_columns(self) -> list[str]:
+        groups = [*self.reader.headers, *(list(record.values) for record in self.records)]
+        return list(
+            dict.fromkeys(
+                name.strip() for group in groups for name in group if name.strip() and is_text(name)
+            )
+        )
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """With the dotted paths into them, and what Markdown has around them."""
+        return list(dict.fromkeys([*self.own_columns, *self.samples]))
+
+    @cached_property
+    def times(self) -> list[str]:
+        """The columns that could be the time. Paths count only where no outer column could."""
+        found = time_columns(self.samples, self.zone, self.file.config.time_format)
+        found = [name for name in found if not _NO_COLUMN.search(name)]
+        # Digits alone may as well be an account or an order.
+        surer = [name for name in found if is_named_as_time(name) or not self._is_digits(name)]
+        found = surer or found
+        return [name for name in found if name in self.own_columns] or found
+
+    @property
+    def has_gold(self) -> bool:
+        prefixes = tuple(map(bare, WORDS.gold_prefixes))
+        return any(bare(name).startswith(prefixes) for name in self.own_columns)
+
+    @property
+    def inputs(self) -> list[str]:
+        fields = ("input_text", "input_clues", "input_clues.name")
+        return named(self.columns, [word for field in fields for word in WORDS.of(field)])
+
+    @property
+    def merit(self) -> int:
+        """One for an id, and one for a time or a part of a case."""
+        ids = named(self.own_columns, [*WORDS.ids, *WORDS.maybe_ids, *WORDS.of("case_id")])
+        has_id = bool(ids) or (self.has_gold and bool(self.inputs))
+        return has_id + bool(self.times or self.has_gold or self.inputs)
+
+    def has(self, name: str) -> bool:
+        return fold(name) in map(fold, self.columns)
+
+    def has_the_columns_of(self, other: RawFile) -> bool:
+        """Or nearly: an export gains a column now and then."""
+        own, others = (
+            set(map(fold, at.own_columns)) for at in (self, _survey(other, {}, self.zone))
+        )
+        return own <= others or others <= own or 4 * len(own & others) >= 3 * len(own | others)
+
+    def values(self, name: str) -> list[str]:
+        key = next((key for key, inner in routes(name, self.samples) if not inner), None)
+        return self.samples[key] if key else []
+
+    def _is_digits(self, name: str) -> bool:
+        return self.samples[name][0].strip().isdigit()
+
+
+def survey_file(
+    file: RawFile, given: Mapping[str, Any], zone: str
+) -> tuple[list[FileSurvey], list[str]]:
+    """Each sheet or list that holds records, and a note of the sheets that do not."""
+    if not given.keys() & {"preset", *PART_KEYS} and (survey := _in_a_tools_layout(file, zone)):
+        return [survey], []
+    parts = [{}] if given.keys() & PART_KEYS else reader_class(file).parts(file)
+    surveys: list[FileSurvey] = []
+    errors: list[InputError] = []
+    for part in parts:
+        if not any(_rank(outer) == _BEST and _holds(outer.settings, part) for outer in surveys):
+            try:
+                surveys.append(_survey(file, part, zone))
+            except InputError as error:
+                errors.append(error)
+    if not surveys:
+        raise errors[0]
+    best = _best(surveys)
+    left = [part for part in parts if part and not any(_is_kin(at.settings, part) for at in best)]
+    notes = [
+        f"Left out: {listing(names)}. --set {key}=NAME adds one"
+        for key in PART_KEYS
+        if (names := [part[key] for part in left if key in part])
+    ]
+    return [survey if "preset" in given else _with_preset(survey) for survey in best], notes
+
+
+def _survey(file: RawFile, settings: dict[str, Any], zone: str) -> FileSurvey:
+    config = file.config.model_copy(update=settings)
+    # Markdown is read as compile will read it, by its ids, or a dated changelog would count too.
+    is_mixed = reader_class(file).FORMAT == "Markdown"
+    for keys in [ID_COLUMNS, TELLING_COLUMNS] if is_mixed else [TELLING_COLUMNS]:
+        reader = open_reader(replace(file, config=config), keys)
+        records = [record for record in islice(reader.records(), _RECORDS) if not record.fault]
+        if any(reader.has_key_column(record.values) for record in records):
+            break
+    if reader.records_path and not config.records:
+        settings = settings | {"records": reader.records_path}
+    return FileSurvey(settings, reader, records, zone)
+
+
+def _rank(survey: FileSurvey) -> tuple[int, bool]:
+    return survey.merit, len(survey.records) > 1
+
+
+def _best(surveys: list[FileSurvey]) -> list[FileSurvey]:
+    """Of two nested parts the outer wins, unless it is just a wrapper with an id and a date."""
+    most = max(survey.merit for survey in surveys)
+    best: list[FileSurvey] = []
+    outermost_first = sorted(surveys, key=lambda at: at.settings.get("records", "").count("."))
+    for survey in sorted(outermost_first, key=_rank, reverse=True):
+        is_had = (_is_kin(at.settings, survey.settings) or _repeats(survey, at) for at in best)
+        if survey.merit == most and not any(is_had):
+            best.append(survey)
+    return [survey for survey in surveys if survey in best] if most else best[:1]
+
+
+def _repeats(survey: FileSurvey, other: FileSurvey) -> bool:
+    """Whether a list has another's rows again, as a trace downloaded from Langfuse does."""
+    keys = ["id", *survey.times]
+    is_timed = "records" in survey.settings and survey.has("id") and bool(survey.times)
+    return (
+        is_timed
+        and not survey.has_gold
+        and all(survey.values(at) == other.values(at) for at in keys)
+    )
+
+
+def _is_kin(part: dict[str, Any], other: dict[str, Any]) -> bool:
+    return part == other or _holds(part, other) or _holds(other, part)
+
+
+def _holds(outer: dict[str, Any], part: dict[str, Any]) -> bool:
+    """Whether a part is the records of another, or is somewhere inside them."""
+    path = outer.get("records")
+    inside = f"{path}.".removesuffix("*.") if path else ""
+    return "records" in part and f"{part['records']}.".startswith(inside)
+
+
+def _in_a_tools_layout(file: RawFile, zone: str) -> FileSurvey | None:
+    """With no `records` written down, tomorrow's file may have any of the tool's layouts."""
+    head = Text(file).head() if reader_class(file).FORMAT == "JSON" else ""
+    for name, preset in PRESETS.items():
+        signs = [[key] for key in opening_keys(preset.records)]
+        signs += preset.sign_columns if preset.labelling_tool else []
+        if any(all(f'"{key}"' in head for key in keys) for keys in signs):
+            with suppress(InputError):
+                if _is_from(survey := _survey(file, {"preset": name}, zone), preset):
+                    return survey
+    return None
+
+
+def _with_preset(survey: FileSurvey) -> FileSurvey:
+    name = next((name for name, preset in PRESETS.items() if _is_from(survey, preset)), None)
+    return _survey(survey.file, {"preset": name} | survey.settings, survey.zone) if name else survey
+
+
+def _is_from(survey: FileSurvey, preset: Preset) -> bool:
+    if any(set(signs) <= set(survey.columns) for signs in preset.sign_columns):
+        return True
+    if preset.sign_name and re.search(preset.sign_name, survey.file.path.name):
+        return True
+    cells = (cell for values in survey.samples.values() for cell in values[:_RECORDS_WITH_SIGNS])
+    sign = preset.sign_cell if survey.reader.FORMAT in ("CSV", "XLSX") else None
+    return bool(sign and any(re.search(sign, text) for text in (*survey.columns, *cells)))

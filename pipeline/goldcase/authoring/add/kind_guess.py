@@ -1,0 +1,84 @@
+"""Guess whether a file is an export, a catalog, an overlay or judgements."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from goldcase.authoring.add.catalog_guess import CatalogGuess
+from goldcase.authoring.add.export_guess import is_quiet_export, unusable_times
+from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.options import AddOptions, blaming_the_options
+from goldcase.authoring.add.words import WORDS, named
+from goldcase.compile.sources.case_updates import JudgementSource
+from goldcase.compile.sources.labelling_tools.questions import question_columns
+from goldcase.compile.sources.labelling_tools.reading import export_in
+from goldcase.core.config.load import validated
+from goldcase.core.errors import InputError
+from goldcase.core.names import listing
+from goldcase.read.reader import Record
+
+
+def question_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:
+    def choose(names: Sequence[str]) -> str:
+        assert request.ask
+        return names[request.ask(f"Which is the labellers' answer in {survey.file.name}?", names)]
+
+    with blaming_the_options():
+        table = {"kind": "judgements", "path": "*", "columns": dict(request.columns)}
+        given = validated(JudgementSource, table).columns
+    exports = [export_in(survey.reader)]
+    columns = question_columns(survey.file, exports, given, choose if request.ask else None)
+    named = {"case_id": request.id_column, "labelled_at": request.time_column}
+    columns |= {field: name for field, name in named.items() if name}
+    return {"columns": columns} if columns else {}
+
+
+def of_annotations(survey: FileSurvey) -> FileSurvey:
+    """Return the survey with a record for each submitted annotation, as compile reads them."""
+    submitted = export_in(survey.reader).submitted
+    return replace(survey, records=[Record(one.row, one.cells) for one in submitted])
+
+
+def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], set[str]]) -> str:
+    """Rows with a time and no gold are an export, unless they look like a list of questions."""
+    if request.kind:
+        return request.kind
+    if survey.file.config.tool.labelling_tool:
+        return "judgements"
+    if survey.file.config.tool.columns:
+        return "catalog"
+    if is_quiet_export(survey):
+        return "export"
+    cases = CatalogGuess(survey, request)
+    if cases.has_answer and named(survey.own_columns, WORDS.labellers):
+        judged = _values(survey, cases.judged_ids)
+        repeat = "case_id" in cases.columns and 4 * len(set(judged)) < 3 * len(judged)
+        if repeat or (not cases.has_input and _are_known(judged, known_ids())):
+            return "judgements"
+    has_time = bool(survey.times or request.time_column or "created_at" in request.columns)
+    is_timed = has_time or bool(unusable_times(survey))
+    is_typed = cases.has_answer or survey.reader.FORMAT in ("Markdown", "YAML")
+    is_log = not (cases.has_input and is_typed) or bool(named(survey.times, WORDS.log_times))
+    if is_timed and is_log and not survey.has_gold:
+        return "export"
+    ids = _values(survey, cases.columns.get("case_id", []))
+    if ids and not cases.has_input and _are_known(ids, known_ids()):
+        return "overlay"
+    if cases.has_input or survey.has_gold or request.id_column:
+        return "catalog"
+    if not survey.own_columns:
+        fix = "Check that the file is whole, and has the suffix of its format."
+        raise InputError(f"{survey.file.name} has no readable record", fix)
+    raise InputError(
+        f"{survey.file.name} has neither a time, as an export has, nor a case's input; "
+        f"it has {listing(survey.own_columns)}",
+        "Name its time with  --time COLUMN, or its input with  --set columns.input_text=COLUMN",
+    )
+
+
+def _values(survey: FileSurvey, columns: list[str]) -> list[str]:
+    return [text.strip() for name in columns for text in survey.values(name)]
+
+
+def _are_known(ids: list[str], known: set[str]) -> bool:
+    return 2 * len(known.intersection(ids)) > len(set(ids))

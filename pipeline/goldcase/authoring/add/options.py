@@ -1,0 +1,98 @@
+"""What the user told `add`, and the questions that it may put."""
+
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goldcase.authoring.add.file_survey import PART_KEYS, FileSurvey
+from goldcase.authoring.add.words import WORDS, named
+from goldcase.compile.sources.kinds import KINDS
+from goldcase.core.config.base import SettingError
+from goldcase.core.config.load import validated
+from goldcase.core.config.source import SourceConfig
+from goldcase.core.errors import ConfigError, InputError
+from goldcase.core.globs import portable
+from goldcase.core.names import listing, quote, suggest
+from goldcase.read.files import RawFile, check_readable
+
+_GUESSED_KINDS = ("export", "catalog", "overlay", "judgements", "approvals")
+Ask = Callable[[str, Sequence[str]], int]  # a question and its options; the place of the answer
+
+
+@dataclass(frozen=True)
+class AddOptions:
+    kind: str | None
+    name: str | None
+    id_column: str | None
+    time_column: str | None
+    settings: Mapping[str, Any]
+    ask: Ask | None
+
+    def __post_init__(self) -> None:
+        if self.kind in KINDS and self.kind not in _GUESSED_KINDS:
+            fix = f'Copy it into raw/, and give goldcase.toml a source with  kind = "{self.kind}"'
+            raise ConfigError(f"--kind: `add` cannot describe a source of kind {self.kind}", fix)
+        if self.kind is not None and self.kind not in KINDS:
+            cause = f"--kind: {quote(self.kind)} is not a kind of source"
+            raise ConfigError(cause, suggest(self.kind, _GUESSED_KINDS))
+        if self.name is not None and not (self.name.strip() and self.name.isprintable()):
+            raise ConfigError(f"--name: {quote(self.name)} cannot name a source", "Use a word.")
+        for key in self.settings.keys() & {"kind", "path"}:
+            fix = "Use --kind." if key == "kind" else "Change it in goldcase.toml afterwards."
+            raise ConfigError(f"--set cannot set {key}", fix)
+
+    def file_at(self, path: Path) -> RawFile:
+        """With those of the settings that say how to read it."""
+        if (path / "changes/archive").is_dir():
+            fix = 'Copy it into raw/, and give goldcase.toml a source with  kind = "archive"'
+            raise InputError(f"{path} is an archive, which `add` cannot describe", fix)
+        if path.is_dir():
+            raise InputError(f"{path} is a folder", f"Name the files in it, as in {path}/*.csv")
+        if not path.exists():
+            raise InputError(f"there is no file {path}", "Check its name and folder.")
+        reading = {
+            key: self.settings[key] for key in self.settings.keys() & SourceConfig.model_fields
+        }
+        with blaming_the_options():
+            config = validated(SourceConfig, reading | {"kind": "", "path": "*"})
+        file = RawFile(path, portable(str(path)), self.name or "NAME", config, is_new=True)
+        check_readable(file)
+        return file
+
+    @property
+    def names_a_part(self) -> bool:
+        return not self.settings.keys().isdisjoint(PART_KEYS)
+
+    @property
+    def describes_the_file(self) -> bool:
+        return bool(self.id_column or self.time_column or self.settings)
+
+    @property
+    def columns(self) -> Mapping[str, Any]:
+        columns = self.settings.get("columns")
+        return columns if isinstance(columns, Mapping) else {}
+
+    def one_time(self, survey: FileSurvey, times: Sequence[str]) -> str:
+        times = list(dict.fromkeys([*named(times, WORDS.times), *times]))
+        if len(times) == 1:
+            return times[0]
+        name = survey.file.name
+        if self.ask:
+            options = [f"{time}, such as {quote(survey.samples[time][0], 40)}" for time in times]
+            return times[self.ask(f"Which column of {name} is the time?", options)]
+        raise InputError(
+            f"{name} has {len(times)} columns that could be the time: {listing(times)}",
+            f"Name the one that is meant, as in  --time {shlex.quote(times[0])}",
+        )
+
+
+@contextmanager
+def blaming_the_options() -> Iterator[None]:
+    try:
+        yield
+    except SettingError as error:
+        key = error.key[2:] if error.key[:1] == ("sources",) else error.key
+        raise ConfigError(f"--set {'.'.join(key)}: {error.cause}", error.fix) from None

@@ -1,0 +1,115 @@
+"""raw/ as it will be once the new files are in it. Nothing is copied until all are understood."""
+
+import filecmp
+import glob
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from itertools import count
+from pathlib import Path
+
+from goldcase.authoring.naming import folder_of, slug
+from goldcase.core.config.source import SourceConfig
+from goldcase.core.disk import replacing, sync
+from goldcase.core.errors import ConfigError, InputError
+from goldcase.core.globs import covers, on_disk, portable
+from goldcase.read.files import RawFile, find_files, split_suffix
+
+
+class Placement:
+    def __init__(self, root: Path, sources: Mapping[str, SourceConfig]) -> None:
+        self._root = root
+        self.sources = sources
+        self._copies: dict[str, Path] = {}
+
+    def readers_of(self, place: str) -> list[str]:
+        """The sources that would find a file there."""
+        return [
+            name
+            for name, source in self.sources.items()
+            if any(covers(pattern, place) for pattern in source.path)
+        ]
+
+    def files_of(self, source: str) -> list[RawFile]:
+        config = self.sources[source]
+        there = find_files(self._root, source, config.model_copy(update={"optional": True}))
+        coming = (place for place in self._copies if source in self.readers_of(place))
+        return [*there, *(RawFile(self._copies[place], place, source, config) for place in coming)]
+
+    def is_unclaimed(self, pattern: str) -> bool:
+        """Whether a glob finds no file that a source reads."""
+        found = map(portable, glob.glob(str(on_disk(Path(), pattern)), root_dir=self._root))
+        coming = (place for place in self._copies if covers(pattern, place))
+        return not any(map(self.readers_of, [*found, *coming]))
+
+    def copies_of(self, path: Path) -> list[str]:
+        """Where raw/ has this file: itself, or its bytes under the name that it would be given."""
+        if own := self._name_of(path):
+            return [own]
+        kinds = {folder_of(source.kind) for source in self.sources.values()}
+        places = (
+            self._place(path, folder) for folder in sorted({*kinds, *map(slug, self.sources)})
+        )
+        return [place for place in places if self._holder(place)]
+
+    def usual_place(self, path: Path, kind: str) -> str:
+        return self._name_of(path) or self._place(path, folder_of(kind))
+
+    def namesake(self, path: Path, kind: str) -> str | None:
+        """A file that a source reads, and that has this one's name but other bytes."""
+        first = next(_places(path, folder_of(kind)))
+        is_other = not self._name_of(path) and self.usual_place(path, kind) != first
+        return first if is_other and self.readers_of(first) else None
+
+    def own_place(self, path: Path, kind: str, source: str) -> str:
+        """Where no other source's glob would find the file, unless it is there already."""
+        for place in (self.usual_place(path, kind), self._place(path, slug(source) or kind)):
+            if self._holder(place) or not (readers := self.readers_of(place)):
+                return place
+        raise ConfigError(
+            f"sources.{readers[0]}.path would also find {place}, which is not of that source",
+            "Narrow that path, then add the file again.",
+        )
+
+    def reserve(self, place: str, path: Path) -> None:
+        if not self._holder(place):
+            self._copies[place] = path
+
+    def copy_all(self) -> None:
+        for name, path in self._copies.items():
+            target = on_disk(self._root, name)
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(target) as staged:
+                    shutil.copyfile(path, staged)
+                    sync(staged)
+            except OSError as error:
+                fix = "Make room, or make raw/ writable. goldcase.toml is as it was."
+                raise InputError(f"cannot copy {path} to {name}: {error.strerror}", fix) from None
+
+    def _name_of(self, path: Path) -> str | None:
+        raw = self._root / "raw"
+        for folder, file in ((raw, Path(os.path.abspath(path))), (raw.resolve(), path.resolve())):
+            if file.is_relative_to(folder):
+                return portable(f"raw/{file.relative_to(folder)}")
+        return None
+
+    def _place(self, path: Path, folder: str) -> str:
+        """The first that is free, or that has the same bytes."""
+        return next(
+            place
+            for place in _places(path, folder)
+            if not (other := self._holder(place))
+            or (other.is_file() and filecmp.cmp(other, path, shallow=False))
+        )
+
+    def _holder(self, place: str) -> Path | None:
+        path = on_disk(self._root, place)
+        return self._copies.get(place) or (path if os.path.lexists(path) else None)
+
+
+def _places(path: Path, folder: str) -> Iterator[str]:
+    """The file's own name, then numbered ones, which sort after it and so count as newer."""
+    stem, suffix = split_suffix(portable(path.name).replace("\\", "_"))
+    for number in count(1):
+        yield f"raw/{folder}/{stem}{f'_{number}' if number > 1 else ''}{suffix}"

@@ -1,0 +1,65 @@
+"""The columns that a source reads, with some of their values."""
+
+import json
+from collections.abc import Iterator
+
+import polars as pl
+
+from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.kind_guess import of_annotations
+from goldcase.compile.cases.mapping import canonical_name
+from goldcase.compile.sources.base import Source
+from goldcase.core.names import fold
+from goldcase.core.results import Rows
+from goldcase.read import column_paths
+from goldcase.read.times.parse import read_times
+
+_SAMPLES = 3
+
+
+def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
+    """Each field with its column and some of its values, and the columns that fill no field."""
+    mapped: dict[str, list[str]] = dict(getattr(source, "columns", {}))
+    if source.kind == "export":
+        usual = {"task_id": source.tool.task_id, "created_at": source.tool.created_at}
+        for path, names in usual.items():
+            mapped.setdefault(path, [name for name in (*names, path) if survey.has(name)][:1])
+    elif source.kind == "judgements" and source.tool.labelling_tool:
+        survey = of_annotations(survey)
+        usual = source.tool.judgement_columns
+        mapped = {path: list(filter(survey.has, usual[path]))[:1] for path in usual} | mapped
+    else:
+        for path, names in source.tool.columns.items():
+            mapped.setdefault(path, list(filter(survey.has, names)))
+        taken = {fold(name) for names in mapped.values() for name in names}
+        for name in (name for name in survey.own_columns if fold(name) not in taken):
+            if canonical := canonical_name(name, getattr(source, "own_fields", ())):
+                mapped.setdefault(canonical, [name])
+    rows = [
+        {"field": path, "column": " or ".join(names), "samples": _samples(survey, names)}
+        for path, names in mapped.items()
+        if names
+    ]
+    used = {fold(name) for names in mapped.values() for name in column_paths.columns_in(names)}
+    prose = ["text"] if any("text" in record.context for record in survey.records) else []
+    return rows, [name for name in (*survey.own_columns, *prose) if fold(name) not in used]
+
+
+def zone_note(columns: Rows, zone: str) -> Iterator[str]:
+    """Only if the zone matters: if the samples would be other instants in another."""
+    for row in (row for row in columns if row["field"] in ("created_at", "observed_at")):
+        times = pl.DataFrame({"text": row["samples"]}, {"text": pl.String}).with_row_index("row")
+        here, there = (read_times(times, at).frame["instant"] for at in ("UTC", "Asia/Tokyo"))
+        if here.has_nulls() or not here.equals(there):
+            yield f"Its times have no offset, so they are read as {zone}"
+
+
+def _samples(survey: FileSurvey, names: list[str]) -> list[str]:
+    columns = column_paths.columns_in(names)
+    texts = [
+        text for name in columns for text in survey.values(name)[: 1 if columns != names else None]
+    ]
+    if not texts:
+        whole = (record.values.get(names[0]) for record in survey.records)
+        texts = [json.dumps(value, ensure_ascii=False)[:100] for value in whole if value]
+    return list(dict.fromkeys(texts))[:_SAMPLES]

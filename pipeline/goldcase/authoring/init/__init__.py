@@ -1,0 +1,1 @@
+"""The `init` command and the files that it writes."""

@@ -1,0 +1,1 @@
+"""Write blind label sheets, and import the filled ones."""

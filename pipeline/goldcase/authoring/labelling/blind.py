@@ -1,0 +1,82 @@
+"""A case as a person can read it, without what a ranker or another labeller thought of it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from goldcase.authoring.labelling.workbook import MOST_LINES, lines_of
+from goldcase.compile.cases.case import Case
+from goldcase.compile.cases.statements import Judgement
+from goldcase.core.canonical import verbatim
+from goldcase.core.privacy.keys import words
+
+_GIVE_AWAYS = (
+    *map(words, "score rank ranking match_level gold correct is_target is_match selected".split()),
+    *"得分 分数 排名 置信度 相似度".split(),
+)
+# These hint at a rank only if they hold a number: a position may be a job.
+_GIVE_AWAYS_AS_NUMBERS = tuple(
+    map(words, "position index order prior probability confidence similarity distance".split())
+)
+_FIRST = ("name", "company", "title")
+
+
+def input_of(case: Case, hide: Sequence[str]) -> str:
+    clues = _ordered(_blinded(case.values.get("input_clues", {}), hide))
+    lines = [f"{key}: {_text(value)}" for key, value in clues.items()]
+    return "\n".join(filter(None, [case.values.get("input_text"), *lines]))
+
+
+def candidate_cells(
+    candidates: Mapping[str, dict[str, Any]], hide: Sequence[str]
+) -> dict[str, str]:
+    """In as many columns as it takes, since a row of a sheet can only be so tall."""
+    cells: list[list[str]] = []
+    for ref, candidate in candidates.items():
+        shown = _ordered(_blinded(candidate, ["candidate_ref", "retrieved_at", *hide]))
+        heading = " · ".join(_text(shown.pop(key)) for key in _FIRST if key in shown)
+        entry = "\n    ".join(
+            [f"[{ref}] {heading}", *(f"{k}: {_text(v)}" for k, v in shown.items())]
+        )
+        if not cells or lines_of("\n".join([*cells[-1], entry]), "candidates") > MOST_LINES:
+            cells.append([])
+        cells[-1].append(entry)
+    names = (f"candidates {at}" if at > 1 else "candidates" for at in range(1, len(cells) + 1))
+    return dict(zip(names, map("\n".join, cells), strict=True))
+
+
+def answers_of(judgements: Sequence[Judgement]) -> str:
+    """For an adjudicator: the answers to choose between, but not whose they are."""
+    labels = [one for one in judgements if one.role == "labeller"]
+    current = [one for one in labels if one.standing == "counted"] or labels
+    said = (one.answers | ({"note": one.note} if one.note else {}) for one in current)
+    return "\n".join(sorted(f"• {_text(answers)}" for answers in said))
+
+
+def _blinded(value: Any, hide: Sequence[str]) -> Any:
+    if isinstance(value, list):
+        return [_blinded(item, hide) for item in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {
+        key: _blinded(inner, hide)
+        for key, inner in value.items()
+        if inner is not None
+        and words(key) not in map(words, hide)
+        and not words(key).endswith(_GIVE_AWAYS)
+        and not (isinstance(inner, int | float) and words(key).endswith(_GIVE_AWAYS_AS_NUMBERS))
+    }
+    return {key: inner for key, inner in kept.items() if inner != {}}
+
+
+def _ordered(members: dict[str, Any]) -> dict[str, Any]:
+    return {key: members[key] for key in _FIRST if key in members} | members
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_text(inner)}" for key, inner in value.items())
+    if isinstance(value, list):
+        is_table = len(value) > 1 and isinstance(value[0], dict)
+        items = (f"\n        {_text(item)}" if is_table else _text(item) for item in value)
+        return ("" if is_table else "; ").join(items) or "(none)"
+    return value if isinstance(value, str) else verbatim(value)

@@ -1,1 +1,0 @@
-"""Catalog rows to cases: mapping, overlays, validation, hashes and readiness."""

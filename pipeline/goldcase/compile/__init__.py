@@ -1,0 +1,1 @@
+"""Turn the files in raw/ into a published build. Start reading at `build.py`."""

@@ -1,0 +1,1 @@
+"""Turn catalog rows, overlays, judgements and approvals into the tables of cases."""

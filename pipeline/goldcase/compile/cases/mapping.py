@@ -1,0 +1,155 @@
+"""Map a file's records to case fields, by the source's `columns`, `values` and `defaults`."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from goldcase.compile.cases.rows import CaseRow, merged, nested
+from goldcase.core.cells import as_text, from_cell, missing_kind
+from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.core.json_values import ABSENT, decode, dig
+from goldcase.core.names import fold, is_text
+from goldcase.read.column_paths import routes
+from goldcase.read.files import RawFile
+from goldcase.read.json.paths import follow
+from goldcase.read.reader import HEADING, Record
+from goldcase_schemas.fields import FIELDS, is_field
+
+ROW = "(row)"  # stands for a column of ids, in a file that has none
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Where each field is in the records that have one set of keys."""
+
+    routes: dict[str, list[tuple[str, str]]]
+    unmapped: list[str]
+    context: list[str]  # what is worth keeping of the context that is not mapped
+
+
+class Mapper:
+    def __init__(self, file: RawFile, config: CaseSourceConfig) -> None:
+        self._file, self._config = file, config
+        self._values = {
+            path: {fold(word): value for word, value in mapping.items()}
+            for path, mapping in config.values.items()
+        }
+        self._is_numbered = ROW in config.columns.get("case_id", ())
+        self.plans: dict[tuple[tuple[str, ...], ...], Plan] = {}
+        self.found: set[str] = set()  # the fields whose column led to a value in some row
+
+    def row(self, record: Record) -> CaseRow:
+        row = CaseRow(self._file, record.row)
+        if record.fault:
+            row.rejection = ("malformed_row", record.fault)
+            return row
+        if self._is_numbered:
+            record = replace(record, context=record.context | {ROW: str(record.row)})
+        plan = self.plan(record.values, record.context)
+        cells = record.context | record.values if record.context else record.values
+        for path, options in plan.routes.items():
+            self._fill(
+                row,
+                path,
+                [_cell(cells[at], inner) if inner else cells[at] for at, inner in options],
+            )
+        for path, default in self._config.defaults.items():
+            # A placeholder says "not decided yet", which a default must not decide.
+            if not _is_undecided(row, path):
+                row.fields = merged(nested(path, from_cell(path, default)), row.fields)
+        row.extra = {key: record.values[key] for key in plan.unmapped}
+        row.context = {key: record.context[key] for key in plan.context}
+        if record.title and "case_id" not in plan.routes:
+            row.fields["case_id"] = row.context.pop(HEADING, record.title)
+        case_id = (as_text(row.fields.pop("case_id", "")) or "").strip()
+        if case_id and is_text(case_id):
+            row.case_id = self._config.id_prefix + case_id
+        else:
+            row.rejection = ("missing_id", "its id is blank, or is not text")
+        return row
+
+    def plan(self, keys: Iterable[str], context: Iterable[str] = ()) -> Plan:
+        shape = tuple(keys), tuple(context)
+        if shape not in self.plans:
+            self.plans[shape] = self._new_plan(*shape)
+        return self.plans[shape]
+
+    def _new_plan(self, keys: tuple[str, ...], context: tuple[str, ...]) -> Plan:
+        found = {
+            path: [route for name in names for route in routes(name, keys + context)]
+            for path, names in self._config.columns.items()
+        }
+        for field, names in self._config.tool.columns.items():
+            if options := [at for name in (field, *names) for at in routes(name, keys + context)]:
+                found.setdefault(field, options)
+        taken = {key for options in found.values() for key, inner in options if not inner}
+        for key in sorted(keys, key=lambda key: key != fold(key)):
+            path = canonical_name(key, self._config.own_fields)
+            if key not in taken and path and path not in found:
+                found[path] = [(key, "")]
+                taken.add(key)
+        # Whole objects first, so that a column for one of their keys is laid over them.
+        ordered = dict(sorted(found.items(), key=lambda item: item[0].count(".")))
+        kept = [key for key in context if key not in taken and not key.startswith(f"{HEADING}.")]
+        also = self._config.tool.also_extra
+        return Plan(ordered, [key for key in keys if key not in taken or key in also], kept)
+
+    def _fill(self, row: CaseRow, path: str, cells: list[Any]) -> None:
+        kinds, is_translated = [], path in self._values
+        for cell in cells:
+            if cell is not ABSENT:
+                self.found.add(path)
+            value = self._translated(path, cell) if is_translated else cell
+            if (kind := missing_kind(path, value)) is None:
+                value = from_cell(path, value)
+                if is_translated and isinstance(value, list):
+                    value = [self._translated(path, item) for item in value]
+                value = self._inner_translated(path, value) if self._values else value
+                if "." in path or path in row.fields:
+                    row.fields = merged(row.fields, nested(path, value))
+                else:
+                    row.fields[path] = value
+                return
+            kinds.append(kind)
+        if kind := next((kind for kind in kinds if kind != "absent"), None):
+            row.empty_cells[path] = kind
+
+    def _translated(self, path: str, cell: Any) -> Any:
+        word = str(cell) if isinstance(cell, bool) else as_text(cell)
+        if word is None or path not in self._values:
+            return cell
+        return self._values[path].get(fold(word), cell)
+
+    def _inner_translated(self, path: str, value: Any) -> Any:
+        """Apply `values` to the keys of an object that came whole."""
+        if not isinstance(value, dict):
+            return value
+        return {key: self._translated(f"{path}.{key}", inner) for key, inner in value.items()}
+
+
+def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
+    for name in own_fields:
+        if fold(key) in (name, name.replace("labell", "label")):  # as Americans spell it
+            return name
+    if fold(key) in FIELDS:
+        return fold(key)
+    parent, dot, inner = key.strip().partition(".")
+    name = fold(parent) + dot + inner
+    return name if is_field(name) else None
+
+
+def _cell(value: Any, inner: str) -> Any:
+    if isinstance(value, str):
+        try:
+            value = decode(value)
+        except ValueError:
+            return ABSENT
+    if (found := dig(value, inner)) is ABSENT:
+        with suppress(ValueError):  # the path may name an attribute, or go on inside JSON text
+            return ABSENT if (found := follow(value, inner, decode)) is None else found
+    return found
+
+
+def _is_undecided(row: CaseRow, path: str) -> bool:
+    return "placeholder" in (row.empty_cells.get(path), row.empty_cells.get(path.partition(".")[0]))

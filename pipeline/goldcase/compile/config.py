@@ -1,0 +1,118 @@
+"""Load goldcase.toml, and check the names that its tables give to each other."""
+
+import hashlib
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import field_validator
+
+from goldcase.compile.sources.base import Source
+from goldcase.compile.sources.kinds import KINDS
+from goldcase.core.config.base import ConfigTable, SettingError
+from goldcase.core.config.load import CONFIG_FILE, line_of, read_config, validated
+from goldcase.core.config.privacy import PrivacyConfig
+from goldcase.core.config.scoring import GateConfig, ScorerConfig, ScoringConfig
+from goldcase.core.config.source import SourceConfig
+from goldcase.core.config.tables import (
+    GoldConfig,
+    HistoryConfig,
+    LaneConfig,
+    NightlyConfig,
+    SplitConfig,
+    WindowConfig,
+)
+from goldcase.core.errors import ConfigError
+from goldcase.core.names import fold, quote, suggest
+from goldcase_schemas.lanes import LANES, UNASSIGNED, Lane
+
+
+class ConfigFile(ConfigTable):
+    window: WindowConfig
+    sources: dict[str, dict[str, Any]] = {}
+    nightly: NightlyConfig = NightlyConfig.model_construct()
+    gold: GoldConfig = GoldConfig.model_construct()
+    lanes: dict[str, LaneConfig] = {}
+    scorers: dict[str, ScorerConfig] = {}
+    scoring: ScoringConfig = ScoringConfig.model_construct()
+    gates: list[GateConfig] = []
+    privacy: PrivacyConfig = PrivacyConfig.model_construct()
+    split: SplitConfig = SplitConfig.model_construct(holdout=0)  # none, until the table is there
+    history: HistoryConfig = HistoryConfig.model_construct()
+
+    @field_validator("lanes")
+    @classmethod
+    def _new_names(cls, lanes: dict[str, LaneConfig]) -> dict[str, LaneConfig]:
+        for name in lanes:
+            if fold(name) in (*LANES, UNASSIGNED.name):
+                raise SettingError((name,), "this lane is built in", "Give yours another name.")
+        return lanes
+
+
+@dataclass(frozen=True)
+class Config:
+    window: WindowConfig
+    sources: dict[str, Source]
+    nightly: NightlyConfig
+    gold: GoldConfig
+    lanes: dict[str, Lane]
+    scorers: dict[str, ScorerConfig]
+    scoring: ScoringConfig
+    gates: list[GateConfig]
+    privacy: PrivacyConfig
+    split: SplitConfig
+    history: HistoryConfig
+    sha256: str  # of the settings that shape a build's tables
+    text: str
+
+
+def load_config(root: Path) -> Config:
+    return parse_config(read_config(root / CONFIG_FILE))
+
+
+def parse_config(text: str) -> Config:
+    try:
+        file = validated(ConfigFile, tomllib.loads(text))
+        sources = {name: parse_source(name, table) for name, table in file.sources.items()}
+        lanes = LANES | {name: lane.lane(name) for name, lane in file.lanes.items()}
+        for name, scorer in file.scorers.items():
+            scorer.check_names(("scorers", name), lanes)
+        for number, gate in enumerate(file.gates, 1):
+            gate.check_names(("gates", str(number)), lanes, sources)
+        file.privacy.check_names(sources)
+    except tomllib.TOMLDecodeError as error:
+        fix = 'Text needs "straight quotes", and each key may be set once.'
+        raise ConfigError(f"{CONFIG_FILE} is not valid TOML: {error}", fix) from None
+    except SettingError as error:
+        line = line_of(error.key, text)
+        place = f"{CONFIG_FILE}:{line}" if line else CONFIG_FILE
+        raise ConfigError(f"{place}: {'.'.join(error.key)}: {error.cause}", error.fix) from None
+    as_written = (file.scorers, file.scoring, file.gates, file.privacy, file.split, file.history)
+    digest = _digest(file, sources)
+    return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest, text)
+
+
+def parse_source(name: str, table: dict[str, Any]) -> Source:
+    kind = table.get("kind", "")
+    if not isinstance(kind, str) or kind not in KINDS:
+        cause = f"{quote(kind)} is not a kind of source" if kind else "required, but not set"
+        raise SettingError(("sources", name, "kind"), cause, suggest(str(kind), KINDS))
+    return validated(KINDS[kind], table, "sources", name)
+
+
+def _digest(file: ConfigFile, sources: Mapping[str, SourceConfig]) -> str:
+    # The end is left out because a build records the window that it resolved to.
+    settings = file.model_dump(
+        include={"window", "gold", "lanes", "privacy"}, exclude_defaults=True
+    )
+    if file.split.holdout:
+        settings["holdout"] = file.split.holdout
+    settings["window"].pop("end", None)
+    settings["sources"] = [
+        (name, source.model_dump(exclude={"nightly", "draft"}, exclude_defaults=True))
+        for name, source in sources.items()
+    ]
+    return hashlib.sha256(json.dumps(settings, default=str).encode()).hexdigest()

@@ -1,0 +1,139 @@
+"""Decide between the rows of one source that share an id."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from goldcase.compile.population.timed_source import TimedSource
+from goldcase.core.errors import InputError
+from goldcase.read.timed_parts import ID_HASH, value_column
+
+# Nightly exports repeat nearly every id, so repeats are compared a share at a time.
+_ROWS_AT_ONCE = 1_000_000
+
+# A row without a time says nothing about the others with its id.
+_COMPARABLE = pl.col("task_id").is_not_null() & pl.col("created_at").is_not_null()
+
+
+@dataclass(frozen=True)
+class JudgedPart:
+    file: int  # its file's place in the source; the newest is highest
+    records: pl.LazyFrame
+    id_hashes: Callable[[], pl.Series] | None  # None if its file has no ids
+
+
+def find_duplicates(parts: Sequence[JudgedPart]) -> dict[int, pl.DataFrame]:
+    """By part: the rows set aside, each with its reason and the file and row that caused it."""
+    named = {index: part for index, part in enumerate(parts) if part.id_hashes}
+    if not named:
+        return {}
+    hashes = pl.concat(part.id_hashes() for part in parts if part.id_hashes).sort()
+    repeats = hashes.filter(hashes == hashes.shift())
+    if repeats.is_empty():
+        return {}
+    shares = -(-repeats.len() // _ROWS_AT_ONCE)
+    verdicts = pl.concat(
+        _verdicts(pl.concat(_rows_with(ids, index, part) for index, part in named.items()))
+        for share in range(shares)
+        for ids in [repeats.filter(repeats % shares == share).unique()]
+    )
+    by_part = verdicts.sort("part", "row").partition_by("part", as_dict=True, include_key=False)
+    return {part: frame for (part,), frame in by_part.items()}
+
+
+def _rows_with(hashes: pl.Series, index: int, part: JudgedPart) -> pl.DataFrame:
+    # Null and empty are one value here, or the same row as CSV and as JSON would differ.
+    values = pl.col(f"^{value_column('')}(?s:.*)$").fill_null("")
+    return (
+        part.records.filter(_COMPARABLE, ID_HASH.is_in(hashes.implode()))
+        .select(
+            "task_id",
+            "row",
+            part=pl.lit(index, pl.Int32),
+            file=pl.lit(part.file, pl.Int32),
+            values=pl.struct("created_at", values).hash(),
+            eligible=pl.col("reason").is_null(),
+        )
+        .collect()
+    )
+
+
+def _verdicts(rows: pl.DataFrame) -> pl.DataFrame:
+    file, row, values, eligible = (pl.col(name) for name in ("file", "row", "values", "eligible"))
+    rows = rows.with_columns(id=pl.col("task_id").cast(pl.Categorical).to_physical())
+    in_file = ("id", "file")
+    rows = rows.with_columns(
+        conflict=values.min().over(in_file) != values.max().over(in_file),
+        first_row=row.min().over(in_file),
+        last_row=row.max().over(in_file),
+    )
+    newest = rows.filter(file == file.max().over("id")).unique("id", keep="first")
+    rows = rows.filter(eligible).join(newest, on="id", suffix="_newest")
+    rows = rows.with_columns(
+        superseded=pl.col("conflict_newest") | (values != pl.col("values_newest"))
+    )
+    standing = rows.filter(~pl.col("conflict"), ~pl.col("superseded"))
+    accepted = standing.sort("file", "row", descending=[True, False]).unique("id", keep="first")
+    copies = standing.join(accepted.select("id", "file", "row"), on="id", suffix="_accepted")
+    twin = pl.when(row == pl.col("first_row")).then("last_row").otherwise("first_row")
+    return pl.concat(
+        [
+            _verdict(rows.filter("conflict"), "conflicting_duplicate", file, twin),
+            _verdict(
+                rows.filter(~pl.col("conflict"), "superseded"),
+                "superseded",
+                pl.col("file_newest"),
+                pl.col("row_newest"),
+            ),
+            _verdict(
+                copies.filter((file != pl.col("file_accepted")) | (row != pl.col("row_accepted"))),
+                "duplicate",
+                pl.col("file_accepted"),
+                pl.col("row_accepted"),
+            ),
+        ]
+    )
+
+
+_DETAILS = {
+    "conflicting_duplicate": "its id is used with other values in this file; see ",
+    "superseded": "a newer file has other values for its id; see ",
+    "duplicate": "the same id, time and kept columns as the accepted row, ",
+}
+
+
+def _verdict(rows: pl.DataFrame, reason: str, file: pl.Expr, row: pl.Expr) -> pl.DataFrame:
+    verdict = pl.lit(reason, pl.Enum(list(_DETAILS)))
+    return rows.select("part", "row", verdict=verdict, other_file=file, other_row=row)
+
+
+def with_duplicates(
+    records: pl.LazyFrame, verdicts: pl.DataFrame, files: list[str]
+) -> pl.LazyFrame:
+    verdict = pl.col("verdict").cast(pl.String)
+    other_file = pl.col("other_file").replace_strict(dict(enumerate(files)), default=None)
+    detail = pl.format("{}{}:{}", verdict.replace(_DETAILS), other_file, "other_row")
+    return (
+        records.join(verdicts.lazy(), on="row", how="left", maintain_order="left")
+        .with_columns(reason=pl.coalesce("reason", verdict), detail=pl.coalesce("detail", detail))
+        .drop("verdict", "other_file", "other_row")
+    )
+
+
+def refuse_overlap_without_ids(source: TimedSource) -> None:
+    """Rows without ids cannot be matched across files, so shared time would count twice."""
+    spans = sorted(
+        ((times.first, times.last), file.raw.name, file.parsed.has_ids)
+        for file in source.files
+        if (times := file.parsed.times)
+    )
+    for at, ((_, end), name, has_ids) in enumerate(spans):
+        for (start, _), other, other_has_ids in spans[at + 1 :]:
+            if start <= end and not (has_ids and other_has_ids):
+                raise InputError(
+                    f"{name} and {other} overlap in time, "
+                    "and without ids their rows would count twice",
+                    f"Set  sources.{source.name}.columns.task_id  to a column or to a template "
+                    'such as "{host}/{time}", or keep one of the files',
+                )

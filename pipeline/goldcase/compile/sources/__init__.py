@@ -1,0 +1,1 @@
+"""Read each kind of source that goldcase.toml can declare."""

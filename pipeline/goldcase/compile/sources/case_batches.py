@@ -1,0 +1,72 @@
+"""Map a batch of a file's records, and note what only the whole file can settle."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from goldcase.compile.cases.catalogs import Result
+from goldcase.compile.cases.instants import read_instants
+from goldcase.compile.cases.mapping import Mapper
+from goldcase.compile.cases.rows import CaseRow
+from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.read.files import RawFile
+from goldcase.read.reader import HEADING, ROUNDED_ID, Record
+from goldcase.read.times.parse import Evidence
+from goldcase.read.times.spellings import DateOrder
+
+_IS_ROUNDED = re.compile(ROUNDED_ID).match
+
+
+@dataclass(frozen=True)
+class BatchSummary:
+    first_row: int
+    first_fault: str | None  # of that row
+    has_ids: bool
+    fields: set[str]  # those that have a column
+    found: set[str]  # those whose column, with any path into it, led somewhere
+    unmapped: list[str]
+    headings: set[str | None]
+    rounded_ids: list[int]  # their rows
+    gold_keys: dict[str, int]  # of `expected`, each with its first row
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class BatchReader(Generic[Result]):
+    """It goes by guesses about the file. If the surveys prove one wrong, it is read again."""
+
+    file: RawFile
+    config: CaseSourceConfig
+    zone: str
+    work: Callable[[list[CaseRow]], Result]
+    order: DateOrder = "day_first"
+    keeps_headings: bool = True
+
+    def __call__(self, records: Iterable[Record]) -> tuple[BatchSummary, Result]:
+        mapper = Mapper(self.file, self.config)
+        rows = list(map(mapper.row, records))
+        prefix, plans = self.config.id_prefix, mapper.plans.values()
+        survey = BatchSummary(
+            rows[0].row,
+            rows[0].rejection and rows[0].rejection[1],
+            any(row.case_id for row in rows),
+            {path for plan in plans for path, at in plan.routes.items() if at},
+            mapper.found,
+            [key for plan in plans for key in plan.unmapped],
+            {row.context.get(HEADING) for row in rows if not row.rejection},
+            [row.row for row in rows if _IS_ROUNDED(row.case_id.removeprefix(prefix))],
+            _gold_keys(rows),
+            read_instants(rows, self.file, self.zone, self.order),
+        )
+        for row in () if self.keeps_headings else rows:
+            row.context.pop(HEADING, None)
+        return survey, self.work(rows)
+
+
+def _gold_keys(rows: Sequence[CaseRow]) -> dict[str, int]:
+    keys: dict[str, int] = {}
+    for row in rows:
+        if isinstance(gold := row.fields.get("expected"), dict):
+            keys |= dict.fromkeys(sorted(gold.keys() - keys.keys()), row.row)
+    return keys

@@ -1,0 +1,39 @@
+"""Approvals: an owner's word for one input of one case a record."""
+
+from collections.abc import Collection, Sequence
+from typing import ClassVar, Literal
+
+from goldcase.compile.context import Context
+from goldcase.compile.sources.base import LoadedSources, Source
+from goldcase.compile.sources.case_files import read_case_files
+from goldcase.compile.sources.labelling_tools.reading import read_exports
+from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.read.files import RawFile
+from goldcase_schemas.fields import APPROVAL_FIELDS, EXCLUDE, JUDGEMENT_FIELDS
+
+
+class OverlaySource(Source, CaseSourceConfig):
+    kind: Literal["overlay"]
+    own_fields: ClassVar[Collection[str]] = (EXCLUDE.name,)
+    # Setting fields is all that it is for, so any other column is a correction that did nothing.
+    expects_only_fields: ClassVar[bool] = True
+
+    def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
+        return LoadedSources(overlays=read_case_files(files, self, context))
+
+
+class JudgementSource(Source, CaseSourceConfig):
+    kind: Literal["judgements"]
+    own_fields: ClassVar[Collection[str]] = JUDGEMENT_FIELDS
+
+    def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
+        read = read_exports if self.tool.labelling_tool else read_case_files
+        return LoadedSources(judgements=read(files, self, context))
+
+
+class ApprovalSource(Source, CaseSourceConfig):
+    kind: Literal["approvals"]
+    own_fields: ClassVar[Collection[str]] = APPROVAL_FIELDS
+
+    def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
+        return LoadedSources(approvals=read_case_files(files, self, context))

@@ -1,0 +1,1 @@
+"""Read the exports of Label Studio and Argilla as judgements."""

@@ -1,1 +1,0 @@
-"""goldcase.toml as typed, frozen models."""

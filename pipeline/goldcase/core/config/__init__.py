@@ -1,0 +1,1 @@
+"""The tables of goldcase.toml, as frozen pydantic models."""

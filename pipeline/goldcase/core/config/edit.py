@@ -1,0 +1,106 @@
+"""Change goldcase.toml, keeping its comments, its line ends and its encoding."""
+
+import codecs
+import json
+import shutil
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable
+
+from goldcase.core.config.load import CONFIG_FILE, read_config
+from goldcase.core.disk import holding, replacing, sync
+from goldcase.core.errors import ConfigError
+
+_WIDEST_INLINE = 80
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+class ConfigText:
+    def __init__(self, text: str, path: Path | None = None) -> None:
+        self.text, self._saved, self._path = text, text, path
+
+    def save(self) -> None:
+        if self._path and self.text != self._saved:
+            _replace(self._path, self.text)
+            self._saved = self.text
+
+    def settings_of(self, source: str) -> dict[str, Any]:
+        """As JSON has them."""
+        table = tomllib.loads(self.text)["sources"][source]
+        return dict(json.loads(json.dumps(table, default=str)))
+
+    def append_source(self, name: str, settings: Mapping[str, Any]) -> None:
+        document = tomlkit.parse(self.text)
+        if isinstance(sources := document.get("sources"), InlineTable):
+            sources[name] = _inline(settings)
+            self.text = document.as_string()
+            return
+        table = tomlkit.table()
+        for key, value in settings.items():
+            short = _inline(value)
+            is_long = isinstance(value, dict) and len(short.as_string()) > _WIDEST_INLINE
+            table[key] = {at: _inline(inner) for at, inner in value.items()} if is_long else short
+        # At the very end, where it cannot come between a comment and what that is about.
+        addition = "\n" * (2 - self.text.endswith("\n")) + tomlkit.dumps({"sources": {name: table}})
+        self.text += addition.replace("\n", "\r\n") if "\r\n" in self.text else addition
+
+    def set_encoding(self, source: str, encoding: str) -> None:
+        document: Any = tomlkit.parse(self.text)
+        document["sources"][source]["encoding"] = encoding
+        text = document.as_string()
+        # tomlkit ends a new line with a bare line feed.
+        self.text = text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else text
+
+    def extend_path(self, source: str, path: str) -> None:
+        document: Any = tomlkit.parse(self.text)
+        table = document["sources"][source]
+        if isinstance(table["path"], str):
+            table["path"] = [str(table["path"]), path]
+        else:
+            table["path"].append(path)
+        self.text = document.as_string()
+
+    def set_window(self, settings: Mapping[str, Any]) -> None:
+        document: Any = tomlkit.parse(self.text)
+        document["window"].update(settings)
+        self.text = document.as_string()
+
+
+@contextmanager
+def editing(root: Path) -> Iterator[ConfigText]:
+    """The file is replaced whole, when the caller saves it or ends well."""
+    path = (root / CONFIG_FILE).resolve()
+    with holding(root):
+        config = ConfigText(read_config(path), path)
+        yield config
+        config.save()
+
+
+def _replace(path: Path, text: str) -> None:
+    try:
+        mark = next(filter(path.read_bytes().startswith, _MARKS), b"")
+        with replacing(path) as staged:
+            staged.write_bytes(mark + text.encode(_MARKS.get(mark, "utf-8")))
+            shutil.copymode(path, staged)
+            sync(staged)
+    except OSError as error:
+        fix = "Make it and its folder writable, see that the disk has room, and run this again."
+        raise ConfigError(f"cannot write {CONFIG_FILE}: {error.strerror}", fix) from None
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        return tomlkit.item(value)
+    members = (
+        f"{tomlkit.key(key).as_string()} = {_inline(at).as_string()}" for key, at in value.items()
+    )
+    return tomlkit.value(f"{{ {', '.join(members)} }}")

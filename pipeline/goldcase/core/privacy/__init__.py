@@ -1,0 +1,1 @@
+"""Find and mask personal data and secrets in text, JSON values and columns."""

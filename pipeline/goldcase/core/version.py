@@ -1,0 +1,45 @@
+__version__ = "0.7.0"
+
+
+import hashlib
+import os
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+__version__ = "0.7.0"
+
+
+_OWN = ("goldcase", "goldcase_schemas")
+_LIBRARIES = (
+    "duckdb fastexcel htpy markdown_it_py orjson pandera phonenumbers polars pyarrow pydantic "
+    "pyyaml rfc8785 tlds tzdata".split()
+)
+
+
+@cache
+def code_version() -> str:
+    """By content, since a checkout changes without a release and a worker has other paths."""
+    digest = hashlib.sha256(repr((sys.version_info[:2], _library_releases())).encode())
+    for package in _OWN:
+        spec = find_spec(package)
+        assert spec
+        assert spec.origin
+        for folder, inner, files in os.walk(Path(spec.origin).parent):
+            inner[:] = sorted(name for name in inner if not name.startswith(("_", ".")))
+            for name in sorted(name for name in files if not name.startswith(".")):
+                with open(os.path.join(folder, name), "rb") as stream:
+                    digest.update(stream.read())
+    return digest.hexdigest()
+
+
+def _library_releases() -> list[str]:
+    """From the names of their folders: importlib.metadata would take a tenth of a second."""
+    folders = (
+        folder for folder in sys.path if os.path.isdir(folder) and os.access(folder, os.R_OK)
+    )
+    names = {name.lower() for folder in folders for name in os.listdir(folder)}
+    return sorted(
+        name for name in names if name.endswith(".dist-info") and name.split("-")[0] in _LIBRARIES
+    )

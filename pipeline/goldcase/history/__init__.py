@@ -1,1 +1,0 @@
-"""The builds that are kept: naming them, comparing them, and letting them go."""

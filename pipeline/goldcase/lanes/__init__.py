@@ -1,0 +1,1 @@
+"""One module for each lane, with all that is particular to it."""

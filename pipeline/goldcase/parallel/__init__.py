@@ -1,1 +1,0 @@
-"""Run work side by side: on threads, in processes or on a cluster."""

@@ -1,1 +1,0 @@
-"""Timed records to a population: the window, duplicates, bundles and the ledger."""

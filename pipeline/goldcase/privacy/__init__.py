@@ -1,1 +1,0 @@
-"""Find personal data and secrets, and keep them out of whatever goldcase writes."""

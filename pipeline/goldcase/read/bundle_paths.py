@@ -1,0 +1,63 @@
+"""Where a bundle's name leads. It is quick to import, and quick for each of a million names."""
+
+import errno
+import glob
+import os
+import re
+import stat
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from goldcase.core.file_hashes import is_fresh, stamp_of
+from goldcase.core.globs import local, portable
+from goldcase.core.privacy.masks import TAG, tagged_mask
+
+_OUTSIDE = 0
+
+
+class BundlePaths:
+    def __init__(self, root: Path, pseudonym_key: str) -> None:
+        self._root, self._tagged = root, partial(tagged_mask, pseudonym_key)
+        self._by_masked_name: dict[tuple[str, ...], dict[str, str]] = {}
+        self._folders: dict[str, str] = {}
+        # raw/ itself may be a link to a bigger disk.
+        self._homes = tuple(
+            os.path.join(os.path.realpath(home), "") for home in (root, root / "raw")
+        )
+
+    def locate(self, name: str) -> tuple[str, os.stat_result] | None:
+        """Its real path and status, or None if that is outside the workspace. Raises OSError."""
+        if "\0" in name:
+            raise FileNotFoundError(errno.ENOENT, "")
+        folder, slash, last = local(self._unmasked(name) if "[" in name else name).rpartition("/")
+        if (real := self._folders.get(folder + slash)) is None:
+            real = os.path.join(os.path.realpath(self._root / (folder + slash)), "")
+            self._folders[folder + slash] = real
+        path = real + last
+        is_plain = last not in ("", ".", "..") and path.startswith(self._homes)
+        if is_plain and not stat.S_ISLNK((status := os.lstat(path)).st_mode):
+            return path, status
+        path = os.path.realpath(path)
+        return (path, os.stat(path)) if path.startswith(self._homes) else None
+
+    def stamp(self, name: str, now_ns: int) -> int | None:
+        """It changes whenever the bundle's status or hash could. None if that cannot be told."""
+        try:
+            place = self.locate(name)
+        except OSError as error:
+            return error.errno
+        if place is None:
+            return _OUTSIDE
+        return None if is_fresh(place[1], now_ns) else stamp_of(place[1])
+
+    def _unmasked(self, name: str) -> str:
+        """A build has a pseudonym in place of any personal data in a file's name."""
+        texts, kinds = (pieces := TAG.split(name))[::2], pieces[1::2]
+        if kinds and (shape := tuple(pieces)) not in self._by_masked_name:
+            self._by_masked_name[shape] = names = {}
+            for found in glob.iglob("*".join(map(glob.escape, texts)), root_dir=self._root):
+                if match := re.fullmatch("(.+)".join(map(re.escape, texts)), portable(found)):
+                    tags = map(self._tagged, kinds, match.groups())
+                    names["".join(chain(*zip_longest(texts, tags, fillvalue="")))] = match[0]
+        return self._by_masked_name[shape].get(name, name) if kinds else name

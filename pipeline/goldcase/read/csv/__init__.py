@@ -1,0 +1,1 @@
+"""Read CSV, TSV and other delimited text."""

@@ -1,0 +1,1 @@
+"""Read JSON Lines and JSON documents."""

@@ -1,0 +1,120 @@
+"""Work out where a JSON or YAML document has its records."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Generic, TypeVar
+
+from goldcase.core.errors import InputError
+from goldcase.core.names import listing, quote
+from goldcase.read.reader import Reader
+
+Value = TypeVar("Value")
+
+KEY = "(key)"  # the column that a record gets from the key that it is under
+EACH, EVERY_KEY = "[]", "*"
+EXPLORED_ITEMS = 5
+
+# A collector writes these to the same file as its spans.
+_OTHER_SIGNALS = ["resourceLogs", "resource_logs", "resourceMetrics", "resource_metrics"]
+_EXPLORED_DEPTH = 5
+_EXPLORED_PATHS = 30
+
+
+def opening_keys(steps: list[list[str]]) -> list[str]:
+    """Return the top-level keys that show a document to be laid out for a preset's steps."""
+    return [*steps[0], *(_OTHER_SIGNALS if leads_to_spans(steps) else [])] if steps else []
+
+
+def leads_to_spans(steps: list[list[str]]) -> bool:
+    return "spans" in steps[-1]
+
+
+class Tree(ABC, Generic[Value]):
+    """How to look into one format's values."""
+
+    @abstractmethod
+    def opening(self, value: Value) -> str:
+        """How the value begins as JSON, without white space: `{`, `[{`, `[]` and so on."""
+
+    @abstractmethod
+    def pairs(self, value: Value) -> Iterable[tuple[str, Value]]:
+        """An object's members, with any that repeat a key."""
+
+    @abstractmethod
+    def items(self, value: Value) -> Iterable[Value]: ...
+
+    @abstractmethod
+    def text(self, value: Value) -> str:
+        """Return the value as JSON."""
+
+    def is_object(self, value: Value) -> bool:
+        return self.opening(value).startswith("{")
+
+    def is_list(self, value: Value) -> bool:
+        return self.opening(value).startswith("[")
+
+    def members(self, value: Value) -> dict[str, Value]:
+        return dict(self.pairs(value)) if self.is_object(value) else {}
+
+    def each(self, value: Value) -> Iterable[Value]:
+        """Return a list's items, or else the value alone."""
+        return self.items(value) if self.is_list(value) else [value]
+
+    def flattened(self, values: Sequence[Value]) -> list[Value]:
+        return [item for value in values for item in self.each(value)]
+
+    def is_laid_out_for(self, steps: list[list[str]], values: Iterable[Value]) -> bool:
+        """Return whether the first top-level values have a preset's way to the records."""
+        keys = opening_keys(steps)
+        tops = islice((top for value in values for top in self.each(value)), EXPLORED_ITEMS)
+        return bool(keys) and any(
+            key in keys for top in tops if self.is_object(top) for key, _ in self.pairs(top)
+        )
+
+    def evident_path(self, reader: Reader, value: Value) -> str:
+        """Return the path of the only list of objects in a wrapper, or nothing for a record."""
+        members = self.members(value)
+        if reader.has_key_column(members):
+            return ""
+        lists = [key for key, inner in members.items() if self.opening(inner) == "[{"]
+        lists = lists or [key for key, inner in members.items() if self.opening(inner) == "[]"]
+        if len(lists) > 1:
+            file = reader.file
+            cause = f"{file.name} has several lists that could be its records: {listing(lists)}"
+            raise InputError(cause, file.setting("records", quote(f"{lists[0]}[]")))
+        return f"{lists[0]}[]" if lists else ""
+
+    def paths(self, values: Sequence[Value]) -> list[str]:
+        """Where a document has objects in a list or under keys, the shallowest first."""
+        found: list[str] = []
+        level = {"": list(values[:EXPLORED_ITEMS])}
+        for _ in range(_EXPLORED_DEPTH):
+            deeper: dict[str, list[Value]] = {}
+            for path, value in ((at, value) for at, values in level.items() for value in values):
+                for inner_path, inner in self._inside(path, value, found):
+                    deeper.setdefault(inner_path, []).append(inner)
+            level = {path: values[:EXPLORED_ITEMS] for path, values in deeper.items()}
+        return list(dict.fromkeys(found))[:_EXPLORED_PATHS]
+
+    def _inside(self, path: str, value: Value, found: list[str]) -> Iterator[tuple[str, Value]]:
+        objects = [value]
+        if self.opening(value) == "[{":
+            path += EACH
+            found.append(path)
+            objects = list(islice(self.items(value), EXPLORED_ITEMS))
+        elif self._is_keyed(value):
+            found.append(f"{path}.{EVERY_KEY}".removeprefix("."))
+        for key, inner in (pair for item in objects for pair in self.members(item).items()):
+            if (
+                key.isprintable()
+                and re.fullmatch(r"[^.\[\]*]+", key)
+                and self.opening(inner)[:1] in ("[", "{")
+            ):
+                yield f"{path}.{key}".removeprefix("."), inner
+
+    def _is_keyed(self, value: Value) -> bool:
+        """Whether its members look like records: objects that have a key in common."""
+        first = list(self.members(value).values())[:EXPLORED_ITEMS]
+        return len(first) > 1 and bool(set.intersection(*(set(self.members(at)) for at in first)))

@@ -1,0 +1,1 @@
+"""Read records from Markdown tables, headings and lists."""

@@ -1,0 +1,1 @@
+"""Parse text into instants."""

@@ -1,0 +1,1 @@
+"""Read one sheet of an Excel workbook."""

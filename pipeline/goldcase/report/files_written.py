@@ -1,0 +1,60 @@
+"""The page of `export`."""
+
+from collections.abc import Iterator
+
+from goldcase.core.names import counted, listing, quote
+from goldcase.core.results import Added, Exported, Row
+from goldcase.report.layout import Element, Heading, Table, table_of
+
+_SAMPLE_WIDTH = 28
+_SHOWN_SETTINGS = ("preset", "sheet", "records")
+_SIGNS = {"traces": {"pool", "used"}, "events": {"kind", "scope"}}
+
+
+def added_page(result: Added) -> Iterator[Element]:
+    for row in result.sources:
+        if row["action"] == "unchanged":
+            yield Heading(f"Source {row['source']} reads {row['file']} already")
+        else:
+            yield from _found(row)
+
+
+def _found(row: Row) -> Iterator[Element]:
+    settings, is_export = row["settings"], row["kind"] == "export"
+    done = "New" if row["action"] == "added" else "Another file for the"
+    yield Heading(f"{done} {row['kind']} {row['source']}: {row['file']}")
+    how = (f"{key} {quote(settings[key])}" for key in _SHOWN_SETTINGS if key in settings)
+    yield ", ".join([row["format"], *how, counted(row["records"], "record")])
+    yield Table(
+        ("field", "column", "such as"),
+        [
+            (
+                at["field"],
+                at["column"],
+                ", ".join(quote(text, _SAMPLE_WIDTH) for text in at["samples"]),
+            )
+            for at in row["columns"]
+        ],
+    )
+    lines = [
+        f"In {field}, " + ", ".join(f"{quote(word)} is {value}" for word, value in words.items())
+        for field, words in settings.get("values", {}).items()
+    ]
+    lines += [
+        f"By default, {key} is {quote(at)}" for key, at in settings.get("defaults", {}).items()
+    ]
+    if row["unused"]:
+        fate = "Left in raw/, unless keep_columns names them" if is_export else "Kept in extra"
+        fate = "Not read" if row["kind"] in ("judgements", "approvals") else fate
+        lines.append(f"{fate}: {listing(row['unused'], most=8)}")
+    for kind, signs in _SIGNS.items():
+        if is_export and "preset" not in settings and signs.issubset(row["unused"]):
+            lines.append(f'If it is a log of {kind}, set  kind = "{kind}"  in goldcase.toml')
+    yield [*lines, *row["notes"]]
+
+
+def exported_page(result: Exported) -> Iterator[Element]:
+    yield f"Exported {counted(result.cases, 'case')} of build {result.build_id} as {result.format}"
+    yield from (Heading(f"In {result.out}"), result.files, Heading("Lanes"))
+    columns = (name for name in result.lanes[0] if any(row[name] for row in result.lanes))
+    yield table_of(result.lanes, *columns)

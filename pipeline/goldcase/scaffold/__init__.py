@@ -1,1 +1,0 @@
-"""The files that `goldcase init` writes."""

@@ -1,0 +1,128 @@
+"""Turn each case's replies into its row of `scores`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from goldcase.core.data_formats import compact_json
+from goldcase.core.results import Rows
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.lanes.base import Values
+from goldcase.scoring.lanes.markers import MARKERS
+from goldcase.scoring.selection import ReadyCase
+from goldcase_schemas.metrics import METRICS, OVERALL, STABILITY
+from goldcase_schemas.predictions import PREDICTIONS, Prediction
+
+_OF_THE_CASE = (
+    "lane case_id lane_like source provenance status split family_id input_sha256 case_sha256"
+).split()
+# These describe a call and not its outcome, so a deterministic scorer's may vary.
+_MEASUREMENTS = ("attempts", "cost", "latency_ms")
+
+
+def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
+    rows = []
+    reported: dict[str, set[str]] = defaultdict(set)
+    for case, replies in asked:
+        model = PREDICTIONS[case.lane_like]
+        predictions = [
+            None if reply.error else model.model_validate(reply.prediction) for reply in replies
+        ]
+        reported[case.lane].update(*(made.reported() for made in predictions if made))
+        rows.append(_marked(case, predictions) | _recorded(replies))
+    for row in rows:
+        # A scorer that never says how sure it is would otherwise abstain perfectly.
+        for name in row["metrics"]:
+            if METRICS[row["lane_like"]][name].needs not in (None, *reported[row["lane"]]):
+                row["metrics"][name] = None
+        row["verdict"] = _verdict(row)
+    return rows
+
+
+def missed(row: dict[str, Any]) -> list[str] | None:
+    """The deciding metrics that a case did not get right. None if it has none at all."""
+    metrics = METRICS[row["lane_like"]]
+    at_best = {
+        name: value == (0 if metrics[name].lower_is_better else 1)
+        for name, value in row["metrics"].items()
+        if metrics[name].decides and value is not None
+    }
+    names = [name for name, is_best in at_best.items() if not is_best]
+    return ([name for name in names if name != OVERALL] or names) if at_best else None
+
+
+def _marked(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
+    marker = MARKERS[case.lane_like]
+    answers = [marker.answer(made) if made else None for made in predictions]
+    values = _averaged([marker.measure(case, made) for made in predictions])
+    if len(answers) > 1:
+        values[STABILITY.name] = float(None not in answers and len(set(answers)) == 1)
+    first = predictions[0]
+    explanation = first.explanation() if first else None
+    tallies = Counter(tally for made in predictions for tally in marker.tally(case, made))
+    return {name: getattr(case, name) for name in _OF_THE_CASE} | {
+        "gold": None if case.split == "holdout" else marker.gold(case),
+        "answer": marker.answer(first) + marker.remark(first) if first else None,
+        "explanation": compact_json(explanation) if explanation else None,
+        "metrics": values,
+        "tallies": [
+            {"field": field, "gold": gold, "answer": answer, "share": count / len(predictions)}
+            for (field, gold, answer), count in tallies.items()
+        ],
+    }
+
+
+def _averaged(repeats: list[Values]) -> Values:
+    averages: Values = {}
+    for name in dict.fromkeys(name for values in repeats for name in values):
+        known = [value for values in repeats if (value := values.get(name)) is not None]
+        averages[name] = (
+            (fmean(known) if len(set(known)) > 1 else float(known[0])) if known else None
+        )
+    return averages
+
+
+def _recorded(replies: list[Reply]) -> dict[str, Any]:
+    first, *others = (
+        None if reply.prediction is None else compact_json(reply.prediction) for reply in replies
+    )
+    failed = next((reply for reply in replies if reply.error), Reply())
+    base, *later = [_outcome(reply) for reply in replies if not reply.error] or [{}]
+    differences = (path for outcome in later for path in _differences(base, outcome))
+    elapsed = [reply.elapsed_ms for reply in replies if reply.elapsed_ms is not None]
+    return {
+        "error": failed.error,
+        "detail": failed.detail,
+        "differs_in": next(differences, None),
+        "forbidden_fields": sorted({path for reply in replies for path in reply.forbidden_fields}),
+        "prediction": first,
+        "other_predictions": [other for other in others if other not in (first, None)],
+        "elapsed_ms": round(fmean(elapsed), 3) if elapsed else None,
+    }
+
+
+def _outcome(reply: Reply) -> dict[str, Any]:
+    return {key: value for key, value in reply.prediction.items() if key not in _MEASUREMENTS}
+
+
+def _differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
+    if one == other:
+        return
+    if isinstance(one, dict) and isinstance(other, dict):
+        for key in one | other:
+            inner = f"{path}.{key}" if path else key
+            in_both = key in one and key in other
+            yield from _differences(one[key], other[key], inner) if in_both else [inner]
+    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        for at, pair in enumerate(zip(one, other, strict=True)):
+            yield from _differences(*pair, path=f"{path}.{at}")
+    elif repr(one) != repr(other):  # NaN is not equal to itself
+        yield path
+
+
+def _verdict(row: dict[str, Any]) -> str:
+    if row["error"]:
+        return "error"
+    misses = missed(row)
+    return "unjudged" if misses is None else "wrong" if misses else "right"

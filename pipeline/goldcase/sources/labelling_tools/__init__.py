@@ -1,1 +1,0 @@
-"""Read the exports of labelling tools as judgements."""
