@@ -16,7 +16,7 @@ from goldcase.core import globs
 from goldcase.core.canonical import canonical
 from goldcase.core.config.base import SettingError
 from goldcase.core.config.source import SourceConfig
-from goldcase.core.json_values import decode
+from goldcase.core.json_values import decode, dig
 from goldcase.read import column_paths, samples
 from goldcase.read.archive import parse_proposal
 from goldcase.read.bundle_files import BundleFiles
@@ -74,7 +74,7 @@ def names(data):
     """Dotted paths, patterns, and the names of bundles and of added files."""
     name = data.decode(errors="ignore")
     column_paths.routes(name, ["a", "a.b"])
-    column_paths.dig({"a": [{"b": 1}], "a.b": []}, name)
+    dig({"a": [{"b": 1}], "a.b": []}, name)
     naming.source_name(name)
     naming.dated_pattern(name)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,20 +1,24 @@
 """Guess which of a catalog's columns and words are which case fields and values."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from goldcase.authoring.add.file_survey import FileSurvey
-from goldcase.authoring.add.kind_guess import question_settings
-from goldcase.authoring.add.options import AddOptions
+from goldcase.authoring.add.options import AddOptions, blaming_the_options
 from goldcase.authoring.add.words import WORDS, choice_meant, named
 from goldcase.compile.cases.mapping import ROW, canonical_name
+from goldcase.compile.sources.case_updates import JudgementSource
 from goldcase.compile.sources.kinds import KINDS
+from goldcase.compile.sources.labelling_tools.questions import question_columns
+from goldcase.compile.sources.labelling_tools.reading import export_in
 from goldcase.core.cells import as_text, from_cell, missing_kind
 from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.core.config.load import validated
 from goldcase.core.json_values import dig
 from goldcase.core.names import fold
 from goldcase.read.column_paths import routes
-from goldcase.read.reader import HEADING
+from goldcase.read.reader import HEADING, Record
 from goldcase.read.samples import are_times
 from goldcase_schemas.fields import FIELDS, is_gold
 
@@ -239,3 +243,24 @@ class CatalogGuess:
                 if any(routes(name, keys) for name in names for keys in shapes):
                     return defaults
         return {}
+
+
+def question_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:
+    def choose(names: Sequence[str]) -> str:
+        assert request.ask
+        return names[request.ask(f"Which is the labellers' answer in {survey.file.name}?", names)]
+
+    with blaming_the_options():
+        table = {"kind": "judgements", "path": "*", "columns": dict(request.columns)}
+        given = validated(JudgementSource, table).columns
+    exports = [export_in(survey.reader)]
+    columns = question_columns(survey.file, exports, given, choose if request.ask else None)
+    named = {"case_id": request.id_column, "labelled_at": request.time_column}
+    columns |= {field: name for field, name in named.items() if name}
+    return {"columns": columns} if columns else {}
+
+
+def of_annotations(survey: FileSurvey) -> FileSurvey:
+    """Return the survey with a record for each submitted annotation, as compile reads them."""
+    submitted = export_in(survey.reader).submitted
+    return replace(survey, records=[Record(one.row, one.cells) for one in submitted])

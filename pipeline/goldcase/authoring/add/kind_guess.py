@@ -1,42 +1,14 @@
 """Guess whether a file is an export, a catalog, an overlay or judgements."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
 from goldcase.authoring.add.catalog_guess import CatalogGuess
 from goldcase.authoring.add.export_guess import is_quiet_export, unusable_times
 from goldcase.authoring.add.file_survey import FileSurvey
-from goldcase.authoring.add.options import AddOptions, blaming_the_options
+from goldcase.authoring.add.options import AddOptions
 from goldcase.authoring.add.words import WORDS, named
-from goldcase.compile.sources.case_updates import JudgementSource
-from goldcase.compile.sources.labelling_tools.questions import question_columns
-from goldcase.compile.sources.labelling_tools.reading import export_in
-from goldcase.core.config.load import validated
 from goldcase.core.errors import InputError
 from goldcase.core.names import listing
-from goldcase.read.reader import Record
-
-
-def question_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:
-    def choose(names: Sequence[str]) -> str:
-        assert request.ask
-        return names[request.ask(f"Which is the labellers' answer in {survey.file.name}?", names)]
-
-    with blaming_the_options():
-        table = {"kind": "judgements", "path": "*", "columns": dict(request.columns)}
-        given = validated(JudgementSource, table).columns
-    exports = [export_in(survey.reader)]
-    columns = question_columns(survey.file, exports, given, choose if request.ask else None)
-    named = {"case_id": request.id_column, "labelled_at": request.time_column}
-    columns |= {field: name for field, name in named.items() if name}
-    return {"columns": columns} if columns else {}
-
-
-def of_annotations(survey: FileSurvey) -> FileSurvey:
-    """Return the survey with a record for each submitted annotation, as compile reads them."""
-    submitted = export_in(survey.reader).submitted
-    return replace(survey, records=[Record(one.row, one.cells) for one in submitted])
 
 
 def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], set[str]]) -> str:

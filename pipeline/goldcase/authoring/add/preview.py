@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from goldcase.authoring.add.catalog_guess import of_annotations
 from goldcase.authoring.add.file_survey import FileSurvey
-from goldcase.authoring.add.kind_guess import of_annotations
 from goldcase.compile.cases.mapping import canonical_name
 from goldcase.compile.sources.base import Source
 from goldcase.core.names import fold
