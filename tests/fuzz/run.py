@@ -16,7 +16,7 @@ FINDINGS = Path(__file__).with_name("findings")
 
 
 def fuzz(name, seconds, folder):
-    """It ends the process."""
+    """Fuzz one target, and then end the process."""
     corpus, words = folder / name, folder / "words"
     corpus.mkdir()
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)

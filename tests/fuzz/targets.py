@@ -1,4 +1,4 @@
-"""What must hold of any bytes. Each target has seeds to start from, and needs no fuzzer."""
+"""Define properties that hold for any bytes. Each target has seeds, and runs without a fuzzer."""
 
 import os
 import tempfile
@@ -48,8 +48,8 @@ def times(data):
 
 
 def csv(data):
-    """Sniffing, and the short path beside the framer."""
-    with mock.patch.object(CsvReader, "_plain_cells", return_value=None):
+    """Check the detection of a CSV's dialect, and the fast path against the framer."""
+    with mock.patch.object(CsvReader, "_cells_if_clean", return_value=None):
         framed = _read("a.csv", data)
     assert _read("a.csv", data) == framed
 
@@ -71,7 +71,7 @@ def markdown(data):
 
 
 def names(data):
-    """Dotted paths, patterns, and the names of bundles and of added files."""
+    """Check dotted paths, patterns, and the names of bundles and of added files."""
     name = data.decode(errors="ignore")
     column_paths.routes(name, ["a", "a.b"])
     dig({"a": [{"b": 1}], "a.b": []}, name)
@@ -92,7 +92,7 @@ def names(data):
 
 
 def _read(name, data):
-    """The cells, or the message that refuses the file."""
+    """Return the cells, or the message that refuses the file."""
     with tempfile.TemporaryDirectory() as folder:
         try:
             opened = reader(Bench(Path(folder)), name, data)

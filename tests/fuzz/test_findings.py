@@ -1,4 +1,4 @@
-"""The seeds, and every input in findings/ that once broke a target. No fuzzer runs here."""
+"""Replay the seeds, and every input in findings/ that once broke a target, without a fuzzer."""
 
 import random
 from pathlib import Path

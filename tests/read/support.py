@@ -12,7 +12,7 @@ def table(reader, *wanted):
     """`(row, *cells)` for each sound record, and `(row, "malformed")` for the others."""
     found = []
     for block in reader.blocks(wanted):
-        for at, (row, fault) in enumerate(block.rows.iter_rows()):
-            cells = [block.cells[name][at] if name in block.cells else None for name in wanted]
+        for index, (row, fault) in enumerate(block.rows.iter_rows()):
+            cells = [block.cells[name][index] if name in block.cells else None for name in wanted]
             found.append((row, "malformed") if fault else (row, *cells))
     return found

@@ -129,7 +129,7 @@ def test_the_header_is_found_below_export_details_without_a_known_name(bench):
 
 
 def test_a_table_as_wide_as_a_sheet(bench):
-    content = "".join(",".join(f"{at}{n}" for n in range(6_000)) + "\n" for at in "cv")
+    content = "".join(",".join(f"{prefix}{n}" for n in range(6_000)) + "\n" for prefix in "cv")
     assert table(reader(bench, "a.csv", content, keys=["c0"]), "c5999") == [(2, "v5999")]
 
 

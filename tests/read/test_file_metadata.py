@@ -1,4 +1,4 @@
-"""What a Parquet file or a workbook says of its own values."""
+"""The readers apply the metadata that a Parquet file or a workbook has about its values."""
 
 import io
 import json
@@ -62,7 +62,7 @@ def test_int96_is_utc_at_any_depth_and_in_any_year(bench):
     kind = pa.struct({"n": pa.map_(pa.string(), pa.int8()), "at": pa.list_(pa.timestamp("us"))})
     column = pa.array([{"n": None, "at": [NOON, far]}], kind)
     content = parquet(column, use_deprecated_int96_timestamps=True, store_schema=False)
-    assert values(bench, content)[0]["at"] == [f"{at.isoformat()}+00:00" for at in (NOON, far)]
+    assert values(bench, content)[0]["at"] == [f"{time.isoformat()}+00:00" for time in (NOON, far)]
 
 
 def test_the_sources_zone_does_not_move_an_int96_time(bench):

@@ -126,7 +126,9 @@ def test_a_table_by_columns_or_split(bench, content, keys):
     "content", ['{"x": {"id": 1, "n": 1}, "y": {"id": 2, "n": 2}}', '{"id": "a", "n": {"0": 1}}']
 )
 def test_other_objects_are_not_tables(bench, content):
-    assert [at.values for at in reader(bench, "a.json", content).records()] == [json.loads(content)]
+    assert [record.values for record in reader(bench, "a.json", content).records()] == [
+        json.loads(content)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ NAMES = [*KEYS, "a.a", "a.c", "a.b.c", "c.b", "c.0", "c.a.b", "b.é"]
 
 
 def value(rng, depth):
-    """A dict or a list of these, or a scalar as it is typed."""
+    """Return a random dict or list of such values, or a scalar as JSON text."""
     kind = rng.random() if depth < 3 else 1
     if kind < 0.35 or not depth:
         return {key: value(rng, depth + 1) for key in rng.sample(KEYS, rng.randint(0, 5))}
@@ -28,7 +28,7 @@ def value(rng, depth):
 
 
 def typed(rng, model):
-    """The model as JSON, now and then with another value, or a key left out or repeated."""
+    """Return the model as JSON, sometimes with a changed value or a missing or repeated key."""
     model = rng.choice([value(rng, 2), "null", "NaN"]) if rng.random() < 0.03 else model
     if isinstance(model, list):
         return f"[{','.join(typed(rng, item) for item in model)}]"
@@ -39,7 +39,7 @@ def typed(rng, model):
 
 
 def leaves(model, above=""):
-    """The dotted paths to the model's scalars."""
+    """Yield the dotted paths to the model's scalars."""
     for key, inner in model.items():
         if isinstance(inner, dict):
             yield from leaves(inner, f"{above}{key}.")
@@ -65,8 +65,8 @@ def test_polars_reads_what_python_reads(monkeypatch):
     for seed in range(150):
         rng = random.Random(seed)
         model = value(rng, 0)
-        own = sorted(set(leaves(model)))
-        wanted = list(dict.fromkeys([*rng.sample(own, min(len(own), 3)), rng.choice(NAMES)]))
+        paths = sorted(set(leaves(model)))
+        wanted = list(dict.fromkeys([*rng.sample(paths, min(len(paths), 3)), rng.choice(NAMES)]))
         lines = [typed(rng, model)[: -1 if rng.random() < 0.03 else None] for _ in range(30)]
         monkeypatch.setattr(columns, "_FEWEST_FOR_POLARS", len(lines) + 1)
         by_python = read(lines, wanted)  # which takes one row at a time

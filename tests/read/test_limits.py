@@ -1,4 +1,4 @@
-"""Each file past a limit is refused, by a process that could not hold what it stands for."""
+"""Each file past a limit is refused, by a process with too little memory to unpack it."""
 
 import gzip
 import io

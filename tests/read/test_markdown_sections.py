@@ -1,4 +1,4 @@
-"""Markdown with a heading or a list item for each case, and what stands around a record."""
+"""Markdown may give each case a heading or a list item, and a record carries its context."""
 
 import json
 
@@ -38,7 +38,7 @@ def test_every_style_gives_the_same_records(bench, style):
     content += "\n".join(STYLES[style].format(**case) for case in CASES)
     opened = reader(bench, "a.md", content)
     assert values(opened) == CASES
-    assert [row[1:] for row in table(opened, "id", "q")] == [tuple(at.values()) for at in CASES]
+    assert [row[1:] for row in table(opened, "id", "q")] == [tuple(case.values()) for case in CASES]
     assert opened.warnings == []
 
 
@@ -130,7 +130,7 @@ def test_a_section_with_only_prose_is_a_case_if_it_is_labelled_as_one_and_else_i
     ],
 )
 def test_each_item_of_a_plain_list_is_a_case(bench, content):
-    found = [(at.title, at.values) for at in reader(bench, "a.md", content).records()]
+    found = [(record.title, record.values) for record in reader(bench, "a.md", content).records()]
     assert found == [
         ("Where is it?", {}),
         ("Error: no card", {}),

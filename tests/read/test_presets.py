@@ -1,4 +1,4 @@
-"""Invented rows, spelt as each tool spells them."""
+"""Each preset reads invented rows that are written as its tool writes them."""
 
 import csv
 import gzip
@@ -190,7 +190,7 @@ def texts(bench, preset, content, name="a.csv"):
 @pytest.mark.parametrize("written", [str, json.dumps], ids=["present", "older"])
 def test_langfuse_text_is_read_as_it_was_typed(bench, written):
     time = json.dumps("2026-08-10T00:00:00.000Z")
-    lines = [["id", "timestamp", "text"], *([written("a"), time, written(at)] for at in TYPED)]
+    lines = [["id", "timestamp", "text"], *([written("a"), time, written(cell)] for cell in TYPED)]
     content = as_csv(lines, quoting=csv.QUOTE_ALL)
     assert texts(bench, "langfuse", content) == TYPED
     times = table(reader(bench, "a.csv", content, preset="langfuse"), "timestamp")
@@ -216,7 +216,7 @@ def test_a_cell_with_a_lone_backslash_was_not_escaped(bench):
 
 
 def test_kibanas_words_for_no_value_are_empty(bench):
-    lines = [["id", "text"], *(["a", at] for at in ("(null)", "(blank)", "null", r"'=a\|b"))]
+    lines = [["id", "text"], *(["a", cell] for cell in ("(null)", "(blank)", "null", r"'=a\|b"))]
     assert texts(bench, "kibana", as_csv(lines)) == [None, None, "null", r"=a\|b"]
 
 

@@ -184,7 +184,9 @@ def test_a_file_with_no_usable_time_names_the_field_that_has_one(bench):
 def test_every_metabase_style_is_read(names, half):
     month, weekday = names
     dates = [f"{month} 16, 2026", f"16 {month}, 2026", f"{weekday}, {month} 16, 2026"]
-    dates += [date.replace("/", at) for date in ("2026/11/16", "16/11/2026") for at in "/-."]
+    dates += [
+        date.replace("/", separator) for date in ("2026/11/16", "16/11/2026") for separator in "/-."
+    ]
     clocks = {
         "": "00:00",
         f", 9 {half}": "21:00",

@@ -67,7 +67,7 @@ def test_merged_cells_and_a_header_of_two_rows(bench):
 def test_a_merged_banner_is_no_record_and_a_reordered_header_is_refused(bench):
     cells = [["id", "n"], ["Greetings"], ["a", 1]]
     opened = reader(
-        bench, "a.xlsx", workbook(cells, change=lambda at: at.active.merge_cells("A2:B2"))
+        bench, "a.xlsx", workbook(cells, change=lambda book: book.active.merge_cells("A2:B2"))
     )
     assert (table(opened, "id"), opened.warnings[0][:27]) == (
         [(3, "a")],

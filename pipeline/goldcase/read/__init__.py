@@ -1,1 +1,1 @@
-"""Bytes to text records with their row numbers. One file a format; nothing here knows cases."""
+"""Turn the bytes of each file format into text records with their row numbers."""

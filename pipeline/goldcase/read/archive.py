@@ -1,4 +1,4 @@
-"""Find the files of a spec archive: changes/archive/CHANGE/ and specs/SPEC/."""
+"""List a spec archive's files, in changes/archive/CHANGE/ and specs/SPEC/, and parse proposals."""
 
 import re
 from collections import defaultdict
@@ -22,8 +22,11 @@ _TITLE_LABEL = re.compile(
     r"^(?:change proposal|change|proposal)\s*[:：]\s*|^proposal$", re.IGNORECASE
 )
 # In order of preference.
-_REASONS = ("why", "为什么", "problem", "问题", "motivation", "动机", "summary", "背景")
+_WHY_HEADINGS = ("why", "为什么", "problem", "问题", "motivation", "动机", "summary", "背景")
 _MARKDOWN = MarkdownIt()
+
+_CHANGES, _SPECS = "changes/archive", "specs"
+_SPEC_FILE = re.compile(r"spec\.\w+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,25 +45,22 @@ def parse_proposal(text: str) -> Proposal:
         for opening, inline in pairwise(_MARKDOWN.parse(body))
         if opening.type == "heading_open" and opening.map and not opening.level
     ]
-    has_title = bool(headings) and headings[0][0] == 1 and _words(headings[0][1]) not in _REASONS
+    opens_with_h1 = bool(headings) and headings[0][0] == 1
+    has_title = opens_with_h1 and _bare_heading(headings[0][1]) not in _WHY_HEADINGS
     title = _TITLE_LABEL.sub("", headings[0][1]) if has_title else ""
     sections = headings[has_title:]
-    for word in _REASONS:
-        for at, (level, name, _, start) in enumerate(sections):
-            if re.match(rf"{word}(?![a-z])", _words(name)):
-                ends = (first for other, _, first, _ in sections[at + 1 :] if other <= level)
+    for word in _WHY_HEADINGS:
+        for index, (level, name, _, start) in enumerate(sections):
+            if re.match(rf"{word}(?![a-z])", _bare_heading(name)):
+                ends = (first for other, _, first, _ in sections[index + 1 :] if other <= level)
                 if why := "\n".join(lines[start : next(ends, None)]).strip():
                     return Proposal(title, why, body)
     return Proposal(title, "", body)
 
 
-def _words(heading: str) -> str:
-    """Without its number, emphasis or emoji."""
+def _bare_heading(heading: str) -> str:
+    """Return a heading in lower case, without its number, emphasis or emoji."""
     return re.sub(r"^[\W\d_]+|[\W_]+$", "", fold(heading))
-
-
-_CHANGES, _SPECS = "changes/archive", "specs"
-_SPEC_FILE = re.compile(r"spec\.\w+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -75,31 +75,34 @@ class Change:
 class ArchiveLayout:
     changes: list[Change]
     specs: list[tuple[str, RawFile]]
-    strays: list[RawFile]  # in no change's folder, and no spec's
+    strays: list[RawFile]  # files outside the folders of all changes and specs
 
     @classmethod
     def of(cls, home: str, files: Sequence[RawFile]) -> "ArchiveLayout":
         by_change: dict[str, dict[PurePosixPath, RawFile]] = defaultdict(dict)
         strays = []
-        for path, file in _under(f"{home}/{_CHANGES}", files).items():
+        for path, file in _files_under(f"{home}/{_CHANGES}", files).items():
             if len(path.parts) > 1:
                 by_change[path.parts[0]][PurePosixPath(*path.parts[1:])] = file
             else:
                 strays.append(file)
-        specs = _under(f"{home}/{_SPECS}", files).items()
+        specs = _files_under(f"{home}/{_SPECS}", files).items()
         folders = {path.parent for path, _ in specs if _is_spec(path)}
         strays += (file for path, file in specs if folders.isdisjoint(path.parents))
         return cls(
-            [_change(name, own) for name, own in by_change.items()],
+            [_change(name, paths) for name, paths in by_change.items()],
             [(str(path.parent), file) for path, file in specs if _is_spec(path)],
             [file for file in strays if file.path.stem.lower() != "readme"],
         )
 
     @property
     def files(self) -> list[RawFile]:
-        """Those that decide a case, the corpus or a warning."""
-        deltas = (file for at in self.changes for own in at.deltas.values() for file in own)
-        every = (*(at.file for at in self.changes), *deltas, *(file for _, file in self.specs))
+        """Return the files that affect a case, the corpus or a warning."""
+        deltas = (
+            file for change in self.changes for spec in change.deltas.values() for file in spec
+        )
+        proposals = (change.file for change in self.changes)
+        every = (*proposals, *deltas, *(file for _, file in self.specs))
         return list({file.name: file for file in (*every, *self.strays)}.values())
 
 
@@ -109,35 +112,37 @@ def find_archive(root: Path, source: str, config: SourceConfig) -> list[RawFile]
         return []
     if not on_disk(root, home).exists():
         path = PurePosixPath(home)
-        beside = (
-            str(path.parent / portable(at.name)) for at in on_disk(root, home).parent.glob("*")
+        siblings = (
+            str(path.parent / portable(entry.name))
+            for entry in on_disk(root, home).parent.glob("*")
         )
         raise InputError(
             f"sources.{source}.path: there is no folder {quote(home, 200)}",
-            suggest(home, sorted(beside)) or "Copy or link the archive there.",
+            suggest(home, sorted(siblings)) or "Copy or link the archive there.",
         )
     for folder in (_CHANGES, _SPECS):
         if not on_disk(root, f"{home}/{folder}").is_dir():
             raise InputError(
                 f"sources.{source}.path: {quote(home, 200)} has no folder {folder}",
-                _likely_home(root, home) or f"Name the folder that holds {_CHANGES} and {_SPECS}.",
+                _suggest_folder(root, home)
+                or f"Name the folder that holds {_CHANGES} and {_SPECS}.",
             )
     unpinned = config.model_copy(update={"sha256": None})  # the pin is of the corpus
     names = (name for folder in (_CHANGES, _SPECS) for name in walk(root, f"{home}/{folder}"))
-    found = [RawFile(on_disk(root, name), name, source, unpinned) for name in sorted(names)]
-    return ArchiveLayout.of(home, found).files
+    files = [RawFile(on_disk(root, name), name, source, unpinned) for name in sorted(names)]
+    return ArchiveLayout.of(home, files).files
 
 
-def _likely_home(root: Path, home: str) -> str | None:
+def _suggest_folder(root: Path, home: str) -> str | None:
     path = PurePosixPath(home)
-    inner = (path / portable(at.name) for at in sorted(on_disk(root, home).glob("*")))
+    inner = (path / portable(entry.name) for entry in sorted(on_disk(root, home).glob("*")))
     for other in (*path.parents[:-1], *inner):
         if all(on_disk(root, f"{other}/{folder}").is_dir() for folder in (_CHANGES, _SPECS)):
             return f"Did you mean {quote(other, 200)}?"
     return None
 
 
-def _under(folder: str, files: Sequence[RawFile]) -> dict[PurePosixPath, RawFile]:
+def _files_under(folder: str, files: Sequence[RawFile]) -> dict[PurePosixPath, RawFile]:
     paths = ((PurePosixPath(file.name), file) for file in files)
     return {path.relative_to(folder): file for path, file in paths if path.is_relative_to(folder)}
 
@@ -147,12 +152,12 @@ def _is_spec(path: PurePosixPath) -> bool:
 
 
 def _change(name: str, files: dict[PurePosixPath, RawFile]) -> Change:
-    proposal = next((files[at] for at in files if str(at).lower() == "proposal.md"), None)
-    inside = {at.relative_to(_SPECS): files[at] for at in files if at.is_relative_to(_SPECS)}
+    proposal = next((files[path] for path in files if str(path).lower() == "proposal.md"), None)
+    inside = {key.relative_to(_SPECS): files[key] for key in files if key.is_relative_to(_SPECS)}
     with_a_spec = {path.parent for path in inside if _is_spec(path)}
     deltas = defaultdict(list)
     for path, file in inside.items():
         if len(path.parts) > 1:
-            spec = next((at for at in path.parents if at in with_a_spec), path.parts[0])
+            spec = next((folder for folder in path.parents if folder in with_a_spec), path.parts[0])
             deltas[str(spec)].append(file)
     return Change(name, proposal or next(iter(files.values())), bool(proposal), dict(deltas))

@@ -1,4 +1,4 @@
-"""Open one bundle and say whether it is readable, or in what way it is not."""
+"""Open a trace bundle, and report whether it is readable or why it is not."""
 
 import codecs
 import errno
@@ -17,36 +17,40 @@ from goldcase.core import limits
 from goldcase.core.errors import InputError
 from goldcase.core.json_values import ABSENT, decode, dig, is_cut_off
 from goldcase.read.bundle_paths import BundlePaths
-from goldcase.read.compression import GZIP_FAULTS, GZIP_MARK
+from goldcase.read.compression import GZIP_ERRORS, GZIP_MAGIC
 
-_CHECK = json.JSONDecoder(parse_int=str).decode
-_NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
+_DECODE_TO_VALIDATE = json.JSONDecoder(parse_int=str).decode
+_NOT_FOUND_ERRORS = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.ENXIO)
 
 
 class BundleFiles:
     def __init__(self, root: Path, pseudonym_key: str = "") -> None:
-        self._places = BundlePaths(root, pseudonym_key)
+        self._paths = BundlePaths(root, pseudonym_key)
 
     def classify(self, name: str, requires: Sequence[str] = ()) -> tuple[str, str | None]:
-        """A bundle status, and the file's hash if it could be read."""
+        """Return a bundle's status, and the hash of its file if that could be read."""
         data = self._read(name)
         if isinstance(data, str):
             return data, None
-        found = _plain_document(data, name) or _documents(data, name, _CHECK)
-        if not isinstance(found, str):
-            is_whole = all(any(_has(document, path) for document in found) for path in requires)
-            found = "readable" if is_whole else "schema_mismatch"
-        return found, hashlib.sha256(data).hexdigest()
+        sha256 = hashlib.sha256(data).hexdigest()
+        parsed = _parse_fast(data, name) or _parse_documents(data, name, _DECODE_TO_VALIDATE)
+        if isinstance(parsed, str):
+            return parsed, sha256
+        is_complete = all(
+            any(_has_value(document, path) for document in parsed) for path in requires
+        )
+        return "readable" if is_complete else "schema_mismatch", sha256
 
     def documents(self, name: str) -> list[Any]:
-        """One for JSON and one a line for JSON Lines; none if it cannot be read exactly."""
+        """Return a bundle's JSON document or JSON lines, or an empty list if it is unreadable."""
         data = self._read(name)
-        found = data if isinstance(data, str) else _documents(data, name, decode)
-        return [] if isinstance(found, str) else found
+        parsed = data if isinstance(data, str) else _parse_documents(data, name, decode)
+        return [] if isinstance(parsed, str) else parsed
 
     def _read(self, name: str) -> bytes | str:
+        """Return a bundle's bytes, or the status that says why they cannot be read."""
         try:
-            if not (place := self._places.locate(name)):
+            if not (place := self._paths.locate(name)):
                 return "outside_workspace"
             path, status = place
             if not stat.S_ISREG(status.st_mode):
@@ -58,31 +62,31 @@ class BundleFiles:
         except PermissionError:
             return "permission_denied"
         except OSError as error:
-            if error.errno in _NOT_THERE:
+            if error.errno in _NOT_FOUND_ERRORS:
                 return "not_found"
             # A failing disk says nothing about the bundle, so it must not be counted against it.
             raise InputError(f"cannot read {name}: {error.strerror}", "Try again.") from None
 
 
-def _plain_document(data: bytes, name: str) -> list[Any] | None:
-    """orjson is quick, and refuses all that needs a closer look."""
+def _parse_fast(data: bytes, name: str) -> list[Any] | None:
+    """Parse plain JSON quickly with orjson, or return None if it needs the slower parser."""
     try:
-        return None if _is_lines(name) else [orjson.loads(data)]
+        return None if _is_json_lines(name) else [orjson.loads(data)]
     except ValueError:
         return None
 
 
-def _is_lines(name: str) -> bool:
+def _is_json_lines(name: str) -> bool:
     return name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
 
 
-def _documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any] | str:
-    """Or the status that says why there are none."""
-    if data.startswith(GZIP_MARK):
+def _parse_documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any] | str:
+    """Return the documents in `data`, or the status that says why there are none."""
+    if data.startswith(GZIP_MAGIC):
         try:
             with gzip.open(io.BytesIO(data)) as stream:
                 data = stream.read(limits.BUNDLE_BYTES + 1)
-        except GZIP_FAULTS as error:
+        except GZIP_ERRORS as error:
             return "truncated" if isinstance(error, EOFError) else "malformed"
         if len(data) > limits.BUNDLE_BYTES:
             return "too_large"
@@ -93,7 +97,7 @@ def _documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any]
         return "bad_encoding"
     if not text.strip():
         return "empty"
-    pieces = filter(str.strip, text.split("\n")) if _is_lines(name) else [text]
+    pieces = filter(str.strip, text.split("\n")) if _is_json_lines(name) else [text]
     try:
         return list(map(parse, pieces))
     except json.JSONDecodeError as error:
@@ -102,6 +106,6 @@ def _documents(data: bytes, name: str, parse: Callable[[str], Any]) -> list[Any]
         return "malformed"
 
 
-def _has(document: Any, path: str) -> bool:
+def _has_value(document: Any, path: str) -> bool:
     value = dig(document, path)
     return value is not ABSENT and value is not None

@@ -1,4 +1,4 @@
-"""Where a bundle's name leads. It is quick to import, and quick for each of a million names."""
+"""Resolve a bundle's name to a path. This must be quick to import, and for a million names."""
 
 import errno
 import glob
@@ -22,12 +22,15 @@ class BundlePaths:
         self._by_masked_name: dict[tuple[str, ...], dict[str, str]] = {}
         self._folders: dict[str, str] = {}
         # raw/ itself may be a link to a bigger disk.
-        self._homes = tuple(
+        self._allowed_roots = tuple(
             os.path.join(os.path.realpath(home), "") for home in (root, root / "raw")
         )
 
     def locate(self, name: str) -> tuple[str, os.stat_result] | None:
-        """Its real path and status, or None if that is outside the workspace. Raises OSError."""
+        """Return a bundle's real path and `stat`, or None if it is outside the workspace.
+
+        Raises OSError if the file is missing or cannot be reached.
+        """
         if "\0" in name:
             raise FileNotFoundError(errno.ENOENT, "")
         folder, slash, last = local(self._unmasked(name) if "[" in name else name).rpartition("/")
@@ -35,14 +38,17 @@ class BundlePaths:
             real = os.path.join(os.path.realpath(self._root / (folder + slash)), "")
             self._folders[folder + slash] = real
         path = real + last
-        is_plain = last not in ("", ".", "..") and path.startswith(self._homes)
+        is_plain = last not in ("", ".", "..") and path.startswith(self._allowed_roots)
         if is_plain and not stat.S_ISLNK((status := os.lstat(path)).st_mode):
             return path, status
         path = os.path.realpath(path)
-        return (path, os.stat(path)) if path.startswith(self._homes) else None
+        return (path, os.stat(path)) if path.startswith(self._allowed_roots) else None
 
     def stamp(self, name: str, now_ns: int) -> int | None:
-        """It changes whenever the bundle's status or hash could. None if that cannot be told."""
+        """Return a number that changes whenever the bundle's status or hash could.
+
+        Return None if the file was changed too recently for its timestamps to be trusted.
+        """
         try:
             place = self.locate(name)
         except OSError as error:
@@ -52,12 +58,12 @@ class BundlePaths:
         return None if is_fresh(place[1], now_ns) else stamp_of(place[1])
 
     def _unmasked(self, name: str) -> str:
-        """A build has a pseudonym in place of any personal data in a file's name."""
+        """Return the real name of a file whose name in a build has pseudonyms for personal data."""
         texts, kinds = (pieces := TAG.split(name))[::2], pieces[1::2]
         if kinds and (shape := tuple(pieces)) not in self._by_masked_name:
             self._by_masked_name[shape] = names = {}
-            for found in glob.iglob("*".join(map(glob.escape, texts)), root_dir=self._root):
-                if match := re.fullmatch("(.+)".join(map(re.escape, texts)), portable(found)):
+            for path in glob.iglob("*".join(map(glob.escape, texts)), root_dir=self._root):
+                if match := re.fullmatch("(.+)".join(map(re.escape, texts)), portable(path)):
                     tags = map(self._tagged, kinds, match.groups())
                     names["".join(chain(*zip_longest(texts, tags, fillvalue="")))] = match[0]
         return self._by_masked_name[shape].get(name, name) if kinds else name

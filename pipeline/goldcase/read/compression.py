@@ -9,31 +9,37 @@ from goldcase.core import limits
 from goldcase.core.errors import InputError
 from goldcase.read.files import RawFile
 
-GZIP_MARK = b"\x1f\x8b"
-GZIP_FAULTS = (EOFError, gzip.BadGzipFile, zlib.error)
+GZIP_MAGIC = b"\x1f\x8b"
+GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 
 
 def open_bytes(path: Path) -> BufferedIOBase:
-    """By content, since a browser may unpack a download and keep its .gz, or the reverse."""
+    """Open a file for reading, unpacking it if its content is gzip.
+
+    The suffix is ignored, since a browser may unpack a download and keep its .gz, or the reverse.
+    """
     return gzip.open(path) if _is_gzip(path) else path.open("rb")
 
 
 def check_gzip(file: RawFile) -> None:
-    """A pass of its own, which takes seconds where parsing up to the limit would take minutes."""
+    """Raise InputError if a gzip file is damaged or unpacks to more than the limit.
+
+    This separate pass takes seconds, where parsing up to the limit would take minutes.
+    """
     if not _is_gzip(file.path):
         return
-    allowance = SizeLimit(file)
+    size_limit = SizeLimit(file)
     try:
         with gzip.open(file.path) as stream:
             while piece := stream.read(limits.MIB):
-                allowance.spend(len(piece))
-    except GZIP_FAULTS as error:
+                size_limit.spend(len(piece))
+    except GZIP_ERRORS as error:
         cause = "is cut off" if isinstance(error, EOFError) else f"is damaged ({error})"
         raise InputError(f"{file.name}: the gzip data {cause}", "Fetch it again.") from None
 
 
 class SizeLimit:
-    """How many more bytes a file may unpack to."""
+    """Counts the bytes that a file unpacks to, and raises InputError past the limit."""
 
     def __init__(self, file: RawFile) -> None:
         self._name = file.name
@@ -51,4 +57,4 @@ class SizeLimit:
 
 def _is_gzip(path: Path) -> bool:
     with path.open("rb") as stream:
-        return stream.read(len(GZIP_MARK)) == GZIP_MARK
+        return stream.read(len(GZIP_MAGIC)) == GZIP_MAGIC

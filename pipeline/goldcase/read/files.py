@@ -1,4 +1,4 @@
-"""Find a source's files, and read each as one unchanging thing."""
+"""Find a source's files, and check that none changes while it is being read."""
 
 import glob
 import json
@@ -35,14 +35,14 @@ class RawFile:
         return split_suffix(self.path.name.lower())[1].removesuffix(".gz")
 
     def setting(self, key: str, value: str) -> str:
-        """The line to put in goldcase.toml, or the option to give, for the fix in a message."""
+        """Return advice to set `key` in goldcase.toml or, for a new file, with --set."""
         if self.is_new:
             words = _QUOTED.sub(lambda match: shlex.quote(json.loads(match[0])), value)
             return f"Pass  --set {key}={words}"
         return f"Set  sources.{self.source}.{key} = {value}"
 
     def places(self, rows: Sequence[int]) -> str:
-        """The first of these rows and how many follow, to begin a message."""
+        """Return the file's name, the first of `rows` and how many follow, to begin a message."""
         more = f" (and {counted(len(rows) - 1, 'more row')})" if len(rows) > 1 else ""
         return f"{self.name}:{rows[0]}{more}"
 
@@ -54,7 +54,7 @@ def find_files(root: Path, source: str, config: SourceConfig) -> list[RawFile]:
         if not names and not config.optional:
             raise InputError(
                 f"sources.{source}.path: no file matches {quote(pattern, 200)}",
-                f"{_neighbours(root, pattern)}Correct the path, or set  optional = true",
+                f"{_list_nearby_files(root, pattern)}Correct the path, or set  optional = true",
             )
         files |= {name: RawFile(on_disk(root, name), name, source, config) for name in names}
     return [files[name] for name in sorted(files)]
@@ -74,8 +74,8 @@ def split_suffix(name: str) -> tuple[str, str]:
     return stem, name[len(stem) :]
 
 
-def _neighbours(root: Path, pattern: str) -> str:
-    """What is in the deepest of the pattern's folders that has anything."""
+def _list_nearby_files(root: Path, pattern: str) -> str:
+    """Return a sentence that lists the deepest non-empty folder on the pattern's path, or ""."""
     path = PurePosixPath(pattern)
     for folder in (path, *path.parents):
         if names := sorted(glob.glob(str(folder / "*"), root_dir=root)):
@@ -97,23 +97,23 @@ def reading(file: RawFile) -> Iterator[Future[str]]:
             )
         try:
             yield sha256
-        except Exception:  # whatever a reader makes of half a file is beside the point
+        except Exception:  # if the file changed, that is the cause to report
             if stamp_of(check_readable(file)) == stamp_of(before):
                 raise
-            raise _changed(file) from None
+            raise _changed_error(file) from None
     after = check_readable(file)
     if _version(after) != _version(before):
-        raise _changed(file)
-    is_in_doubt = may_change_unseen or stamp_of(after) != stamp_of(before)
-    if is_in_doubt and sha256_of(file.path) != sha256.result():
-        raise _changed(file)
+        raise _changed_error(file)
+    needs_rehash = may_change_unseen or stamp_of(after) != stamp_of(before)
+    if needs_rehash and sha256_of(file.path) != sha256.result():
+        raise _changed_error(file)
 
 
 def _version(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _changed(file: RawFile) -> InputError:
+def _changed_error(file: RawFile) -> InputError:
     fix = "Let whatever writes it finish, then compile again."
     return InputError(f"{file.name} changed while it was being read", fix)
 

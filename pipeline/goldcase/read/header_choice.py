@@ -25,19 +25,19 @@ AnyHeader = TypeVar("AnyHeader", bound=HeaderChoice)
 
 
 def choose_header(
-    file: RawFile, readings: Sequence[AnyHeader], count_keys: Callable[[list[str]], int]
+    file: RawFile, candidates: Sequence[AnyHeader], count_keys: Callable[[list[str]], int]
 ) -> AnyHeader:
-    """The first row with the most key columns; failing that, the first as full as a record."""
-    widths = Counter(reading.filled for reading in readings if reading.filled > 1)
+    """Return the first row with the most key columns, preferring one as full as a record."""
+    widths = Counter(candidate.filled for candidate in candidates if candidate.filled > 1)
     usual = max(widths, key=widths.__getitem__, default=0)
 
-    def merit(header: HeaderChoice) -> tuple[int, bool, bool, int, int]:
+    def rank(header: HeaderChoice) -> tuple[int, bool, bool, int, int]:
         is_full = 2 * header.filled > usual
         return count_keys(header.names), is_full, header.filled > 1, -header.row, len(header.names)
 
-    if not readings:
+    if not candidates:
         raise no_header(file)
-    return max(readings, key=merit)
+    return max(candidates, key=rank)
 
 
 def no_header(file: RawFile) -> InputError:

@@ -1,4 +1,4 @@
-"""Advise on a column that a file lacks, so that older files and newer ones both still read."""
+"""Suggest a fix for a missing column that keeps both older and newer files readable."""
 
 import json
 import re
@@ -14,11 +14,11 @@ from goldcase.read.timed_parts import TimedColumns
 
 
 def has_siblings(file: RawFile) -> bool:
-    """Return whether its source reads several files, which may name a column differently."""
+    """Return whether the source may read other files, which may name a column differently."""
     return not file.is_new and file.config.path != [file.name]
 
 
-def both_names(file: RawFile, key: str, options: Sequence[str]) -> str:
+def fallback_columns_setting(file: RawFile, key: str, options: Sequence[str]) -> str:
     """Return the setting that reads `columns.KEY` from the first of `options` that a file has."""
     key = key if re.fullmatch(r"[\w-]+", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
     names = json.dumps(list(dict.fromkeys(options)), ensure_ascii=False)
@@ -26,17 +26,19 @@ def both_names(file: RawFile, key: str, options: Sequence[str]) -> str:
 
 
 def renamed(options: Sequence[str], old: str, new: str) -> list[str]:
-    """Return `options`, and after them each that uses the column `old` with `new` in its place."""
-    changed = (new if at == old else at.replace(f"{{{old}}}", f"{{{new}}}") for at in options)
+    """Return `options`, followed by a copy of each with the column `new` in place of `old`."""
+    changed = (
+        new if option == old else option.replace(f"{{{old}}}", f"{{{new}}}") for option in options
+    )
     return [*options, *changed]
 
 
 def rename_advice(
     file: RawFile, key: str, options: Sequence[str], old: str, unused: Sequence[str]
 ) -> str:
-    """Return the fix for a lost column. `unused` has the file's columns that it may now be."""
+    """Return the fix for the missing column `old`, which may now be one of `unused`."""
     new = nearest(old, unused) or (unused[0] if len(unused) == 1 else None)
-    setting = both_names(file, key, renamed(options, old, new or "NEW_NAME"))
+    setting = fallback_columns_setting(file, key, renamed(options, old, new or "NEW_NAME"))
     if new:
         return f"Did you mean {quote(new)}? If it was renamed, keep both names. {setting}"
     if unused:
@@ -55,7 +57,7 @@ def no_id_column(reader: Reader, columns: TimedColumns, lacking: str) -> InputEr
     unused = [name for name in names if name not in {*used, *possible_times(samples)}]
     if lacking in columns.ids:
         distinct = (
-            at for at in unused if len(set(samples.get(at, ()))) == len(samples.get(at, ()))
+            name for name in unused if len(set(samples.get(name, ()))) == len(samples.get(name, ()))
         )
         unused = list(distinct) or unused
     return InputError(

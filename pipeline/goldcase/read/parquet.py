@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Read Parquet files, with Hugging Face's class names and with INT96 times in UTC."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,8 @@ from goldcase.read.column_paths import distinct_names
 from goldcase.read.reader import ROWS, Block, Reader, Record
 from goldcase.read.tabular import Selection
 
+_BATCH_ROWS = 131_072
+
 # A column's class names, or those of each of a struct's fields. Lists add no level.
 ClassNames = list[str] | dict[str, "ClassNames"]
 
@@ -29,22 +31,22 @@ def class_names(parquet: Any) -> dict[str, ClassNames]:
     """Return the names of each `ClassLabel` column, from the features that `datasets` stores."""
     metadata = (parquet.metadata.metadata or {}) | (parquet.schema_arrow.metadata or {})
     try:
-        found = _names_in(json.loads(metadata[b"huggingface"])["info"]["features"])
+        names = _feature_class_names(json.loads(metadata[b"huggingface"])["info"]["features"])
     except (LookupError, TypeError, ValueError, RecursionError):
         return {}
-    return found if isinstance(found, dict) else {}
+    return names if isinstance(names, dict) else {}
 
 
-def _names_in(feature: Any) -> ClassNames:
+def _feature_class_names(feature: Any) -> ClassNames:
     if isinstance(feature, list) and feature:
-        return _names_in(feature[0])
+        return _feature_class_names(feature[0])
     if not isinstance(feature, dict):
         return {}
     if feature.get("_type") == "ClassLabel":
         return [str(name) for name in feature.get("names") or ()]
     if isinstance(feature.get("_type"), str):  # only the kinds of list have a `feature`
-        return _names_in(feature.get("feature"))
-    return {key: names for key, inner in feature.items() if (names := _names_in(inner))}
+        return _feature_class_names(feature.get("feature"))
+    return {key: names for key, inner in feature.items() if (names := _feature_class_names(inner))}
 
 
 def with_class_names(column: Any, names: ClassNames | None) -> Any:
@@ -81,7 +83,7 @@ def utc_types(parquet: Any) -> dict[str, Any]:
 
 
 def _in_utc(field: Any, is_int96: Iterator[bool]) -> Any:
-    """Take one flag from `is_int96` for each leaf of the field, in the file's order."""
+    """Return `field` with its INT96 times in UTC, taking one flag from `is_int96` for each leaf."""
     kind = getattr(field.type, "storage_type", field.type)
     if not kind.num_fields:
         is_naive = next(is_int96) and kind.tz is None
@@ -97,9 +99,6 @@ def _in_utc(field: Any, is_int96: Iterator[bool]) -> Any:
 
 def _is_list(kind: Any) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
-
-
-_BATCH_ROWS = 131_072
 
 
 class ParquetReader(Reader):
@@ -119,7 +118,7 @@ class ParquetReader(Reader):
             for batch in parquet.iter_batches(_BATCH_ROWS, columns=names or self._names[:1]):
                 numbers = pl.int_range(first, first + batch.num_rows)
                 rows = pl.select(row=numbers, fault=pl.lit(None, ROWS["fault"]))
-                columns = (_as_text(self._as_meant(name, batch[name])) for name in names)
+                columns = (_as_text(self._apply_metadata(name, batch[name])) for name in names)
                 cells = dict(zip(selection.indexes, columns, strict=True))
                 yield selection.block(rows, cells.__getitem__)
                 first += batch.num_rows
@@ -128,12 +127,12 @@ class ParquetReader(Reader):
         names, row = distinct_names(self._names), 0
         with self._parquet() as parquet:
             for batch in parquet.iter_batches(1_024):
-                columns = map(self._as_meant, self._names, batch.columns)
+                columns = map(self._apply_metadata, self._names, batch.columns)
                 for cells in zip(*map(_as_json_values, columns), strict=True):
                     row += 1
                     yield Record(row, dict(zip(names, cells, strict=True)))
 
-    def _as_meant(self, name: str, column: Any) -> Any:
+    def _apply_metadata(self, name: str, column: Any) -> Any:
         """Return a column with the zone and the class names that the file's metadata gives it."""
         if name in self._utc_types:
             column = column.cast(self._utc_types[name])
@@ -155,7 +154,7 @@ class ParquetReader(Reader):
 
 
 def _as_text(column: Any) -> pl.Series:
-    """Lists, structs and maps become JSON, so a dotted path reads them as it reads any cell."""
+    """Return a column as text, with lists, structs and maps as JSON for dotted paths to read."""
     if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
         expression = "coalesce(try(decode(text)), lower(hex(text)))"
     else:

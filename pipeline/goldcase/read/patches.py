@@ -1,6 +1,7 @@
-"""Fold the rows that complete another, as LangSmith's `patch` lines do, into that row."""
+"""Merge patch rows, such as LangSmith's `patch` lines, into the rows that they complete."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -8,18 +9,20 @@ import polars as pl
 IS_PATCH = "is_patch"
 
 _IS_PATCH = pl.col(IS_PATCH)
+_read_part = partial(pl.read_parquet, glob=False, hive_partitioning=False)
 
 
 def fold_patches(
     parts: Sequence[Path], values: Sequence[str]
 ) -> Iterator[tuple[Path, pl.DataFrame]]:
-    """One file's parts, as they should be. A patch without its row in that file stands alone."""
+    """Yield each of one file's parts with its patches merged in.
+
+    A patch whose row is not in the same file stays a record of its own.
+    """
 
     def rows(which: pl.Expr, *columns: str) -> pl.DataFrame:
-        frames = (pl.read_parquet(path, glob=False, hive_partitioning=False) for path in parts)
-        return pl.concat(frame.filter(which).select(columns) for frame in frames).drop_nulls(
-            "task_id"
-        )
+        frames = (_read_part(path).filter(which).select(columns) for path in parts)
+        return pl.concat(frames).drop_nulls("task_id")
 
     patches = rows(_IS_PATCH, "task_id", *values)
     firsts = rows(~_IS_PATCH, "task_id", "row").group_by("task_id").agg(first=pl.min("row"))
@@ -28,7 +31,7 @@ def fold_patches(
     folded = firsts.join(latest, on="task_id")
     is_folded = _IS_PATCH & pl.col("first").is_not_null()
     for path in parts:
-        frame = pl.read_parquet(path, glob=False, hive_partitioning=False)
+        frame = _read_part(path)
         frame = (
             frame.join(folded, on="task_id", how="left", maintain_order="left")
             .with_columns(

@@ -1,4 +1,4 @@
-"""What every format offers: columns in blocks for exports, whole records for catalogs."""
+"""Define the interface of all readers: blocks of columns for exports, records for catalogs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,8 +13,8 @@ from goldcase.core.names import fold
 from goldcase.read import totals
 from goldcase.read.column_paths import routes
 from goldcase.read.files import RawFile
+from goldcase.read.json.paths import first_steps
 from goldcase.read.text import Text
-from goldcase.read.totals import field_columns
 from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 
 ROWS = {"row": pl.Int64, "fault": pl.String}
@@ -25,14 +25,14 @@ ROUNDED_ID = r"^[0-9](?:[.,][0-9]+)?E\+[0-9]{2}$"
 
 @dataclass(frozen=True)
 class Block:
-    """Consecutive records. `fault` says why one is malformed, and is otherwise null."""
+    """Holds consecutive records as columns. `fault` says why one is malformed, or is null."""
 
     rows: pl.DataFrame  # see ROWS
     cells: dict[str, pl.Series]  # text, for those of the wanted names that the block has
     reason: str = "malformed_row"  # in the ledger, for the rows that have a fault
 
 
-def interleaved(*blocks: Block) -> Block:
+def merge_blocks(*blocks: Block) -> Block:
     rows = pl.concat(block.rows for block in blocks)
     order = rows["row"].arg_sort()
 
@@ -40,7 +40,9 @@ def interleaved(*blocks: Block) -> Block:
         return block.cells.get(name, block.rows["fault"].clear(block.rows.height))
 
     names = dict.fromkeys(name for block in blocks for name in block.cells)
-    cells = {name: pl.concat([column(at, name) for at in blocks]).gather(order) for name in names}
+    cells = {
+        name: pl.concat([column(block, name) for block in blocks]).gather(order) for name in names
+    }
     return Block(rows[order], cells)
 
 
@@ -58,17 +60,20 @@ class Reader(ABC):
     FORMAT: ClassVar[str]
 
     def __init__(self, file: RawFile, key_columns: Sequence[str]) -> None:
-        """`key_columns` are names that the data must have; they tell it from titles and legends."""
+        """Open `file`. The `key_columns` tell its data from titles and legends."""
         self.file = file
         self.key_columns = key_columns
         self.headers: list[list[str]] = []  # one a table; none where records name their own keys
-        self.records_path = ""  # where in a document they were found
-        self.glanced_at: Collection[str] = ()  # wanted names that cannot make a record malformed
+        self.records_path = ""  # where in a document the records are
+        self.optional_columns: Collection[
+            str
+        ] = ()  # wanted names that cannot make a record malformed
         # Rows that are not among the records, but are in the ledger: their reason and its detail.
         # It is complete once the records have been read.
         self.left_out: dict[int, tuple[str, str]] = {}
         self.text = Text(file)
-        self._heads = [_heads(name) for name in key_columns]
+        # For each key column, the columns that its dotted name may be, or be a path into.
+        self._key_names = [{fold(key) for key, _ in first_steps(name)} for name in key_columns]
         self._warnings: dict[str, None] = {}
         self.open()
 
@@ -83,27 +88,30 @@ class Reader(ABC):
     def records(self) -> Iterator[Record]: ...
 
     def batches(self) -> Iterator[Iterable[Record]]:
-        """`records`, in pieces that can be sent to another process."""
+        """Return the records in batches that can be sent to another process."""
         records = self.records()
         return iter(lambda: list(islice(records, BATCH_RECORDS)), [])
 
     @classmethod
     def parts(cls, file: RawFile) -> list[dict[str, str]]:
-        """The settings that would choose each sheet or list of records in the file."""
+        """Return the settings that would select each sheet or list of records in the file."""
         return [{}]
 
     def count_keys(self, names: Collection[str]) -> int:
         folded = set(map(fold, names))
-        return sum(not heads.isdisjoint(folded) for heads in self._heads)
+        return sum(not options.isdisjoint(folded) for options in self._key_names)
 
     def has_key_column(self, names: Collection[str]) -> bool:
         return self.count_keys(names) > 0
 
+    def key_indexes(self, header: Sequence[str]) -> list[int]:
+        return [index for index, name in enumerate(header) if self.has_key_column([name])]
+
     def is_totals(self, row: int, cells: Sequence[str | None], header: Sequence[str]) -> bool:
-        """Return whether a row is totals, and if so add it to `left_out`."""
+        """Return whether a row is a totals row, and if so add it to `left_out`."""
         if not totals.is_totals(cells, ()):
             return False
-        keys = [at for at, name in enumerate(header) if self.has_key_column([name])]
+        keys = self.key_indexes(header)
         is_ragged = len(cells) != len(header)
         if not (is_ragged or totals.is_totals(cells, keys)):
             return False
@@ -119,26 +127,31 @@ class Reader(ABC):
         config = self.file.config
         if not isinstance(config, CaseSourceConfig):
             return False
-        inputs, gold = (field_columns(config, header, at) for at in (INPUT_FIELDS, GOLD_FIELDS))
+        inputs = totals.field_columns(config, header, INPUT_FIELDS)
+        gold = totals.field_columns(config, header, GOLD_FIELDS)
         needed = [indexes for indexes in (inputs, gold if needs_gold else set()) if indexes]
-        return all(totals.fills(cells, indexes) for indexes in needed) if needed else not needs_gold
+        return (
+            all(totals.has_value(cells, indexes) for indexes in needed)
+            if needed
+            else not needs_gold
+        )
 
     def left_out_blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         """Yield the rows of `left_out` with empty cells, in one block for each reason."""
-        found = [name for name in wanted if any(routes(name, header) for header in self.headers)]
+        present = [name for name in wanted if any(routes(name, header) for header in self.headers)]
         for reason in sorted({reason for reason, _ in self.left_out.values()}):
             details = [(row, self.left_out[row][1]) for row in self._left_out_as(reason)]
             rows = pl.DataFrame(details, ROWS, orient="row")
-            yield Block(rows, dict.fromkeys(found, rows["fault"].clear(rows.height)), reason)
+            yield Block(rows, dict.fromkeys(present, rows["fault"].clear(rows.height)), reason)
 
     def _left_out_as(self, reason: str) -> list[int]:
-        return sorted(row for row, (own, _) in self.left_out.items() if own == reason)
+        return sorted(row for row, (row_reason, _) in self.left_out.items() if row_reason == reason)
 
     def places(self, rows: Sequence[int]) -> str:
         return self.file.places(rows)
 
     def warn(self, *warnings: str) -> None:
-        """Once each, though a file may be read twice."""
+        """Record each warning once, even if the file is read twice."""
         self._warnings |= dict.fromkeys(warnings)
 
     def warn_of_rounded_ids(self, rows: Sequence[int]) -> None:
@@ -156,12 +169,6 @@ class Reader(ABC):
         return warnings
 
     def column_names(self) -> list[str]:
-        """Names to offer in a message."""
+        """Return the file's column names, to suggest in a message."""
         groups = self.headers or [list(record.values) for record in islice(self.records(), 100)]
         return list(dict.fromkeys(name for group in groups for name in group))
-
-
-def _heads(name: str) -> set[str]:
-    """The columns that a dotted name may be, or be a path into."""
-    steps = name.split(".")
-    return {fold(".".join(steps[:length])) for length in range(1, len(steps) + 1)}

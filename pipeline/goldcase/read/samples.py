@@ -1,4 +1,4 @@
-"""A file's first records as columns of text, and which of those hold times."""
+"""Sample a file's first records as columns of text, and find the columns that hold times."""
 
 import json
 import re
@@ -18,15 +18,15 @@ from goldcase.read.times.parse import is_no_time, read_times
 
 Samples = dict[str, list[str]]  # by dotted name, the values that are not blank
 
-_FIELDS = 400
-_DEPTH = 4
+_MAX_FIELDS = 400
+_MAX_DEPTH = 4
 _VALUE_LENGTH = 100
 _TIME_VALUES = 50
 _TIME_NAME = re.compile(
     r"(?i)time|date|stamp|epoch|created|updated|observed|when|时间|日期|时刻"
     r"|(?:^|[_. ])(?:at|on|ts|dt|ds|day)$|(?-i:[a-z]At$)"
 )
-_SPAN_NAME = re.compile(
+_DURATION_NAME = re.compile(
     r"(?i)[_ (]ms\)?$|(?-i:[a-z]Ms$)|latency|duration|elapsed|timeout|耗时|时长"
 )
 _ID_NAME = re.compile(
@@ -44,7 +44,7 @@ def columns_of(records: Iterable[Record]) -> Samples:
     samples: Samples = defaultdict(list)
     for record in records:
         for name, value in _leaves(record.context | record.values, "", 0):
-            if name in samples or len(samples) < _FIELDS:
+            if name in samples or len(samples) < _MAX_FIELDS:
                 samples[name].append(value)
     return dict(samples)
 
@@ -55,7 +55,10 @@ def first_columns(reader: Reader, records: int = 50) -> Samples:
 
 
 def possible_times(samples: Samples) -> list[str]:
-    """A quick sieve that needs no parsing. A bare number counts only with more to go by."""
+    """Return the columns that may hold times, judging quickly without parsing them.
+
+    A bare number counts only if its length or its column's name suggests a time.
+    """
     return [name for name, values in samples.items() if _may_be_times(name, values[:_TIME_VALUES])]
 
 
@@ -84,7 +87,7 @@ def _may_be_times(name: str, values: list[str]) -> bool:
         elif _LONG_NUMBER.fullmatch(value):
             if not _ID_NAME.search(name):
                 return True
-        elif len(value) > 4 and is_named_as_time(name) and not _SPAN_NAME.search(name):
+        elif len(value) > 4 and is_named_as_time(name) and not _DURATION_NAME.search(name):
             return True
     return False
 
@@ -93,7 +96,7 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
     if isinstance(value, str) and depth == 1 and value.startswith("{") and len(value) < 10_000:
         with suppress(ValueError):
             value = decode(value)
-    if isinstance(value, dict) and depth < _DEPTH:
+    if isinstance(value, dict) and depth < _MAX_DEPTH:
         for key, inner in value.items():
             if is_text(key):
                 yield from _leaves(inner, f"{path}.{key}" if path else key, depth + 1)

@@ -20,13 +20,6 @@ DAMAGED = "it holds bytes that are not text"
 MARK_DAMAGE = "goldcase.mark"
 codecs.register_error(MARK_DAMAGE, lambda error: (DAMAGE, getattr(error, "end", 0)))
 
-
-def is_mostly_sound(text: str) -> bool:
-    """Return whether the characters beyond ASCII outnumber the damaged ones by two to one."""
-    damaged = text.count(DAMAGE)
-    return len(text) - len(text.encode("ascii", "ignore")) - damaged >= 2 * damaged
-
-
 # Under 8 MiB, from which size polars' allocator maps fresh memory for every buffer.
 CHUNK_BYTES = 6 * limits.MIB
 
@@ -36,9 +29,15 @@ _NOT_TEXT = {
     b"PAR1\x15": "a Parquet file",
 }
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[ >])", re.IGNORECASE)
-_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_ENCODINGS_WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
 _FEW_LINES = 3
 _FENCE = re.compile(r"\A(\s*)```\w*[ \t]*(?=[\r\n])(.*)```\s*\Z", re.DOTALL)
+
+
+def _is_mostly_undamaged(text: str) -> bool:
+    """Return whether the characters beyond ASCII outnumber the damaged ones by two to one."""
+    damaged = text.count(DAMAGE)
+    return len(text) - len(text.encode("ascii", "ignore")) - damaged >= 2 * damaged
 
 
 class Text:
@@ -48,14 +47,14 @@ class Text:
         self._warning: str | None = None
 
     def chunks(self) -> Iterator[bytes]:
-        """Valid UTF-8 without a byte-order mark; every chunk ends in a line feed."""
-        rest, offset, odd_ending = b"", 0, None
+        """Yield chunks of valid UTF-8 that end in a line feed, without a byte-order mark."""
+        rest, offset, line_ending = b"", 0, None
         for piece in self.as_utf8():
             data = rest + piece if offset or rest else piece.removeprefix(codecs.BOM_UTF8)
             if not offset:
-                odd_ending = _odd_line_ending(data)
-            if odd_ending:
-                data = data.replace(odd_ending, b"\n")
+                line_ending = _unusual_line_ending(data)
+            if line_ending:
+                data = data.replace(line_ending, b"\n")
             cut = data.rfind(b"\n") + 1
             data, rest = data[:cut], data[cut:]
             if max(len(rest), data.find(b"\n")) > limits.RECORD_BYTES:
@@ -70,7 +69,10 @@ class Text:
         return [self._warning] if self._warning else []
 
     def head(self) -> str:
-        """The start of the file, to tell its layout by. It may stop in the middle of a line."""
+        """Return the start of the file, to detect its layout.
+
+        It may end in the middle of a line.
+        """
         with closing(self.as_utf8()) as pieces:
             start = next(pieces)[: limits.MIB].decode("utf-8-sig", "replace")
         return start.replace("\r", "\n")
@@ -117,13 +119,13 @@ class Text:
                     if encoding == "utf-8" and not decoder.getstate()[0] and _is_utf8(piece):
                         data = piece
                     else:
-                        data = self._checked(decoder.decode(piece), encoding, offset)
+                        data = self._check_damage(decoder.decode(piece), encoding, offset)
                     yield data
                     offset += len(data)
                 yield decoder.decode(b"", final=True).encode()
             except UnicodeError as error:
                 cause = f"{self._file.name} is not {encoding}: {error}"
-                raise InputError(cause, self._fix("utf-16-le")) from None
+                raise InputError(cause, self._encoding_advice("utf-16-le")) from None
 
     def _encoding(self, start: bytes) -> tuple[str, bool]:
         """Return the encoding to begin with, and whether the file may yet prove to be UTF-8."""
@@ -137,21 +139,24 @@ class Text:
             raise InputError(f"{name} is a web page, not data", fix)
         encoding = json.detect_encoding(start)  # which form of Unicode, for any text
         is_wide = declared.startswith(("utf-16", "utf-32"))
-        if is_wide and encoding not in _MARKED and 0 in start:
+        if is_wide and encoding not in _ENCODINGS_WITH_BOM and 0 in start:
             return declared, False
         if start.decode(encoding, "ignore").count("\0") > len(start) / 8:
-            fix = self._fix("utf-16-le")
+            fix = self._encoding_advice("utf-16-le")
             raise InputError(f"{name} is full of zero bytes, so it is not UTF-8 text", fix)
         if encoding == "utf-8" and not (is_wide or declared.startswith("utf-8")):
             return declared, True
         return encoding.removesuffix("-sig"), False
 
-    def _checked(self, text: str, encoding: str, offset: int) -> bytes:
-        """Let a few damaged bytes cost only their rows, but refuse text in another encoding."""
+    def _check_damage(self, text: str, encoding: str, offset: int) -> bytes:
+        """Return `text` as UTF-8, or raise InputError if it seems to be in another encoding.
+
+        A few damaged bytes give a warning, and cost only their rows.
+        """
         data, declared = text.encode(), self._file.config.encoding
         if DAMAGE not in text or declared == "utf-8":
             return data
-        if encoding.startswith("utf-") and is_mostly_sound(text):
+        if encoding.startswith("utf-") and _is_mostly_undamaged(text):
             return data
         lines = data.replace(b"\r\r\n", b"\n").splitlines()
         damaged = [index for index, line in enumerate(lines) if DAMAGE.encode() in line]
@@ -165,13 +170,13 @@ class Text:
         if is_refused or not self._warning:
             line = (self._line_at(offset) if offset else 1) + damaged[0]
             what = "not UTF-8" if encoding == "utf-8" else f"neither UTF-8 nor {encoding}"
-            cause, fix = f"{self._file.name}:{line} is {what}", self._fix("gb18030")
+            cause, fix = f"{self._file.name}:{line} is {what}", self._encoding_advice("gb18030")
             if is_refused:
                 raise InputError(cause, fix)
             self._warning = f"{cause}, so such rows are rejected. {fix}"
         return data
 
-    def _fix(self, example: str) -> str:
+    def _encoding_advice(self, example: str) -> str:
         if not self._file.source:
             return "Save it with the encoding UTF-8, which Excel calls CSV UTF-8."
         fix = self._file.setting("encoding", f'"{example}"') + "  or what it really is"
@@ -195,23 +200,23 @@ def _pieces(stream: BufferedIOBase) -> Iterator[bytes]:
 
 
 def _reads_as_utf8(data: bytes) -> bool:
-    """Return whether `data` is UTF-8, but for some damaged bytes or a cut-off last character."""
-    return _is_utf8(data) or is_mostly_sound(codecs.utf_8_decode(data, MARK_DAMAGE, False)[0])
+    """Return whether `data` is UTF-8, apart from some damaged bytes or a cut-off last character."""
+    return _is_utf8(data) or _is_mostly_undamaged(codecs.utf_8_decode(data, MARK_DAMAGE, False)[0])
 
 
-def as_cell(chunk: bytes) -> pl.Series:
-    """For polars' regular expressions, which are fast and release the GIL."""
+def as_series(chunk: bytes) -> pl.Series:
+    """Return `chunk` as a series of one string, for polars' fast, GIL-free regular expressions."""
     return pl.Series("text", [chunk], pl.Binary).cast(pl.String)
 
 
 def split_lines(chunk: bytes) -> pl.Series:
-    """A chunk's lines, each still with the carriage return that it may end in."""
-    lines = as_cell(chunk).str.split("\n").explode(empty_as_null=False)
+    """Return a chunk's lines, each with its final carriage return if it has one."""
+    lines = as_series(chunk).str.split("\n").explode(empty_as_null=False)
     return lines.head(lines.len() - 1)
 
 
 def unfenced(document: str) -> str:
-    """Without the code fence that it was copied with from a chat. Its lines keep their numbers."""
+    """Return `document` without a code fence around it, keeping its line numbers."""
     fenced = _FENCE.match(document)
     return fenced[1] + fenced[2] if fenced else document
 
@@ -226,14 +231,17 @@ def line_too_long(file: RawFile, line: int) -> InputError:
 
 def _is_utf8(data: bytes) -> bool:
     try:
-        as_cell(data)  # several times faster than decode()
+        as_series(data)  # several times faster than decode()
     except pl.exceptions.PolarsError:
         return False
     return True
 
 
-def _odd_line_ending(start: bytes) -> bytes | None:
-    """A bare CR (old Macs), or the CR CR LF that Python's csv module can write on Windows."""
+def _unusual_line_ending(start: bytes) -> bytes | None:
+    """Return the file's line ending if it is CR or CR CR LF, and otherwise None.
+
+    Old Macs write the first, and Python's csv module can write the second on Windows.
+    """
     sample = start[: limits.MIB]
     if sample.count(b"\r") > 2 * sample.count(b"\r\n") + sample.count(b"\n"):
         return b"\r"

@@ -1,7 +1,7 @@
 """Parse one file of timed records into Parquet parts.
 
-`parse` depends only on the file and its source's settings. It knows nothing of the window, so
-it keeps both readings of a repeated hour and leaves every verdict on time to `population`.
+`parse` depends only on the file and its source's settings. It does not know the window, so it keeps
+both readings of a repeated hour, and `compile.population` decides which rows are inside.
 """
 
 from collections.abc import Callable, Iterable
@@ -32,12 +32,12 @@ Finish = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 @dataclass(frozen=True)
-class _Written:
+class _WrittenPart:
     part: Part
     path: Path
-    found: frozenset[str]
+    found: frozenset[str]  # the wanted columns that the block has
     evidence: Evidence
-    rounded_ids: list[int]  # their rows
+    rounded_ids: list[int]  # the rows whose id a spreadsheet rounded
     other_times: dict[str, Extent | None]
 
 
@@ -49,20 +49,20 @@ def parse(
     folder: Path,
     progress: Progress,
 ) -> Parsed:
-    """`folder` is an empty one in the cache. Each part goes through `finish` to be written."""
+    """Parse `file` into parts in the empty cache `folder`, passing each through `finish` first."""
     with reading(file) as sha256:
         reader = open_reader(file, columns.key_columns)
         others = other_time_columns(reader, columns.time_columns)
         has_patches = bool(columns.preset.patch_when)
         writer = _PartWriter(file, columns, others, zone, None if has_patches else finish, folder)
         written = writer.write_all(reader, "day_first", progress)
-        if (order := settle_order(file, (at.evidence for at in written))) != "day_first":
+        if (order := settle_order(file, (result.evidence for result in written))) != "day_first":
             written = writer.write_all(reader, order, progress)
         if has_patches and written:
             values = list(map(value_column, columns.values))
-            for path, frame in fold_patches([at.path for at in written], values):
+            for path, frame in fold_patches([result.path for result in written], values):
                 store_part(finish(frame), path)
-        reader.warn_of_rounded_ids([row for at in written for row in at.rounded_ids])
+        reader.warn_of_rounded_ids([row for result in written for row in result.rounded_ids])
         parsed = _summary(reader, columns, zone, folder, written, sha256.result())
         _refuse_unusable(reader, columns, parsed, folder.parent)
     return parsed
@@ -77,24 +77,24 @@ class _PartWriter:
     finish: Finish | None
     folder: Path
 
-    def write_all(self, reader: Reader, order: DateOrder, progress: Progress) -> list[_Written]:
+    def write_all(self, reader: Reader, order: DateOrder, progress: Progress) -> list[_WrittenPart]:
         wanted = self.columns.all_columns
-        reader.glanced_at = [name for name in self.other_times if name not in wanted]
-        blocks = reader.blocks([*wanted, *reader.glanced_at])
+        reader.optional_columns = [name for name in self.other_times if name not in wanted]
+        blocks = reader.blocks([*wanted, *reader.optional_columns])
         blocks = chain(blocks, reader.left_out_blocks(wanted))
         written, records = [], 0
         progress(f"reading {self.file.name}")
-        for found in on_threads(partial(self._write, order), blocks):
-            written.append(found)
-            records += found.part.records
+        for result in on_threads(partial(self._write, order), blocks):
+            written.append(result)
+            records += result.part.records
             progress(f"reading {self.file.name}: {records:,} rows")
         return written
 
-    def _write(self, order: DateOrder, block: Block) -> _Written:
+    def _write(self, order: DateOrder, block: Block) -> _WrittenPart:
         def times_of(texts: pl.DataFrame) -> Times:
             return read_times(texts, self.zone, order, self.file.config.time_format)
 
-        frame, evidence = _records(block, self.columns, times_of)
+        frame, evidence = _part_frame(block, self.columns, times_of)
         path = self.folder / f"{block.rows['row'][0]}.parquet"
         store_part(self.finish(frame) if self.finish else frame, path)
         times = extent_of(frame["created_at"])
@@ -107,10 +107,10 @@ class _PartWriter:
             for name, cells in block.cells.items()
             if name in self.other_times
         }
-        return _Written(part, path, frozenset(block.cells), evidence, rounded, others)
+        return _WrittenPart(part, path, frozenset(block.cells), evidence, rounded, others)
 
 
-def _records(
+def _part_frame(
     block: Block, columns: TimedColumns, times_of: Callable[[pl.DataFrame], Times]
 ) -> tuple[pl.DataFrame, Evidence]:
     def column(name: str) -> pl.Expr:
@@ -119,17 +119,19 @@ def _records(
     def text(name: str) -> pl.Expr:
         return column_paths.filled(name, column) if column_paths.slots(name) else column(name)
 
-    is_sound = pl.col("fault").is_null()
-    cells = block.rows.hstack([at.alias(value_column(name)) for name, at in block.cells.items()])
+    is_well_formed = pl.col("fault").is_null()
+    cells = block.rows.hstack(
+        [series.alias(value_column(name)) for name, series in block.cells.items()]
+    )
     ids = (column_paths.trimmed(text(name)) for name in columns.ids)
-    time = pl.when(is_sound).then(_first_present(map(text, columns.created_at)))
+    time = pl.when(is_well_formed).then(_first_present(map(text, columns.created_at)))
     times = times_of(cells.select("row", text=time))
     frame = cells.hstack(times.frame).select(
         "row",
-        pl.when(is_sound).then(pl.coalesce(ids)).alias("task_id"),
+        pl.when(is_well_formed).then(pl.coalesce(ids)).alias("task_id"),
         pl.col("instant").alias("created_at"),
         "second_reading",
-        pl.when(is_sound).then("reason").otherwise(pl.lit(block.reason)).alias("reason"),
+        pl.when(is_well_formed).then("reason").otherwise(pl.lit(block.reason)).alias("reason"),
         pl.coalesce("fault", "detail").alias("detail"),
         *(
             _first_present(map(column, options)).alias(value_column(name))
@@ -148,19 +150,19 @@ def _summary(
     columns: TimedColumns,
     zone: str,
     folder: Path,
-    written: list[_Written],
+    written: list[_WrittenPart],
     sha256: str,
 ) -> Parsed:
     paths = sorted(folder.iterdir())
     names = (f"{folder.name}/{path.name}" for path in paths)
     files = dict(zip(names, on_threads(sha256_of, paths), strict=True))
-    found = frozenset(name for at in written for name in at.found)
-    others = dict.fromkeys(name for at in written for name in at.other_times)
-    extents = {name: joined(at.other_times.get(name) for at in written) for name in others}
+    found = frozenset(name for result in written for name in result.found)
+    others = dict.fromkeys(name for result in written for name in result.other_times)
+    extents = {name: joined(result.other_times.get(name) for result in written) for name in others}
     return Parsed(
         sha256,
         reader.file.path.stat().st_size,
-        [replace(at.part, sha256=files[at.part.name]) for at in written],
+        [replace(result.part, sha256=files[result.part.name]) for result in written],
         files,
         found,
         any(found.issuperset(column_paths.columns_in([name])) for name in columns.ids),

@@ -1,4 +1,4 @@
-"""What `timed.parse` is asked for, and what it leaves in the cache."""
+"""Define the columns that `timed.parse` reads, and the parts that it leaves in the cache."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,12 +12,12 @@ from goldcase.read.json.pagination import Page
 from goldcase.read.times.extents import Extent, joined
 
 ID_HASH = pl.col("task_id").hash()
-_IDS = ".ids"  # apart, since every compile looks for repeats among all the ids
+_IDS_SUFFIX = ".ids"  # a file of its own, since every compile checks all ids for repeats
 
 
 @dataclass(frozen=True)
 class TimedColumns:
-    """Each value is a list of columns or dotted paths, of which the first present wins."""
+    """Lists the columns or dotted paths to read for each field. The first present one wins."""
 
     task_id: list[str] | None  # None: task_id, or the preset's, in a file that has it
     created_at: list[str]
@@ -48,7 +48,10 @@ class TimedColumns:
 
 @dataclass(frozen=True)
 class Part:
-    """A block on disk: row, task_id, created_at, second_reading, reason, detail, and values."""
+    """Describes one block of records that is stored as Parquet.
+
+    Its columns are row, task_id, created_at, second_reading, reason, detail and the values.
+    """
 
     name: str  # within the cache
     records: int
@@ -60,7 +63,7 @@ class Part:
         return pl.scan_parquet(cache / self.name, glob=False, hive_partitioning=False)
 
     def id_hashes(self, cache: Path) -> pl.Series:
-        return pl.scan_ipc(cache / f"{self.name}{_IDS}", glob=False).collect().to_series()
+        return pl.scan_ipc(cache / f"{self.name}{_IDS_SUFFIX}", glob=False).collect().to_series()
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,11 @@ class Parsed:
     sha256: str
     size: int
     parts: list[Part]
-    files: dict[str, str]  # the hash of each that was written
-    found: frozenset[str]
+    files: dict[str, str]  # the hash of each file that was written
+    found: frozenset[str]  # the wanted columns that the file has
     has_ids: bool
     headers: list[list[str]]
-    column_names: list[str]  # to offer, if one that is wanted is not there
+    column_names: list[str]  # to suggest if a wanted column is missing
     warnings: list[str]
     time_column: str
     other_times: dict[str, Extent]
@@ -89,10 +92,10 @@ class Parsed:
 
 
 def value_column(name: str) -> str:
-    """A user's column inside a part, where it cannot clash with ours or be read as a pattern."""
+    """Return the name of a user's column in a part, which cannot clash or be read as a pattern."""
     return f"value:{name}"
 
 
 def store_part(frame: pl.DataFrame, path: Path) -> None:
     frame.write_parquet(path, compression="lz4", statistics=False)
-    frame.select(ID_HASH).write_ipc(f"{path}{_IDS}")
+    frame.select(ID_HASH).write_ipc(f"{path}{_IDS_SUFFIX}")

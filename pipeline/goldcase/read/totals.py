@@ -1,4 +1,4 @@
-"""Tell a totals row, which is no record, from a record that begins with the same word."""
+"""Tell totals rows from records, and find the columns that are mapped to given fields."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -6,6 +6,14 @@ from collections.abc import Collection, Sequence
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.names import fold
 from goldcase.read.column_paths import routes
+
+# For polars as well as for `re`, to find the few rows that are worth a closer look.
+LABEL = r"(?:(?:grand |sub-?)?totals?|sum|合计|总计|小计|汇总|共计|总数|共)"
+
+_COUNT = r"\(?[0-9][0-9,]* ?(?:rows?|records?|cases?|items?|[条行个项例](?:记录|用例)?)?\)?"
+_LABELLED = re.compile(rf"{LABEL} ?:? ?(?:{_COUNT})?")
+_FIGURE = re.compile(rf"[-+]?[$€£¥]?[0-9][0-9,. ]*(?:e[-+]?[0-9]+)?%?|{_COUNT}")
+_BLANK_CELLS = ("", "-", "—", "–", "/")
 
 
 def field_columns(config: SourceConfig, header: Sequence[str], fields: Collection[str]) -> set[int]:
@@ -29,26 +37,19 @@ def field_columns(config: SourceConfig, header: Sequence[str], fields: Collectio
     }
 
 
-# For polars as well as for `re`, to find the few rows that are worth a closer look.
-LABEL = r"(?:(?:grand |sub-?)?totals?|sum|合计|总计|小计|汇总|共计|总数|共)"
-
-_COUNT = r"\(?[0-9][0-9,]* ?(?:rows?|records?|cases?|items?|[条行个项例](?:记录|用例)?)?\)?"
-_LABELLED = re.compile(rf"{LABEL} ?:? ?(?:{_COUNT})?")
-_FIGURE = re.compile(rf"[-+]?[$€£¥]?[0-9][0-9,. ]*(?:e[-+]?[0-9]+)?%?|{_COUNT}")
-_NOTHING = ("", "-", "—", "–", "/")
-
-
-def fills(cells: Sequence[str | None], indexes: Collection[int]) -> bool:
+def has_value(cells: Sequence[str | None], indexes: Collection[int]) -> bool:
     """Return whether any of the cells at `indexes` has more than a dash."""
-    return any(fold(cells[index] or "") not in _NOTHING for index in indexes if index < len(cells))
+    return any(
+        fold(cells[index] or "") not in _BLANK_CELLS for index in indexes if index < len(cells)
+    )
 
 
 def is_totals(cells: Sequence[str | None], key_indexes: Collection[int]) -> bool:
     """Return whether a row is a label and then figures, none of them in an id or time column."""
-    filled = ((at, text) for at, cell in enumerate(cells) if (text := fold(cell or "")))
+    filled = ((index, text) for index, cell in enumerate(cells) if (text := fold(cell or "")))
     if not _LABELLED.fullmatch(next(filled, (0, ""))[1]):
         return False
     return all(
-        text in _NOTHING or (at not in key_indexes and _FIGURE.fullmatch(text))
-        for at, text in filled
+        text in _BLANK_CELLS or (index not in key_indexes and _FIGURE.fullmatch(text))
+        for index, text in filled
     )

@@ -1,4 +1,8 @@
-"""YAML: a list of records, one inside a wrapper, or a document for each."""
+"""Read YAML that holds a list of records, a list inside a wrapper, or a document a record.
+
+Nodes are built from the parser's events, because PyYAML's composer loses the line of an alias,
+hides whether a tag was written, and refuses an anchor that is defined twice.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,14 +24,20 @@ from goldcase.read.text import Text, unfenced
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 # Null is left out, since it is also a surname.
-_WORDS = dict.fromkeys(["", "~", "null", "NULL"], "null") | {
+_JSON_LITERALS = dict.fromkeys(["", "~", "null", "NULL"], "null") | {
     spelling: word for word in ("true", "false") for spelling in (word, word.title(), word.upper())
 }
-_STANDARD = "tag:yaml.org,2002:"
-_TYPED_TAGS = [None, *(_STANDARD + name for name in ("int", "float", "bool", "null"))]
-_OTHER_TAGS = ["!", *(_STANDARD + name for name in ("str", "timestamp", "binary", "seq", "map"))]
+_TAG_PREFIX = "tag:yaml.org,2002:"
+_TYPED_TAGS = [None, *(_TAG_PREFIX + name for name in ("int", "float", "bool", "null"))]
+_OTHER_TAGS = ["!", *(_TAG_PREFIX + name for name in ("str", "timestamp", "binary", "seq", "map"))]
 _MERGE = "<<"
 _WRAPPER_DEPTH = 10  # the levels above a record, which its own limit does not count
+
+_COMMON_MISTAKES = {
+    r"^\s*\t": "Indent with spaces, not tabs.",
+    "：": "Put an ASCII colon and a space after each key.",
+    "[\xa0\u3000]": "It has a no-break or a full-width space; type an ordinary one.",
+}
 
 
 class YamlError(ValueError):
@@ -54,19 +64,21 @@ class Node:
         if self.text == "[":
             return f"[{','.join(child.as_json() for child in self.children)}]"
         if self.text == "{":
-            return f"{{{','.join(f'{quoted(key)}:{at.as_json()}' for key, at in self.pairs)}}}"
+            return (
+                f"{{{','.join(f'{quoted(key)}:{value.as_json()}' for key, value in self.pairs)}}}"
+            )
         return self.text
 
 
 def documents(text: str) -> list[Node]:
-    """Those that are not empty. Raises YamlError."""
+    """Return the documents in `text` that are not empty. Raises YamlError."""
     try:
-        return [node for node in _built(yaml.parse(text, _PARSER)) if node.text != "null"]
+        return [node for node in _build_nodes(yaml.parse(text, _PARSER)) if node.text != "null"]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         if "nesting depth" in (error.problem or ""):  # the parser's own limit, met while it peeks
             _check_depth(limits.EXPORT_DEPTH, mark.line + 1 if mark else 1)
-        if "simple key" in (error.context or ""):  # found wanting only on the next line
+        if "simple key" in (error.context or ""):  # the parser notices only on the next line
             mark = error.context_mark
         raise YamlError(mark.line + 1 if mark else 1, f"is not YAML ({error.problem})") from None
     except yaml.YAMLError:
@@ -75,7 +87,7 @@ def documents(text: str) -> list[Node]:
         raise YamlError(line, "is not YAML (it has a control character)") from None
 
 
-def _built(events: Iterator[yaml.Event]) -> Iterator[Node]:
+def _build_nodes(events: Iterator[yaml.Event]) -> Iterator[Node]:
     anchors: dict[str | None, Node] = {}
     unfinished: list[tuple[Node, str | None]] = []
     expanded = 0
@@ -89,7 +101,7 @@ def _built(events: Iterator[yaml.Event]) -> Iterator[Node]:
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             node, anchor = unfinished.pop()
-            anchors[anchor] = _finished(node)
+            anchors[anchor] = _finish_collection(node)
         elif isinstance(event, yaml.ScalarEvent):
             node = anchors[event.anchor] = _scalar(event, line)
         elif isinstance(event, yaml.AliasEvent):
@@ -111,25 +123,25 @@ def _scalar(event: yaml.ScalarEvent, line: int) -> Node:
     _check_tag(event.tag, line)
     value, text = event.value, None
     if event.tag in _TYPED_TAGS and (event.tag or not event.style):
-        text = value if _NUMBER.fullmatch(value) else _WORDS.get(value)
+        text = value if _NUMBER.fullmatch(value) else _JSON_LITERALS.get(value)
     # Each value costs memory beyond its text, which the limit on aliases has to count.
     return Node(line, text or quoted(value), typed=value, size=len(value) + 16)
 
 
-def _finished(node: Node) -> Node:
+def _finish_collection(node: Node) -> Node:
     if node.text == "{":
-        if odd := next((key for key in node.children[::2] if key.text in ("[", "{")), None):
-            raise YamlError(odd.line, "has a key that is not text; put {{ }} in quotes")
+        if bad_key := next((key for key in node.children[::2] if key.text in ("[", "{")), None):
+            raise YamlError(bad_key.line, "has a key that is not text; put {{ }} in quotes")
         if any(key.typed == _MERGE for key in node.children[::2]):
-            node.children = _merged(node)
+            node.children = _apply_merge_keys(node)
     node.size = 16 + sum(child.size for child in node.children)
     node.depth = 1 + max((child.depth for child in node.children), default=0)
     _check_depth(node.depth, node.line)
     return node
 
 
-def _merged(node: Node) -> list[Node]:
-    """`<<: *base` brings the keys that an object lacks. Of several bases, the first wins."""
+def _apply_merge_keys(node: Node) -> list[Node]:
+    """Return a mapping's children with the keys that `<<: *base` adds. The first base wins."""
     pairs = [(key, value) for key, value in node.pairs if key != _MERGE]
     known = {key for key, _ in pairs}
     for value in (value for key, value in node.pairs if key == _MERGE):
@@ -143,20 +155,13 @@ def _merged(node: Node) -> list[Node]:
 
 def _check_tag(tag: str | None, line: int) -> None:
     if tag not in _TYPED_TAGS and tag not in _OTHER_TAGS:
-        shown = str(tag).replace(_STANDARD, "!!")
+        shown = str(tag).replace(_TAG_PREFIX, "!!")
         raise YamlError(line, f"has the tag {shown[:60]}, which goldcase does not follow")
 
 
 def _check_depth(depth: int, line: int) -> None:
     if depth > limits.JSON_DEPTH + _WRAPPER_DEPTH:
         raise YamlError(line, f"is nested deeper than the limit of {limits.JSON_DEPTH} levels")
-
-
-_SLIPS = {
-    r"^\s*\t": "Indent with spaces, not tabs.",
-    "：": "Put an ASCII colon and a space after each key.",
-    "[\xa0\u3000]": "It has a no-break or a full-width space; type an ordinary one.",
-}
 
 
 class YamlTree(Tree[Node]):
@@ -182,14 +187,14 @@ class YamlReader(JsonReader):
     FORMAT = "YAML"
 
     def open(self) -> None:
-        config, values = self.file.config, _documents(self.file, self.text)
-        is_presets = not config.records and _TREE.is_laid_out_for(config.tool.records, values)
-        if values and not is_presets:
-            self.records_path = config.records or _TREE.evident_path(self, values[0])
-        walk = RecordWalk(self, _TREE, is_presets)
-        found = [(node.line, text) for node, text in walk.records(lambda: values)]
-        lines = [line for line, _ in found]
-        self._document = numbered(pl.Series([text for _, text in found], dtype=pl.String))
+        config, values = self.file.config, _read_documents(self.file, self.text)
+        uses_preset = not config.records and _TREE.matches_preset(config.tool.records, values)
+        if values and not uses_preset:
+            self.records_path = config.records or _TREE.infer_records_path(self, values[0])
+        walk = RecordWalk(self, _TREE, uses_preset)
+        records = [(node.line, text) for node, text in walk.records(lambda: values)]
+        lines = [line for line, _ in records]
+        self._document = numbered(pl.Series([text for _, text in records], dtype=pl.String))
         # Records that share a line, or come through an alias, keep their place as their row.
         if lines == sorted(set(lines)):
             self._document = self._document.with_columns(row=pl.Series(lines, dtype=pl.Int64))
@@ -199,20 +204,24 @@ class YamlReader(JsonReader):
 
     @classmethod
     def parts(cls, file: RawFile) -> list[dict[str, str]]:
-        return parts_at(_TREE.paths(_documents(file, Text(file))))
+        return parts_at(_TREE.paths(_read_documents(file, Text(file))))
 
 
-def _documents(file: RawFile, text: Text) -> list[Node]:
+def _read_documents(file: RawFile, text: Text) -> list[Node]:
     whole = re.sub(r"\r\r\n|\r\n?", "\n", unfenced(text.whole()))
     try:
-        found = documents(whole)
+        nodes = documents(whole)
     except YamlError as error:
         near = "\n".join(whole.split("\n", error.line)[max(error.line - 2, 0) : error.line])
-        fixes = (fix for slip, fix in _SLIPS.items() if re.search(slip, near, re.MULTILINE))
+        fixes = (
+            fix
+            for pattern, fix in _COMMON_MISTAKES.items()
+            if re.search(pattern, near, re.MULTILINE)
+        )
         fix = next(fixes, "Mend it at that line.")
         raise InputError(f"{file.name}:{error.line} {error}", fix) from None
-    if not found:
+    if not nodes:
         refuse_empty_cases(file)
-    elif found[0].text not in ("[", "{"):
+    elif nodes[0].text not in ("[", "{"):
         raise InputError(f"{file.name} holds no records", "Write a list of mappings.")
-    return found
+    return nodes

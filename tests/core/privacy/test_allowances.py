@@ -1,4 +1,4 @@
-"""An allowance is of the values that it first met, and a pseudonym needs the lock's key."""
+"""An allowance covers only the values that it first met, and a pseudonym needs the lock's key."""
 
 import hashlib
 import json
@@ -34,7 +34,7 @@ def test_an_allowance_covers_no_later_value_until_its_reason_is_new(bench, where
 
 def test_an_allowed_column_of_an_export_masks_later_values(bench):
     def kept(*values, more=""):
-        lines = "".join(f"r{at},{INSIDE},{value}\n" for at, value in enumerate(values))
+        lines = "".join(f"r{index},{INSIDE},{value}\n" for index, value in enumerate(values))
         allow = allowance('source = "logs"', "q") + more
         workspace = bench.export(f"id,ts,q\n{lines}", f'keep_columns = "q"\n{allow}')
         workspace.compile()
@@ -139,7 +139,7 @@ def test_contact_details_in_a_predictions_text_fail_unless_the_case_gave_them(be
     bench.write("raw/cases.jsonl", jsonl(*cases))
     with (bench.root / "goldcase.toml").open("a") as config:
         config.write(settings)
-    failures = [(at["case_id"], at["detail"]) for at in workspace.score("s").failures]
+    failures = [(row["case_id"], row["detail"]) for row in workspace.score("s").failures]
     assert failures == [("a", "steps[].why (phone)"), ("c", "steps[].why (phone)")]
 
 

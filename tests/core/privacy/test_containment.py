@@ -13,7 +13,7 @@ MAIL, PHONE = "zyx.wvu@gullwing-maps.com", "13812345678"
 def everything_written(root):
     texts = [(root / "goldcase.lock").read_text()]
     for path in (
-        at for top in ("compiled/builds", "reports", "runs") for at in (root / top).rglob("*")
+        path for top in ("compiled/builds", "reports", "runs") for path in (root / top).rglob("*")
     ):
         if path.suffix == ".duckdb":
             with duckdb.connect(path, read_only=True) as database:
@@ -50,7 +50,7 @@ def test_a_finding_blocks_and_nulls_its_field_and_hashes(bench, change, field, n
     assert [name for name in case if name.endswith("sha256") and not case[name]] == nulls
     assert case[field] is None
     assert workspace.verify().passed
-    assert [at for at in ("zyx", PHONE) if at in everything_written(bench.root)] == []
+    assert [secret for secret in ("zyx", PHONE) if secret in everything_written(bench.root)] == []
 
 
 def test_no_table_report_or_lock_has_the_value(bench):
@@ -102,7 +102,7 @@ def test_no_table_report_or_lock_has_the_value(bench):
     workspace.compile()
     assert workspace.explain(MAIL).cases[0]["privacy_findings"][0]["field"] == "case_id"
     written = everything_written(bench.root) + drafted
-    assert [at for at in ("zyx", PHONE[:6]) if at in written] == []
+    assert [secret for secret in ("zyx", PHONE[:6]) if secret in written] == []
 
 
 def test_a_run_has_no_finding_of_its_scorers(bench):
@@ -119,7 +119,7 @@ def test_a_run_has_no_finding_of_its_scorers(bench):
     assert (result.contract["errors"], result.contract["forbidden_fields"]) == (1, 1)
     written = everything_written(bench.root)
     assert ("rang [phone]" in written, "looking up [email]" in written) == (True, True)
-    assert [at for at in ("zyx", PHONE) if at in written] == []
+    assert [secret for secret in ("zyx", PHONE) if secret in written] == []
 
 
 def test_an_allowance_is_for_one_case_and_field_and_a_scorer_may_repeat_it(bench):

@@ -1,4 +1,4 @@
-"""What is a finding, and what is not. Every value here is invented, or a published example."""
+"""The detectors find personal data and secrets. Every value is invented or a published example."""
 
 import hashlib
 import random

@@ -109,7 +109,7 @@ def test_encoding_makes_no_finding_of_harmless_text(encode):
 def test_masked_json_is_still_json(value, expected, indent, depth):
     text, expected = value, expected or value
     for _ in range(depth):
-        text, expected = (json.dumps(one, indent=indent) for one in (text, expected))
+        text, expected = (json.dumps(value, indent=indent) for value in (text, expected))
     assert masked(text) == masked(expected) == expected
 
 
@@ -117,22 +117,22 @@ def disguised(draw, text):
     """Spell a few characters, or many, in some other way."""
     spellings = draw.sample(
         [
-            lambda one: f"\\u{ord(one):04x}",
-            lambda one: f"\\\\u{ord(one):04X}",
-            lambda one: ascii(one)[1:-1],
-            lambda one: json.dumps(one)[1:-1],
-            lambda one: "%" + one.encode().hex("%"),
-            lambda one: quote_plus(quote_plus(one)),
-            lambda one: chr(ord(one) + 0xFEE0) if "!" <= one <= "~" else one,
-            lambda one: one + draw.choice("\u200b\u00ad\ufeff"),
-            lambda one: draw.choice("\u2011\u2013\u2014\u2212") if one == "-" else one,
-            lambda one: draw.choice("\u00a0\u202f\u3000") if one == " " else one,
-            lambda one: {"i": "\u0131", "s": "\u017f", "k": "\u212a"}.get(one, one.upper()),
+            lambda char: f"\\u{ord(char):04x}",
+            lambda char: f"\\\\u{ord(char):04X}",
+            lambda char: ascii(char)[1:-1],
+            lambda char: json.dumps(char)[1:-1],
+            lambda char: "%" + char.encode().hex("%"),
+            lambda char: quote_plus(quote_plus(char)),
+            lambda char: chr(ord(char) + 0xFEE0) if "!" <= char <= "~" else char,
+            lambda char: char + draw.choice("\u200b\u00ad\ufeff"),
+            lambda char: draw.choice("\u2011\u2013\u2014\u2212") if char == "-" else char,
+            lambda char: draw.choice("\u00a0\u202f\u3000") if char == " " else char,
+            lambda char: {"i": "\u0131", "s": "\u017f", "k": "\u212a"}.get(char, char.upper()),
         ],
         k=2,
     )
     share = draw.choice([0, 0.05, 0.3, 1])
-    return "".join(draw.choice(spellings)(one) if draw.random() < share else one for one in text)
+    return "".join(draw.choice(spellings)(char) if draw.random() < share else char for char in text)
 
 
 @pytest.mark.parametrize("key", ["said", "answer", "order_id", "task_id"])

@@ -1,4 +1,7 @@
-"""Decide which findings `[[privacy.allow]]` lets through: the values that it first met."""
+"""Decide which findings `[[privacy.allow]]` lets through.
+
+An allowance covers only the values that were there when it was first used.
+"""
 
 import hashlib
 import json
@@ -14,7 +17,10 @@ AllowedValues = dict[str, frozenset[str]]
 
 
 class Allowances:
-    """An allowance that `bound` lacks is new. It lets every value through, and records it."""
+    """Holds the allowances, and the hashes of the values that each one covers.
+
+    An allowance that is missing from `bound` is new: it accepts every value, and records it.
+    """
 
     def __init__(self, entries: Sequence[Allowance], bound: Mapping[str, frozenset[str]]) -> None:
         self._entries = entries
@@ -24,7 +30,7 @@ class Allowances:
             if not entry.any_value
             for case_id in entry.case_id or [""]
         ]
-        self._bound = {key: bound[key] for key in keys if key in bound}
+        self._recorded = {key: bound[key] for key in keys if key in bound}
         self._new = {key: set[str]() for key in keys if key not in bound}
 
     @property
@@ -33,10 +39,10 @@ class Allowances:
 
     @property
     def values(self) -> AllowedValues:
-        return self._bound | {key: frozenset(seen) for key, seen in self._new.items()}
+        return self._recorded | {key: frozenset(seen) for key, seen in self._new.items()}
 
     def closed(self) -> "Allowances":
-        """Return the same allowances, of which the new ones take no further value."""
+        """Return a copy in which the new allowances accept only the values seen so far."""
         return Allowances(self._entries, self.values)
 
     def covering(self, source: str, path: str, case_ids: Collection[str] = ()) -> list[Allowance]:
@@ -45,17 +51,17 @@ class Allowances:
     def reason(
         self, source: str, path: str, value: str, case_ids: Collection[str] = ()
     ) -> str | None:
-        """Return why this value may stand at this place, or None if it may not."""
+        """Return the reason why `value` is allowed at this path, or None if it is not allowed."""
         entries = self.covering(source, path, case_ids)
-        reasons = [entry.reason for entry in entries if self._takes(entry, value, case_ids)]
+        reasons = [entry.reason for entry in entries if self._accepts(entry, value, case_ids)]
         return next(iter(reasons), None)
 
-    def _takes(self, entry: Allowance, value: str, case_ids: Collection[str]) -> bool:
+    def _accepts(self, entry: Allowance, value: str, case_ids: Collection[str]) -> bool:
         if entry.any_value:
             return True
         key = _key(entry, next((name for name in entry.case_id if name in case_ids), ""))
-        if key in self._bound:
-            return _short_hash(value) in self._bound[key]
+        if key in self._recorded:
+            return _short_hash(value) in self._recorded[key]
         self._new[key].add(_short_hash(value))
         if len(self._new[key]) > limits.ALLOWED_VALUES:
             raise ConfigError(
@@ -67,7 +73,10 @@ class Allowances:
 
 
 def _key(entry: Allowance, case_id: str) -> str:
-    """The reason is part of the key, so that a new reason allows the values of its own day."""
+    """Return the key under which the lock keeps an allowance's values for one case.
+
+    The reason is part of the key, so changing it allows the values that are there at that time.
+    """
     return _short_hash(json.dumps([entry.source, case_id, entry.field, entry.reason]))
 
 

@@ -17,7 +17,7 @@ _TEMPLATE = re.compile(
 )
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WORDS_ONLY = re.compile(r"[._-]*(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z]))[._-]*+)++[0-9]?")
-_STOCK_WORDS = frozenset(
+_PLACEHOLDER_WORDS = frozenset(
     "password passwd pass pwd secret key token credential credentials "
     "changeme example placeholder dummy redacted mypassword mypass".split()
 )
@@ -37,13 +37,13 @@ _KEY_BODY = re.compile(
 
 
 def private_key(match: Match) -> int | None:
-    """Refuse a BEGIN line that no key follows, as in code that looks for one."""
+    """Accept a BEGIN line only if a key follows it, unlike in code that looks for one."""
     body = _KEY_BODY.match(match.string, match.end())
     return body.end() if body and re.search("[A-Za-z0-9+/]{16}", body[0]) else None
 
 
 def prefixed_key(match: Match) -> int | None:
-    """Refuse a run of words, such as sk-learn-compatible-estimators, and a key that is all x."""
+    """Accept a key with a known prefix, unless it is all x or words, as in sk-learn-estimators."""
     is_inside = re.search(r"[0-9A-Za-z]\Z", text_before(match))
     is_key = _RANDOM.search(match[0]) and not _TEMPLATE.fullmatch(match[0])
     return match.end() if is_key and not is_inside else None
@@ -66,12 +66,12 @@ def url_password(match: Match) -> int | None:
 
 
 def _is_placeholder(value: str) -> bool:
-    """A placeholder is a template's slot, or words that name the secret, as in newPassword."""
+    """Return whether `value` is a template's slot, or names the secret, as newPassword does."""
     if _TEMPLATE.fullmatch(unquote(value)):
         return True
     name = value.rstrip(").")
     words = {word.lower() for word in _WORD.findall(name)}
-    return bool(_WORDS_ONLY.fullmatch(name) and words & _STOCK_WORDS)
+    return bool(_WORDS_ONLY.fullmatch(name) and words & _PLACEHOLDER_WORDS)
 
 
 def _is_code(match: Match) -> bool:

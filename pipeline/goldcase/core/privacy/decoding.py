@@ -1,4 +1,4 @@
-"""Decode escapes and typography, and map a place in the result back to the original text.
+"""Decode escapes and typographic characters, and map spans back to the original text.
 
 `decoded_columns.py` takes the same steps in polars, so each pattern here is valid in both.
 """
@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 
 SPACES = "\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 HYPHENS = "\u02d7\u2010\u2011\u2012\u2043\u2212\ufe63"
@@ -43,13 +44,13 @@ class Step:
 
 @dataclass(frozen=True)
 class Decoded:
-    """A text, with the text that it was decoded from and the step that did it."""
+    """Holds a decoded text, the text that it came from, and the step that decoded it."""
 
     text: str
     source: "tuple[Decoded, Step] | None" = None
 
     def after(self, *steps: Step) -> "Decoded":
-        """Return the result of the steps, which is this very object if they change nothing."""
+        """Apply `steps` in order and return the result, or `self` if they change nothing."""
         result = self
         for step in steps:
             if (text := step.pattern.sub(step.decode, result.text)) != result.text:
@@ -57,25 +58,28 @@ class Decoded:
         return result
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
-        """Return where `text[start:end]`, which is not empty, stands in the original text."""
+        """Return the span in the original text of `text[start:end]`, which must not be empty."""
         if not self.source:
             return start, end
-        return self.source[0].original_span(self._came_from(start)[0], self._came_from(end - 1)[1])
+        return self.source[0].original_span(
+            self._source_span(start)[0], self._source_span(end - 1)[1]
+        )
 
-    def spelling(self, index: int) -> str:
-        """Return one character as the original text has it."""
+    def original_character(self, index: int) -> str:
+        """Return the character at `index` as it is written in the original text."""
         original = self
         while original.source:
             original = original.source[0]
         return original.text[slice(*self.original_span(index, index + 1))]
 
-    def _came_from(self, index: int) -> tuple[int, int]:
-        place, start, end = self._anchors[bisect_right(self._anchors, index, key=_place) - 1]
-        return (start, end) if index == place else (end + index - place - 1, end + index - place)
+    def _source_span(self, index: int) -> tuple[int, int]:
+        nearest = bisect_right(self._anchors, index, key=itemgetter(0)) - 1
+        anchor, start, end = self._anchors[nearest]
+        return (start, end) if index == anchor else (end + index - anchor - 1, end + index - anchor)
 
     @cached_property
     def _anchors(self) -> list[tuple[int, int, int]]:
-        """List the place and source span of each character that is not simply the next one."""
+        """Return the index and source span of each character at which the offset changes."""
         assert self.source
         source, step = self.source
         anchors, removed = [(0, 0, 1)], 0
@@ -88,7 +92,7 @@ class Decoded:
 
 
 def decodings(text: str) -> Iterator[Decoded]:
-    """Yield each form of the text that has to be searched. Most text has one.
+    """Yield each decoded form of `text` that must be searched. Most text has only one.
 
     Percent-decoding adds a form and replaces none: it would cut `://me:a%2Fb@host` in two.
     """
@@ -102,12 +106,8 @@ def decodings(text: str) -> Iterator[Decoded]:
 
 
 def plain_text(text: str) -> str:
-    """Return the text without its escapes and typography."""
+    """Return `text` with its escapes decoded and its typographic characters made plain."""
     return Decoded(text).after(_UNESCAPE, _JOIN).text
-
-
-def _place(anchor: tuple[int, int, int]) -> int:
-    return anchor[0]
 
 
 def _unescaped(match: re.Match[str]) -> str:

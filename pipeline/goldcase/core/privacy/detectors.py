@@ -1,7 +1,7 @@
-"""What counts as a finding in a piece of text that `decoding.py` has decoded.
+"""Define the patterns that find personal data and secrets in decoded text.
 
-Each pattern is valid both in Python and in polars, which uses it to pass over clean cells. So
-whatever needs to look around a match, or to compute, is in the detector's `end`.
+Each pattern is valid both in Python and in polars, which uses it to skip clean cells. Any check
+that needs to look around a match, or to compute, therefore goes in the detector's `end`.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from goldcase.core.privacy.surroundings import Match
 
 
 class Opacity(IntEnum):
-    """How likely the digits in a value are to be a machine's, going by the key that it has."""
+    """Ranks how likely a value's digits are to be machine-made, judging by the value's key."""
 
     PROSE = 0
     ANSWER = 1  # prose, unless all of it is one number
@@ -35,13 +35,13 @@ class Detector:
 
 SECRET_WORD = r"(?:(?:api|access|secret|auth|private)[_ -]?(?:key|token)|secret|password|passwd)"
 
-# One of these may part a number from the word before it, and also its groups from each other.
+# These may separate a number from the word before it, or its groups of digits from each other.
 _BREAKS = f"{INVISIBLE}\u2013\u2014\u2015-"
 _GAP = f"[ {_BREAKS}]"
 _DIGITS_AND_GAPS = f"[0-9 ().{_BREAKS}]"
 _QUOTES = "\"'“”‘’"
 
-_KEYS = (
+_API_KEYS = (
     r"sk-[A-Za-z0-9_-]{20,}",
     r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
     r"A[KS]IA[A-Z0-9]{16}",
@@ -56,7 +56,7 @@ _ASSIGNED = rf"[{_QUOTES}]?[ \t]*[:=][ \t]*(?:\r?\n)?[{_QUOTES}]?"
 
 # Typographic spaces and hyphens count as they are, so that clean prose need not be decoded.
 _HYPHEN = f"{HYPHENS}\u2013-"
-_SIGNS = (
+_FINDING_HINTS = (
     rf"""@|["'][ \t\r\n{SPACES}]*:|[{_HYPHEN}]{{5}}|(?i:passw)|密码"""
     f"|[A-Za-z0-9_.+/=~{_HYPHEN}]{{16}}"
 )
@@ -64,14 +64,14 @@ _SEVEN_DIGITS = f"[0-9](?:[ ().{SPACES}{HYPHENS}{_BREAKS}]*[0-9]){{6}}"
 
 
 def worth_a_look(opacity: Opacity) -> str:
-    """Return a pattern that every finding's text matches, and little other text does."""
+    """Return a cheap pattern that matches every text with a finding, and little other text."""
     is_reference = opacity is Opacity.REFERENCE
-    return f"{_SIGNS}|" + (rf"\+[1-9]|(?i:{PHONE_WORD})" if is_reference else _SEVEN_DIGITS)
+    return f"{_FINDING_HINTS}|" + (rf"\+[1-9]|(?i:{PHONE_WORD})" if is_reference else _SEVEN_DIGITS)
 
 
 DETECTORS = (
     Detector("secret", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----", credentials.private_key),
-    Detector("secret", "|".join(_KEYS), credentials.prefixed_key),
+    Detector("secret", "|".join(_API_KEYS), credentials.prefixed_key),
     Detector(
         "secret",
         rf"(?i:{SECRET_WORD}{_ASSIGNED}|bearer )([A-Za-z0-9_.+/=~-]{{16,}})",
@@ -94,11 +94,11 @@ DETECTORS = (
         phones.resident_id,
         Opacity.CODE,
     ),
-    Detector("phone", rf"\+[1-9]{_DIGITS_AND_GAPS}{{6,22}}[0-9]", phones.dialled),
+    Detector("phone", rf"\+[1-9]{_DIGITS_AND_GAPS}{{6,22}}[0-9]", phones.valid_number),
     Detector(
         "phone",
         f"(?:(?:00)?86{_GAP}?)?{_MOBILE}{_GAP}?[0-9]{{4}}{_GAP}?[0-9]{{4}}",
-        phones.alone,
+        phones.standalone_number,
         Opacity.ANSWER,
     ),
     Detector(
@@ -112,13 +112,13 @@ DETECTORS = (
         "phone",
         rf"(?:1[. {_BREAKS}])?(?:\([2-9][0-9]{{2}}\){_GAP}?[0-9]{{3}}[. {_BREAKS}]"
         rf"|[2-9][0-9]{{2}}[.{_BREAKS}][0-9]{{3}}[.{_BREAKS}])[0-9]{{4}}",
-        phones.alone,
+        phones.standalone_number,
         Opacity.ANSWER,
     ),
     Detector(
         "phone",
         rf"(?i:{PHONE_WORD}(?:[_ ]?(?:number|no|号码|码))?(?: is)?)"
         rf"(?:[{_QUOTES}:=. \t是为]{{0,6}}|: ?\r?\n)([0-9(]{_DIGITS_AND_GAPS}{{5,18}}[0-9])",
-        phones.announced,
+        phones.labelled_number,
     ),
 )

@@ -1,4 +1,4 @@
-"""What the name of a key says of its value."""
+"""Infer from the name of a key what kind of value it holds."""
 
 import re
 import unicodedata
@@ -17,18 +17,23 @@ _CODES = re.compile(
 )
 _ANSWERS = re.compile(r".* (?:answer|result|solution|ground truth)| expected|.*(?:答案|结果)")
 _CONTACTS = re.compile(r".* (?:wechat|weixin|wx) id")
-_ANNOUNCES = re.compile(rf".* ((?:{PHONE_WORD})(?: number| no)?|{SECRET_WORD})|.*(电话|手机号?)码?")
+_PHONE_OR_SECRET = re.compile(
+    rf".* ((?:{PHONE_WORD})(?: number| no)?|{SECRET_WORD})|.*(电话|手机号?)码?"
+)
 
 
 @lru_cache(maxsize=4096)
 def words(key: str) -> str:
-    """The same for providerIds, "Provider ID" and provider_id2; each word follows a space."""
+    """Return `key` as lower-case words, each after a space, without a plural or a final number.
+
+    So providerIds, "Provider ID" and provider_id2 all give " provider id".
+    """
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", " ", unicodedata.normalize("NFKC", key))
     return " " + re.sub(r"(?<=ss)es$|(?<!s)s$", "", spaced.strip().rstrip("0123456789 ").casefold())
 
 
-def letters(key: str) -> str:
-    """The same for wechat_id and "WeChat ID" too, whose words differ."""
+def compact_key(key: str) -> str:
+    """Return the words of `key` without spaces, so that wechat_id and "WeChat ID" are equal."""
     return words(key).replace(" ", "")
 
 
@@ -46,6 +51,6 @@ def opacity_of(key: str) -> Opacity:
 
 @lru_cache(maxsize=4096)
 def lead_in(key: str) -> str:
-    """What to put before a value whose key announces a phone number or a secret."""
-    match = _ANNOUNCES.fullmatch(words(key))
+    """Return the label to put before a value whose key names a phone number or a secret, or ""."""
+    match = _PHONE_OR_SECRET.fullmatch(words(key))
     return f"{match[1] or match[2]}: " if match else ""

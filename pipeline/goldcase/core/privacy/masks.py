@@ -6,14 +6,14 @@ import secrets
 from collections.abc import Callable, Sequence
 
 from goldcase.core.privacy.json_text import with_replacements
-from goldcase.core.privacy.text import Found
+from goldcase.core.privacy.text import Span
 from goldcase_schemas.vocabulary import FINDINGS
 
 TAG = re.compile(rf"\[({'|'.join(FINDINGS)}) [0-9a-f]{{10}}\]")
 
 
 class NoPseudonymKey(Exception):
-    """A pseudonym is needed, and the workspace has no key yet."""
+    """Raised when a pseudonym is needed and the workspace has no key yet."""
 
 
 def new_key() -> str:
@@ -32,8 +32,8 @@ def tagged_mask(key: str | None, kind: str, value: str) -> str:
     return f"[{kind} {digest[:10]}]"
 
 
-def replaced(
-    text: str, spans: Sequence[Found], mask: Callable[[str, str], str] = plain_mask
+def mask_spans(
+    text: str, spans: Sequence[Span], mask: Callable[[str, str], str] = plain_mask
 ) -> str:
     return with_replacements(
         text, ((start, end, mask(kind, text[start:end])) for start, end, kind in spans)

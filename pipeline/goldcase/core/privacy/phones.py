@@ -31,6 +31,26 @@ _NAMED_AS_QUANTITY = re.compile(
 _ABOUT_CONTACT = re.compile(r"(?i)(?:phone|mobile|sms|call|dial|contact|电话|手机|联系).*\Z")
 _UNIT = re.compile(r" (?:bytes|bits|ms|ns|(?:milli|micro|nano)?seconds|dollars)\b| ?字节")
 
+PHONE_WORD = r"(?:tel|telephone|phone|mobile|cell|whatsapp|电话|手机号?|座机)"
+
+_PROVINCES = re.compile("1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3]")
+_INSIDE_A_TOKEN = re.compile(
+    r"(?:[0-9A-Za-z_#$¥€£]|[0-9]\.|[A-Za-z][0-9A-Za-z]*[/-]"
+    r"|%[0-9A-F]{2}\+"  # in a query string, which is judged once it is decoded
+    r"|(?i:单号|流水号|order(?: id| no| number)?)[ :#.是为]{0,3})\Z"
+)
+_AFTER_A_CONTACT_WORD = re.compile(rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat|1[0-9]{{10}}(?=/))[_/-]?\Z")
+_TOKEN_CONTINUES = re.compile(r"[0-9A-Za-z_]|\.0*[1-9]|-[0-9a-f]{4}\b| ?[元万亿]|美元")
+_A_DATE = re.compile(r"(?:19|20)[0-9]{2}([-. ]?)(?:0[1-9]|1[0-2])\1[0-3][0-9](?![0-9])")
+_ROUND = re.compile("[0-9]+00000")
+_FILLER = re.compile(r"0?1234567890?|([0-9])\1+")
+_FRACTION = re.compile(r"(?:0|[0-9]{5,})\.[0-9]+")
+# +1.4155550132 is how a domain's record has a phone number, so not every dot is a decimal point.
+_SIGNED_DECIMAL = re.compile(
+    r"\+(?:[0-9]{1,3}\.(?:[0-9]{5,8}(?![0-9])|[0-9]{11})|[0-9]{5,}\.0*[1-9][0-9]*(?![0-9.]))"
+)
+_HUNK_HEADER = re.compile(r"^@@ -[0-9]", re.MULTILINE)
+
 
 def is_arithmetic(match: Match, end: int) -> bool:
     """Return whether the digits from the match's start to `end` are a term or a named quantity."""
@@ -47,31 +67,10 @@ def is_arithmetic(match: Match, end: int) -> bool:
     return bool(_ONLY_IN_ARITHMETIC.search(expression) or _SHORT_ADDEND.search(expression))
 
 
-PHONE_WORD = r"(?:tel|telephone|phone|mobile|cell|whatsapp|电话|手机号?|座机)"
-
-_PROVINCES = re.compile("1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3]")
-_INSIDE_A_TOKEN = re.compile(
-    r"(?:[0-9A-Za-z_#$¥€£]|[0-9]\.|[A-Za-z][0-9A-Za-z]*[/-]"
-    r"|%[0-9A-F]{2}\+"  # in a query string, which is judged once it is decoded
-    r"|(?i:单号|流水号|order(?: id| no| number)?)[ :#.是为]{0,3})\Z"
-)
-_AFTER_A_CONTACT_WORD = re.compile(rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat|1[0-9]{{10}}(?=/))[_/-]?\Z")
-_GOES_ON = re.compile(r"[0-9A-Za-z_]|\.0*[1-9]|-[0-9a-f]{4}\b| ?[元万亿]|美元")
-_A_DATE = re.compile(r"(?:19|20)[0-9]{2}([-. ]?)(?:0[1-9]|1[0-2])\1[0-3][0-9](?![0-9])")
-_ROUND = re.compile("[0-9]+00000")
-_FILLER = re.compile(r"0?1234567890?|([0-9])\1+")
-_FRACTION = re.compile(r"(?:0|[0-9]{5,})\.[0-9]+")
-# +1.4155550132 is how a domain's record has a phone number, so not every dot is a decimal point.
-_SIGNED_DECIMAL = re.compile(
-    r"\+(?:[0-9]{1,3}\.(?:[0-9]{5,8}(?![0-9])|[0-9]{11})|[0-9]{5,}\.0*[1-9][0-9]*(?![0-9.]))"
-)
-_HUNK_HEADER = re.compile(r"^@@ -[0-9]", re.MULTILINE)
-
-
-def alone(match: Match, end: int | None = None) -> int | None:
-    """Refuse digits that are part of a hash, a ref, a decimal, an amount or a calculation."""
+def standalone_number(match: Match, end: int | None = None) -> int | None:
+    """Accept digits unless they are part of a hash, ref, decimal, amount or calculation."""
     before, end = text_before(match), end or match.end()
-    if _GOES_ON.match(match.string, end):
+    if _TOKEN_CONTINUES.match(match.string, end):
         return None
     if _AFTER_A_CONTACT_WORD.search(before):
         return end
@@ -79,11 +78,11 @@ def alone(match: Match, end: int | None = None) -> int | None:
 
 
 def landline(match: Match) -> int | None:
-    """Refuse a time zone's offset, such as +0800, as an area code."""
-    return None if re.search(r"(?:\+|:[0-9]{2} ?-)\Z", text_before(match)) else dialled(match)
+    """Accept a valid landline number, unless its area code is a time zone offset such as +0800."""
+    return None if re.search(r"(?:\+|:[0-9]{2} ?-)\Z", text_before(match)) else valid_number(match)
 
 
-def dialled(match: Match) -> int | None:
+def valid_number(match: Match) -> int | None:
     """Accept the longest leading groups of digits that make a phone number."""
     import phonenumbers
 
@@ -101,11 +100,11 @@ def dialled(match: Match) -> int | None:
         fits = phonenumbers.ValidationResult.IS_POSSIBLE
         reason = phonenumbers.is_possible_number_with_reason
         ends += [end for end, number in numbers.items() if reason(number) == fits]
-    return next((end for end in ends if alone(match, end)), None)
+    return next((end for end in ends if standalone_number(match, end)), None)
 
 
-def announced(match: Match) -> int | None:
-    """Accept any number of a phone's length after a word for one."""
+def labelled_number(match: Match) -> int | None:
+    """Accept any number of 7 to 15 digits that follows a word such as "phone"."""
     is_whole_word = not (match[0][0].isascii() and re.search(r"[A-Za-z]\Z", text_before(match)))
     digits = re.sub("[^0-9]", "", match[1])
     is_other = (
@@ -113,7 +112,7 @@ def announced(match: Match) -> int | None:
         or _ROUND.fullmatch(match[1])
         or _FRACTION.match(match[1].removesuffix(".0"))
         or _FILLER.fullmatch(digits)
-        or _GOES_ON.match(match.string, match.end())
+        or _TOKEN_CONTINUES.match(match.string, match.end())
     )
     return match.end() if is_whole_word and 7 <= len(digits) <= 15 and not is_other else None
 
@@ -127,11 +126,11 @@ def resident_id(match: Match) -> int | None:
         return None
     values = (10 if digit == "X" else int(digit) for digit in reversed(code))
     checks = sum(value << place for place, value in enumerate(values)) % 11 == 1
-    return alone(match) if checks and _PROVINCES.match(code) else None
+    return standalone_number(match) if checks and _PROVINCES.match(code) else None
 
 
 def _starts_with_country_code(match: Match) -> bool:
-    """A plus may also be the sign of a binary number, or mark an added line of a diff."""
+    """Return whether a leading plus begins a country code, not a binary number or a diff's line."""
     if not match[0].startswith("+") or re.fullmatch(r"\+[01]+", match[0]):
         return False
     starts_line = text_before(match).endswith("\n")

@@ -10,9 +10,9 @@ from goldcase.core.privacy.allowances import Allowances
 from goldcase.core.privacy.decoding import plain_text
 from goldcase.core.privacy.detectors import DETECTORS, Opacity
 from goldcase.core.privacy.json_text import FORBIDDEN, forbidden_key_detectors
-from goldcase.core.privacy.keys import lead_in, letters, opacity_of
-from goldcase.core.privacy.masks import plain_mask, replaced, tagged_mask
-from goldcase.core.privacy.text import Found, find
+from goldcase.core.privacy.keys import compact_key, lead_in, opacity_of
+from goldcase.core.privacy.masks import mask_spans, plain_mask, tagged_mask
+from goldcase.core.privacy.text import Span, find
 
 LONG_NUMBERS = 10**6, 10**18
 
@@ -24,7 +24,11 @@ class Hit(NamedTuple):
 
 
 class Scanner:
-    """Without a `key` it raises NoPseudonymKey for a pseudonym. By default nothing is allowed."""
+    """Finds and masks personal data and secrets in JSON values.
+
+    Without a `key`, making a pseudonym raises NoPseudonymKey. Without `allowances`, no finding is
+    allowed.
+    """
 
     def __init__(
         self, config: PrivacyConfig, key: str | None, allowances: Allowances | None = None
@@ -32,11 +36,8 @@ class Scanner:
         self.config, self.key = config, key
         self.allowances = allowances or Allowances([], {})
         self._tagged = partial(tagged_mask, key)
-        keys = [*config.forbidden_keys, *config.redact_keys]
-        self._redacted, self._forbidden = (
-            set(map(letters, config.redact_keys)),
-            set(map(letters, keys)),
-        )
+        self._redacted = set(map(compact_key, config.redact_keys))
+        self._forbidden = self._redacted | set(map(compact_key, config.forbidden_keys))
         self.detectors = (*DETECTORS, *forbidden_key_detectors(self._forbidden))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -44,26 +45,26 @@ class Scanner:
 
     @property
     def settings(self) -> object:
-        """Return all that its results depend on, for a key of the cache."""
+        """Return everything that the scanner's results depend on, for use in a cache key."""
         allowed = {name: sorted(values) for name, values in self.allowances.values.items()}
         return self.config.model_dump(), self.key, allowed
 
     def forbids(self, key: str) -> bool:
-        return letters(key) in self._forbidden
+        return compact_key(key) in self._forbidden
 
     def findings(self, value: Any, path: str, key: str) -> Iterator[Hit]:
-        """Yield each finding in the value of `key`, which stands at `path`."""
-        if self.forbids(key) and _holds_something(value):
+        """Yield each finding in `value`, which is stored under `key` at `path`."""
+        if self.forbids(key) and _is_filled(value):
             yield Hit(path, FORBIDDEN, json.dumps(value, sort_keys=True))
         elif isinstance(value, dict):
             for name, inner in value.items():
                 in_name = self._spans(name, key="")
-                inner_path = f"{path}.{replaced(name, in_name)}"
+                inner_path = f"{path}.{mask_spans(name, in_name)}"
                 yield from (Hit(inner_path, kind, name[start:end]) for start, end, kind in in_name)
                 yield from self.findings(inner, inner_path, name)
         elif isinstance(value, list):
-            for at, inner in enumerate(value):
-                yield from self.findings(inner, f"{path}.{at}", key)
+            for index, inner in enumerate(value):
+                yield from self.findings(inner, f"{path}.{index}", key)
         elif text := scannable(value, key):
             yield from (
                 Hit(path, kind, plain_text(text[start:end]))
@@ -80,8 +81,8 @@ class Scanner:
         ]
 
     def masked(self, value: Any, key: str = "", spared: str = "") -> Any:
-        """With each finding replaced by its kind, but for those that are in the text `spared`."""
-        if self.forbids(key) and _holds_something(value) and not isinstance(value, bool):
+        """Return `value` with each finding masked, except those that occur in the text `spared`."""
+        if self.forbids(key) and _is_filled(value) and not isinstance(value, bool):
             return plain_mask(FORBIDDEN, "")
         if isinstance(value, dict):
             return {
@@ -96,14 +97,14 @@ class Scanner:
         return value if shown == text else shown
 
     def pseudonym(self, identifier: str, key: str = "case_id") -> str:
-        whole = [Found(0, len(identifier), FORBIDDEN)] if self.forbids(key) else []
-        return replaced(identifier, whole or self._spans(identifier, key), self._tagged)
+        whole = [Span(0, len(identifier), FORBIDDEN)] if self.forbids(key) else []
+        return mask_spans(identifier, whole or self._spans(identifier, key), self._tagged)
 
     def without(self, value: Any, *, forbidden_too: bool = False) -> Any:
-        """Without the `redact_keys`, at any depth."""
+        """Return `value` with the `redact_keys`, or all forbidden keys, removed at any depth."""
         names = self._forbidden if forbidden_too else self._redacted
         if names and isinstance(value, dict):
-            kept = ((key, inner) for key, inner in value.items() if letters(key) not in names)
+            kept = ((key, inner) for key, inner in value.items() if compact_key(key) not in names)
             return {key: self.without(inner, forbidden_too=forbidden_too) for key, inner in kept}
         if names and isinstance(value, list):
             return [self.without(inner, forbidden_too=forbidden_too) for inner in value]
@@ -112,21 +113,28 @@ class Scanner:
     def _masked_text(
         self, text: str, key: str, spared: str, mask: Callable[[str, str], str]
     ) -> str:
-        spans = [at for at in self._spans(text, key) if text[at.start : at.end] not in spared]
-        return replaced(text, spans, mask)
+        spans = [
+            span for span in self._spans(text, key) if text[span.start : span.end] not in spared
+        ]
+        return mask_spans(text, spans, mask)
 
-    def _spans(self, text: str, key: str) -> list[Found]:
+    def _spans(self, text: str, key: str) -> list[Span]:
         lead = lead_in(key)
         spans = find(lead + text, opacity_of(key), self.detectors)
-        return [Found(max(at.start - len(lead), 0), at.end - len(lead), at.kind) for at in spans]
+        return [
+            Span(max(span.start - len(lead), 0), span.end - len(lead), span.kind) for span in spans
+        ]
 
 
-def _holds_something(value: Any) -> bool:
+def _is_filled(value: Any) -> bool:
     return value not in (None, "", [], {})
 
 
 def scannable(value: Any, key: str) -> str:
-    """A round number is an amount, unless its key says otherwise."""
+    """Return the text to scan for a string or a long whole number, and "" for any other value.
+
+    A round number is taken for an amount, unless its key names a phone number or a secret.
+    """
     is_long = isinstance(value, int | float) and LONG_NUMBERS[0] <= value < LONG_NUMBERS[1]
     if is_long and value == int(value) and (value % 100_000 or lead_in(key)):
         return str(int(value))

@@ -12,7 +12,7 @@ _WORTH_A_LOOK = re.compile(worth_a_look(Opacity.PROSE))
 _MASK = re.compile(rf'"?\[(?:{"|".join(FINDINGS)})(?: [0-9a-f]{{10}})?\]"?')
 
 
-class Found(NamedTuple):
+class Span(NamedTuple):
     start: int
     end: int
     kind: str
@@ -20,45 +20,45 @@ class Found(NamedTuple):
 
 def find(
     text: str, opacity: Opacity = Opacity.PROSE, detectors: Sequence[Detector] = DETECTORS
-) -> list[Found]:
-    """Return the findings in order, as spans of `text` itself. Those that overlap are made one."""
+) -> list[Span]:
+    """Return the findings as sorted spans of `text`, with overlapping ones merged."""
     if opacity is Opacity.ANSWER and text.strip().isdecimal():
         opacity = Opacity.CODE
     matches = [
-        found
+        span
         for decoded in decodings(text)
         if _WORTH_A_LOOK.search(decoded.text)
         for detector in detectors
         if opacity <= detector.up_to
-        for found in _detected(detector, decoded)
+        for span in _detect(detector, decoded)
     ]
-    spans: list[Found] = []
-    for found in sorted(matches, key=lambda found: (found.start, -found.end)):
-        if _is_a_mask(text, found):
+    spans: list[Span] = []
+    for span in sorted(matches, key=lambda span: (span.start, -span.end)):
+        if _is_a_mask(text, span):
             continue
-        if spans and found.start < spans[-1].end:
-            spans[-1] = spans[-1]._replace(end=max(spans[-1].end, found.end))
+        if spans and span.start < spans[-1].end:
+            spans[-1] = spans[-1]._replace(end=max(spans[-1].end, span.end))
         else:
-            spans.append(found)
+            spans.append(span)
     return spans
 
 
-def _is_a_mask(text: str, found: Found) -> bool:
-    """Masked text is scanned again, as when a draft is compiled."""
-    around = _MASK.finditer(text, max(0, found.start - 20), found.end + 1)
-    return any(mask.start() <= found.start and found.end <= mask.end() for mask in around)
+def _is_a_mask(text: str, span: Span) -> bool:
+    """Return whether a span lies inside a mask, as when a masked draft is compiled."""
+    around = _MASK.finditer(text, max(0, span.start - 20), span.end + 1)
+    return any(mask.start() <= span.start and span.end <= mask.end() for mask in around)
 
 
-def _detected(detector: Detector, decoded: Decoded) -> Iterator[Found]:
+def _detect(detector: Detector, decoded: Decoded) -> Iterator[Span]:
     pattern, position = re.compile(detector.pattern), 0
     while match := pattern.search(decoded.text, position):
         start = match.start(pattern.groups)
         if detector.extent:
-            span = detector.extent(decoded, start)
+            bounds = detector.extent(decoded, start)
         else:
-            span = (start, end) if (end := detector.end(match)) else None
-        if span:
-            yield Found(*decoded.original_span(*span), detector.kind)
-            position = span[1]
+            bounds = (start, end) if (end := detector.end(match)) else None
+        if bounds:
+            yield Span(*decoded.original_span(*bounds), detector.kind)
+            position = bounds[1]
         else:  # a refused number may have swallowed the start of a real one
             position = match.start() + 1 if detector.kind == "phone" else match.end()

@@ -1,4 +1,4 @@
-"""The grammar of delimited text: a pattern for clean records and a scanner for the rest."""
+"""Describe delimited text, with patterns for clean records and a scanner for the others."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _WIDEST_PATTERN = 2_000
 
 @dataclass(frozen=True)
 class Scan:
-    """A record's fields and where the next begins; no fields if a quote is never closed."""
+    """Holds one record's fields and the offset of the next. An unclosed quote gives no fields."""
 
     fields: list[str] | None
     end: int = 0
@@ -33,24 +33,24 @@ class Dialect:
 
     @cached_property
     def clean_record(self) -> str:
-        """Matches a record of the right width that polars reads just as RFC 4180 does."""
-        return f"^{self._record(never='')}$"
+        """Return a pattern for a record of the right width that polars reads as RFC 4180 does."""
+        return f"^{self._record(excluded='')}$"
 
     @cached_property
     def clean_lines(self) -> str:
-        """Matches a chunk that has one such record on each line, and no damaged text."""
-        record = self._record(never=rf"\n{DAMAGE}")
+        """Return a pattern for a chunk with one clean record on each line, and no damaged text."""
+        record = self._record(excluded=rf"\n{DAMAGE}")
         return rf"^(?:{record}\n)*$"
 
-    def _record(self, never: str) -> str:
+    def _record(self, excluded: str) -> str:
         if self.width > _WIDEST_PATTERN:
             return r"[^\s\S]"
-        field = rf'(?:"(?:[^"{never}]|"")*"|[^"\r\n{never}{self._delimiter}]*)'
+        field = rf'(?:"(?:[^"{excluded}]|"")*"|[^"\r\n{excluded}{self._delimiter}]*)'
         return rf"{field}(?:{self._delimiter}{field}){{{self.width - 1}}}\r?"
 
     @cached_property
     def blank_record(self) -> str:
-        """Matches an empty line, or the bare delimiters that a spreadsheet writes for one."""
+        """Return a pattern for an empty line, or the bare delimiters that a spreadsheet writes."""
         return rf'^(?:\s|{self._delimiter}|"")*$'
 
     @cached_property
@@ -71,9 +71,7 @@ class Dialect:
                 fields.append(match["quoted"].replace(b'""', b'"').decode())
             else:
                 fields.append(match["plain"].decode().rstrip("\r" if last else ""))
-            if last:
-                return Scan(fields, data.index(b"\n", match.end()) + 1)
-            if len(fields) > (self.width or limits.COLUMNS) + _SURPLUS_FIELDS:
+            if last or len(fields) > (self.width or limits.COLUMNS) + _SURPLUS_FIELDS:
                 return Scan(fields, data.index(b"\n", match.end()) + 1)
             start = match.end() + 1
         return Scan(None, ran_out=match is not None)

@@ -1,4 +1,4 @@
-"""Group a delimited file's lines into records, and prove which of them are clean.
+"""Group a delimited file's lines into records, and separate the clean ones from the irregular.
 
 polars pads short rows and stumbles over stray quotes, so it is only ever given records that
 match the dialect's pattern. Just the other lines are scanned in Python.
@@ -17,28 +17,28 @@ _UNCLOSED = "a quote is opened and never closed"
 
 
 @dataclass(frozen=True)
-class Irregular:
+class IrregularRecord:
     row: int
     fields: list[str] | None
     fault: str | None = None
 
 
 @dataclass(frozen=True)
-class Framed:
+class FramedChunk:
     clean: pl.DataFrame  # row, text
-    irregular: list[Irregular] = field(default_factory=list)
+    irregular: list[IrregularRecord] = field(default_factory=list)
     unfinished: bytes = b""  # the start of a record that the next chunk may end
 
 
 class Framer:
-    """It is given a file's chunks in order."""
+    """Groups lines into records, carrying an unfinished record over from one chunk to the next."""
 
     def __init__(self, dialect: Dialect, line: int) -> None:
         self._dialect = dialect
-        self.line = line  # the number of the first that is not framed yet
+        self.line = line  # the number of the first line that is not framed yet
         self.unfinished = b""
 
-    def frame(self, chunk: bytes, *, more_to_come: bool = True) -> Framed:
+    def frame(self, chunk: bytes, *, more_to_come: bool = True) -> FramedChunk:
         data = self.unfinished + chunk
         lines = _lines(data, self._dialect, self.line)
         framed = _frame(data, lines, self._dialect, more_to_come=more_to_come)
@@ -54,9 +54,11 @@ def _lines(data: bytes, dialect: Dialect, first: int) -> pl.DataFrame:
     return pl.DataFrame({"row": rows, "text": text, "clean": clean})
 
 
-def _frame(data: bytes, lines: pl.DataFrame, dialect: Dialect, *, more_to_come: bool) -> Framed:
+def _frame(
+    data: bytes, lines: pl.DataFrame, dialect: Dialect, *, more_to_come: bool
+) -> FramedChunk:
     if lines["clean"].all():
-        return Framed(lines.drop("clean"))
+        return FramedChunk(lines.drop("clean"))
     lines = lines.with_columns(
         blank=_TEXT.str.contains(dialect.blank_record),
         start=(_TEXT.str.len_bytes().cast(pl.Int64) + 1).cum_sum().shift(1, fill_value=0),
@@ -65,14 +67,14 @@ def _frame(data: bytes, lines: pl.DataFrame, dialect: Dialect, *, more_to_come: 
     return by_quotes or _frame_by_scanning(data, lines, dialect, more_to_come)
 
 
-def _may_wait(data: bytes, start: int, more_to_come: bool) -> bool:
+def _may_continue_in_next_chunk(data: bytes, start: int, more_to_come: bool) -> bool:
     return more_to_come and len(data) - start <= limits.RECORD_BYTES
 
 
 def _frame_by_quotes(
     data: bytes, lines: pl.DataFrame, dialect: Dialect, more_to_come: bool
-) -> Framed | None:
-    """Join lines until their quotes balance. It holds only if every record then proves clean."""
+) -> FramedChunk | None:
+    """Join lines until their quotes balance. Return None unless every record is then clean."""
     still_open = lines["text"].str.count_matches('"', literal=True).cum_sum() % 2 == 1
     record = (~still_open).shift(1, fill_value=True).cum_sum().alias("record")
     records = lines.group_by(record, maintain_order=True).agg(
@@ -81,39 +83,42 @@ def _frame_by_quotes(
     unfinished = b""
     if still_open[-1]:
         start = records["start"][-1]
-        if not (_may_wait(data, start, more_to_come) and dialect.scan(data, start).ran_out):
+        if not (
+            _may_continue_in_next_chunk(data, start, more_to_come)
+            and dialect.scan(data, start).ran_out
+        ):
             return None
         records, unfinished = records.head(-1), data[start:]
     records = records.filter(~_TEXT.str.contains(dialect.blank_record))
     if not records["text"].str.contains(dialect.clean_record).all():
         return None
-    return Framed(records.select("row", "text"), unfinished=unfinished)
+    return FramedChunk(records.select("row", "text"), unfinished=unfinished)
 
 
 def _frame_by_scanning(
     data: bytes, lines: pl.DataFrame, dialect: Dialect, more_to_come: bool
-) -> Framed:
-    irregular: list[Irregular] = []
-    swallowed: list[int] = []
+) -> FramedChunk:
+    irregular: list[IrregularRecord] = []
+    continuation_rows: list[int] = []
     first, resume, stop = lines["row"][0], 0, len(data)
     clean = lines["clean"] & ~lines["blank"]
-    suspects = lines.filter(~pl.col("clean"), ~pl.col("blank"))
-    for row, start in suspects.select("row", "start").iter_rows():
+    unclean = lines.filter(~pl.col("clean"), ~pl.col("blank"))
+    for row, start in unclean.select("row", "start").iter_rows():
         if start < resume:
             continue
         scan = dialect.scan(data, start)
-        if scan.ran_out and _may_wait(data, start, more_to_come):
+        if scan.ran_out and _may_continue_in_next_chunk(data, start, more_to_come):
             stop = start
             break
         more_lines = data.count(b"\n", start, scan.end) - 1 if scan.fields else 0
         ragged = scan.fields is not None and len(scan.fields) != dialect.width
         # A ragged record that holds whole rows is an unclosed quote which met a later quote.
         if not scan.fields or (ragged and clean.slice(row - first + 1, more_lines).any()):
-            irregular.append(Irregular(row, None, _UNCLOSED))
+            irregular.append(IrregularRecord(row, None, _UNCLOSED))
             continue
         fault = f"it has {len(scan.fields)} fields where the header has {dialect.width}"
-        irregular.append(Irregular(row, scan.fields, fault if ragged else None))
-        swallowed += range(row + 1, row + 1 + more_lines)
+        irregular.append(IrregularRecord(row, scan.fields, fault if ragged else None))
+        continuation_rows += range(row + 1, row + 1 + more_lines)
         resume = scan.end
-    kept = lines.filter(clean, pl.col("start") < stop, ~pl.col("row").is_in(swallowed))
-    return Framed(kept.select("row", "text"), irregular, data[stop:])
+    kept = lines.filter(clean, pl.col("start") < stop, ~pl.col("row").is_in(continuation_rows))
+    return FramedChunk(kept.select("row", "text"), irregular, data[stop:])

@@ -21,14 +21,14 @@ class CsvHeader(HeaderChoice):
 
     @property
     def is_spaced(self) -> bool:
-        """Whether the file was typed as "a, b, c", so that the spaces belong to its delimiter."""
+        """Return whether the file was typed as "a, b, c", with a space after each delimiter."""
         return len(self.names) > 1 and all(name.startswith(" ") for name in self.names[1:])
 
 
 def find_header(
     file: RawFile, chunk: bytes, count_keys: Callable[[list[str]], int], delimiter: str | None
 ) -> CsvHeader:
-    return choose_header(file, list(_readings(file, chunk, delimiter)), count_keys)
+    return choose_header(file, list(_candidate_headers(file, chunk, delimiter)), count_keys)
 
 
 def rows_above(header: CsvHeader, chunk: bytes) -> Iterator[HeaderChoice]:
@@ -36,7 +36,7 @@ def rows_above(header: CsvHeader, chunk: bytes) -> Iterator[HeaderChoice]:
         yield HeaderChoice(header.dialect.scan(chunk, start).fields or [], line)
 
 
-def _readings(file: RawFile, chunk: bytes, delimiter: str | None) -> Iterator[CsvHeader]:
+def _candidate_headers(file: RawFile, chunk: bytes, delimiter: str | None) -> Iterator[CsvHeader]:
     declared = _SEP_LINE.match(chunk)
     delimiters = delimiter or (declared[1].decode() if declared else _DELIMITERS)
     dialects = [Dialect(delimiter) for delimiter in delimiters]
@@ -55,9 +55,9 @@ def _readings(file: RawFile, chunk: bytes, delimiter: str | None) -> Iterator[Cs
                 yield CsvHeader(names, line, Dialect(dialect.delimiter, len(names)), scan.end)
 
 
-def _line_starts(chunk: bytes, most: int) -> Iterator[tuple[int, int]]:
+def _line_starts(chunk: bytes, limit: int) -> Iterator[tuple[int, int]]:
     start = 0
-    for line in range(1, most + 1):
+    for line in range(1, limit + 1):
         if start >= len(chunk):
             return
         yield line, start

@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin."""
+"""Read CSV and other delimited text, with polars for clean records and Python for the others."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -8,18 +8,18 @@ import polars as pl
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.pools.pool import on_threads
 from goldcase.read import totals
-from goldcase.read.csv.framing import Framed, Framer
+from goldcase.read.csv.framing import FramedChunk, Framer
 from goldcase.read.csv.header import find_header, rows_above
 from goldcase.read.reader import ROWS, Block, Record
 from goldcase.read.tabular import GridReader
-from goldcase.read.text import DAMAGE, DAMAGED, as_cell
+from goldcase.read.text import DAMAGE, DAMAGED, as_series
 
 _TEXT = pl.col("text")
 _SAMPLE_BYTES = 50_000
 _MAY_BE_TOTALS = rf'^[\s",;|\x1f]*(?i:{totals.LABEL})[^:]*:?[^:]*$'
 _OPENS_NO_RECORD = rf'^[\s",;|\x1f]*(?:$|\ufeff|(?i:{totals.LABEL}))'
 # A Chinese keyboard types this comma. polars needs a delimiter of one byte, so one stands in.
-_WIDE_COMMA, _STAND_IN = "，", "\x1f"
+_WIDE_COMMA, _WIDE_COMMA_STAND_IN = "，", "\x1f"
 
 
 class CsvReader(GridReader):
@@ -27,13 +27,13 @@ class CsvReader(GridReader):
 
     def open(self) -> None:
         self._first_chunk = next(self.text.chunks(), b"")
-        # A quiet hour's export is empty, but a file of cases that is has lost its content.
+        # An export may be empty after a quiet hour, but an empty file of cases is an error.
         self._is_empty = not any(map(bytes.strip, chain([self._first_chunk], self.text.chunks())))
         if self._is_empty and not isinstance(self.file.config, CaseSourceConfig):
             return
         delimiter = self.file.config.delimiter
         self._header = find_header(self.file, self._first_chunk, self.count_keys, delimiter)
-        self._is_wide = False
+        self._has_wide_commas = False
         if (
             not self.has_key_column(self._header.names)
             and _WIDE_COMMA.encode() in self._first_chunk
@@ -42,10 +42,10 @@ class CsvReader(GridReader):
         self.take_header(self._header, rows_above(self._header, self._first_chunk))
 
     def _try_wide_commas(self) -> None:
-        chunk = _narrowed(self._first_chunk)
-        header = find_header(self.file, chunk, self.count_keys, _STAND_IN)
+        chunk = _replace_wide_commas(self._first_chunk)
+        header = find_header(self.file, chunk, self.count_keys, _WIDE_COMMA_STAND_IN)
         if self.has_key_column(header.names):
-            self._first_chunk, self._header, self._is_wide = chunk, header, True
+            self._first_chunk, self._header, self._has_wide_commas = chunk, header, True
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
         return iter(()) if self._is_empty else super().blocks(wanted)
@@ -59,25 +59,27 @@ class CsvReader(GridReader):
         later = islice(self.text.chunks(), 1, None)
         chunks = chain(
             [first[end:cut], first[cut:]] if cut else [first[end:]],
-            map(_narrowed, later) if self._is_wide else later,
+            map(_replace_wide_commas, later) if self._has_wide_commas else later,
         )
         framer = Framer(self._header.dialect, first.count(b"\n", 0, end) + 1)
-        for table in self._framed(framer, filter(None, chunks), indexes, sampling):
+        for table in self._chunk_tables(framer, filter(None, chunks), indexes, sampling):
             cells = pl.exclude(*ROWS)
-            if self._is_wide:
-                table = table.with_columns(cells.str.replace_all(_STAND_IN, _WIDE_COMMA))
+            if self._has_wide_commas:
+                table = table.with_columns(cells.str.replace_all(_WIDE_COMMA_STAND_IN, _WIDE_COMMA))
             if self._header.is_spaced:
                 table = table.with_columns(cells.str.strip_chars_start(" ").replace("", None))
             if table.height:
                 yield table
 
-    def _framed(
+    def _chunk_tables(
         self, framer: Framer, chunks: Iterable[bytes], indexes: Sequence[int], sampling: bool
     ) -> Iterator[pl.DataFrame]:
-        def tried(chunk: bytes) -> tuple[bytes, pl.DataFrame | None]:
-            return chunk, self._plain_cells(chunk, indexes)
+        def parse_chunk(chunk: bytes) -> tuple[bytes, pl.DataFrame | None]:
+            return chunk, self._cells_if_clean(chunk, indexes)
 
-        for chunk, cells in map(tried, chunks) if sampling else on_threads(tried, chunks):
+        for chunk, cells in (
+            map(parse_chunk, chunks) if sampling else on_threads(parse_chunk, chunks)
+        ):
             if cells is None or framer.unfinished:
                 yield self._table(framer.frame(chunk), indexes)
             else:
@@ -87,44 +89,44 @@ class CsvReader(GridReader):
         if framer.unfinished:
             yield self._table(framer.frame(b"", more_to_come=False), indexes)
 
-    def _plain_cells(self, chunk: bytes, indexes: Sequence[int]) -> pl.DataFrame | None:
-        """If each line is a clean record, as in most chunks, they need not be framed."""
-        if not as_cell(chunk).str.contains(self._header.dialect.clean_lines).item():
+    def _cells_if_clean(self, chunk: bytes, indexes: Sequence[int]) -> pl.DataFrame | None:
+        """Return a chunk's cells if each line is a clean record, or None if it needs framing."""
+        if not as_series(chunk).str.contains(self._header.dialect.clean_lines).item():
             return None
         cells, name = self._cells(chunk, sorted({0, *indexes})), self._header.names[0]
         first = cells["0"]
         is_odd = first.str.contains(_OPENS_NO_RECORD) | (first == name)
         return None if first.has_nulls() or is_odd.any() else cells.select(map(str, indexes))
 
-    def _table(self, framed: Framed, indexes: Sequence[int]) -> pl.DataFrame:
+    def _table(self, framed: FramedChunk, indexes: Sequence[int]) -> pl.DataFrame:
         table = self._clean_rows(framed, indexes)
         if not framed.irregular:
             return table
         return pl.concat([table, self._irregular_rows(framed, indexes, table.schema)]).sort("row")
 
-    def _records_among(self, lines: pl.DataFrame) -> pl.DataFrame:
-        """Without blank rows, totals, and the header that files joined end to end repeat."""
+    def _drop_non_records(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """Return `lines` without blank rows, totals, and the headers that joined files repeat."""
         if lines.is_empty():
             return lines
         dialect = self._header.dialect
         names = (f'"?{pl.escape_regex(name)}"?' for name in self._header.names)
         header = "^\ufeff?" + pl.escape_regex(dialect.delimiter).join(names) + "\r?$"
         no_record = f"{dialect.blank_record}|{header}"
-        odd = lines.filter(_TEXT.str.contains(f"{no_record}|{_MAY_BE_TOTALS}"))
-        if odd.is_empty():
+        candidates = lines.filter(_TEXT.str.contains(f"{no_record}|{_MAY_BE_TOTALS}"))
+        if candidates.is_empty():
             return lines
-        is_plain = odd["text"].str.contains(no_record)
-        rows = odd["row"].filter(is_plain).to_list() + [
+        is_blank_or_header = candidates["text"].str.contains(no_record)
+        rows = candidates["row"].filter(is_blank_or_header).to_list() + [
             row
-            for row, text in odd.filter(~is_plain).iter_rows()
+            for row, text in candidates.filter(~is_blank_or_header).iter_rows()
             if self.is_totals(
                 row, dialect.scan(f"{text}\n".encode(), 0).fields or [], self.headers[0]
             )
         ]
         return lines.filter(~pl.col("row").is_in(rows))
 
-    def _clean_rows(self, framed: Framed, indexes: Sequence[int]) -> pl.DataFrame:
-        records = self._records_among(framed.clean)
+    def _clean_rows(self, framed: FramedChunk, indexes: Sequence[int]) -> pl.DataFrame:
+        records = self._drop_non_records(framed.clean)
         data = records.select((_TEXT + "\n").str.join("").cast(pl.Binary)).item()
         fault = pl.when(_TEXT.str.contains(DAMAGE, literal=True)).then(pl.lit(DAMAGED))
         return records.select("row", fault=fault).hstack(self._cells(data, indexes))
@@ -142,7 +144,7 @@ class CsvReader(GridReader):
         return cells.select(pl.when(pl.col(name) != "").then(name) for name in cells.columns)
 
     def _irregular_rows(
-        self, framed: Framed, indexes: Sequence[int], schema: pl.Schema
+        self, framed: FramedChunk, indexes: Sequence[int], schema: pl.Schema
     ) -> pl.DataFrame:
         rows = []
         for record in framed.irregular:
@@ -156,5 +158,5 @@ class CsvReader(GridReader):
         return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def _narrowed(chunk: bytes) -> bytes:
-    return chunk.replace(_WIDE_COMMA.encode(), _STAND_IN.encode())
+def _replace_wide_commas(chunk: bytes) -> bytes:
+    return chunk.replace(_WIDE_COMMA.encode(), _WIDE_COMMA_STAND_IN.encode())

@@ -12,6 +12,9 @@ from goldcase.read.reader import Reader
 
 _TREE = JsonTree()
 
+Cells = list[tuple[str, str]]  # each label or list index, with its value as JSON
+Table = list[tuple[str, Cells]]
+
 
 def records_of_table(reader: Reader, outline: str) -> list[str] | None:
     """Return the records as JSON objects, or None if the document is no such table."""
@@ -27,14 +30,10 @@ def records_of_table(reader: Reader, outline: str) -> list[str] | None:
     return [record for table in tables for record in to_records(reader, table)]
 
 
-Cells = list[tuple[str, str]]  # each label, or place in a list, with its value as JSON
-Table = list[tuple[str, Cells]]
-
-
 def _cells(cursor: Cursor) -> Cells:
     if cursor.peek() == "{":
         return [(label, cursor.take()) for label in cursor.keys()]  # noqa: SIM118
-    return [(str(place), cursor.take()) for place, _ in enumerate(cursor.items())]
+    return [(str(index), cursor.take()) for index, _ in enumerate(cursor.items())]
 
 
 def _is_split(members: dict[str, str]) -> bool:
@@ -58,14 +57,14 @@ def _is_by_columns(reader: Reader, members: dict[str, str]) -> bool:
 def _from_columns(reader: Reader, table: Table) -> list[str]:
     (first, cells), names = table[0], [name for name, _ in table]
     labels = [label for label, _ in cells]
-    for name, own in table:
-        if [label for label, _ in own] != labels:
+    for name, column in table:
+        if [label for label, _ in column] != labels:
             raise InputError(
                 f"{reader.file.name} is a table by columns, but {quote(name)} has other rows "
-                f"({len(own):,}) than {quote(first)} ({len(labels):,})",
+                f"({len(column):,}) than {quote(first)} ({len(labels):,})",
                 'Export it again, as a list of objects: orient="records" in pandas.',
             )
-    rows = zip(*([text for _, text in own] for _, own in table), strict=True)
+    rows = zip(*([text for _, text in column] for _, column in table), strict=True)
     return _objects(names, rows, labels)
 
 
@@ -86,7 +85,7 @@ def _from_split(reader: Reader, table: Table) -> list[str]:
 
 
 def _objects(names: list[str], rows: Iterable[Sequence[str]], labels: list[str]) -> list[str]:
-    """An index that is more than the rows' places becomes the column KEY."""
+    """Return each row as a JSON object, with its label under KEY unless the labels count from 0."""
     if labels != list(map(str, range(len(labels)))):
         names = [KEY, *names]
         rows = ([json.dumps(label), *row] for label, row in zip(labels, rows, strict=True))

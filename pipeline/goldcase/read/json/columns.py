@@ -1,7 +1,7 @@
-"""Pull text columns out of many JSON objects.
+"""Extract text columns from many JSON objects.
 
-There are two engines. Python's json module reads any record, and says what is right. polars reads
-the records that a `Shape` has proved it will read the same way.
+There are two engines. Python's json module reads any record, and defines the right result. polars
+is faster, and reads the records that match a `Shape`, for which it gives the same result.
 """
 
 import json
@@ -21,7 +21,7 @@ from goldcase.core.json_values import RepeatedKeys, as_object, decode, decode_wi
 from goldcase.read.column_paths import routes
 from goldcase.read.json.paths import first_steps, follow
 from goldcase.read.json.shapes import Routes, Shape
-from goldcase.read.reader import ROWS, Block, interleaved
+from goldcase.read.reader import ROWS, Block, merge_blocks
 from goldcase.read.text import DAMAGE, DAMAGED
 
 # A fragment is text that orjson writes back unchanged, so no number is ever converted.
@@ -36,14 +36,23 @@ _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECA
 _NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++')
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.EXPORT_DEPTH:,}"
 
-# The json module spends one call on each level, and `as_cell` two.
+# The json module spends one call on each level, and `_cell_text` two.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * limits.EXPORT_DEPTH))
+
+NOT_AN_OBJECT = "it is JSON, but not an object"
+
+_MAX_SHAPES_PER_BLOCK = 4
+# After a shape with so small a share of the records, another is unlikely to repay its cost.
+_RARE_SHAPE_SHARE = 0.02
+_RECORDS_FOR_A_SHAPE = 5
+# For fewer records than this, Python is done before polars has compiled the pattern.
+_FEWEST_FOR_POLARS = 200
 
 
 def decode_typed(text: str) -> Any:
     """Return the value, with its numbers as fragments. Raises ValueError with the cause."""
     if _SURROGATE.search(text):
-        text = _escape_half_characters(text)
+        text = _escape_lone_surrogates(text)
     try:
         value = decode_with(_DECODER, text)
     except RecursionError:
@@ -53,7 +62,7 @@ def decode_typed(text: str) -> Any:
     return value
 
 
-def as_cell(value: Any) -> str | None:
+def _cell_text(value: Any) -> str | None:
     """Return text as it is, None for null, and anything else as JSON without white space."""
     return value if value is None or isinstance(value, str) else _as_json(value)
 
@@ -75,28 +84,22 @@ def _is_too_deep(text: str) -> bool:
     return max(accumulate(steps), default=0) > limits.EXPORT_DEPTH
 
 
-def _escape_half_characters(text: str) -> str:
-    """Keep half an emoji, which JavaScript leaves when it cuts a string, as its escape."""
+def _escape_lone_surrogates(text: str) -> str:
+    """Escape each lone surrogate, which JavaScript leaves when it cuts a string inside an emoji."""
     return _ESCAPE.sub(lambda match: "\\" + match[0] if match[1] else match[0], text)
 
 
-NOT_AN_OBJECT = "it is JSON, but not an object"
-
-_SHAPES_A_BLOCK = 4
-_RARE_SHAPE = 0.02  # after a shape with so small a share, another is unlikely to repay its cost
-_RECORDS_FOR_A_SHAPE = 5
-# Python reads fewer records than this sooner than a pattern is compiled.
-_FEWEST_FOR_POLARS = 200
-
-
 def json_block(
-    records: pl.DataFrame, wanted: Sequence[str], glanced_at: Collection[str] = ()
+    records: pl.DataFrame, wanted: Sequence[str], optional_columns: Collection[str] = ()
 ) -> Block:
-    """Read records that have a `row` and a `text`. No name in `glanced_at` can cause a fault."""
+    """Read the `wanted` columns from a frame of `row` and JSON `text`.
+
+    A name in `optional_columns` never makes a record malformed.
+    """
     blocks, others = _read_by_shape(records, partial(routes_of, wanted))
     if others.height or not blocks:
-        blocks.append(_decoded_block(others, wanted, glanced_at))
-    return interleaved(*blocks) if len(blocks) > 1 else blocks[0]
+        blocks.append(_decoded_block(others, wanted, optional_columns))
+    return merge_blocks(*blocks) if len(blocks) > 1 else blocks[0]
 
 
 def inside_cells(cells: pl.Series, path: str) -> pl.Series:
@@ -109,23 +112,23 @@ def inside_cells(cells: pl.Series, path: str) -> pl.Series:
 
     def inside(text: str | None) -> str | None:
         with suppress(ValueError):
-            return as_cell(follow(text, path, decode_typed))
+            return _cell_text(follow(text, path, decode_typed))
         return None
 
     records = pl.select(row=pl.int_range(len(cells)), text=cells.cast(pl.String))
     blocks, others = _read_by_shape(records, routes_in)
-    found = pl.Series(list(map(inside, others["text"])), dtype=pl.String)
-    return interleaved(*blocks, sound_block(others["row"], {path: found})).cells[path]
+    values = pl.Series(list(map(inside, others["text"])), dtype=pl.String)
+    return merge_blocks(*blocks, faultless_block(others["row"], {path: values})).cells[path]
 
 
 def routes_of(wanted: Sequence[str], keys: Collection[str]) -> Routes:
-    return {name: ways for name in wanted if (ways := routes(name, sorted(keys)))}
+    return {name: options for name in wanted if (options := routes(name, sorted(keys)))}
 
 
 def first_shape(
     texts: Iterable[str], routes_in: Callable[[Collection[str]], Routes]
 ) -> Shape | None:
-    """Return the shape of the first sound record, if it has one."""
+    """Return the shape of the first well-formed record, or None if it has no shape."""
     for _, text in zip(range(_RECORDS_FOR_A_SHAPE), texts, strict=False):
         with suppress(ValueError):
             if isinstance(record := decode(text), dict) and next(iter(record), "") != "_meta":
@@ -133,7 +136,7 @@ def first_shape(
     return None
 
 
-def sound_block(rows: pl.Series, cells: dict[str, pl.Series]) -> Block:
+def faultless_block(rows: pl.Series, cells: dict[str, pl.Series]) -> Block:
     return Block(rows.to_frame("row").with_columns(fault=pl.lit(None, pl.String)), cells)
 
 
@@ -142,22 +145,22 @@ def _read_by_shape(
 ) -> tuple[list[Block], pl.DataFrame]:
     """Return a block for each common shape, and the records that have none of them."""
     blocks: list[Block] = []
-    while len(blocks) < _SHAPES_A_BLOCK and records["text"].count() >= _FEWEST_FOR_POLARS:
+    while len(blocks) < _MAX_SHAPES_PER_BLOCK and records["text"].count() >= _FEWEST_FOR_POLARS:
         if not (shape := first_shape(records["text"].drop_nulls(), routes_in)):
             break
         fits = records["text"].str.contains(f"^{shape.pattern}$").fill_null(False)
         if not fits.any():
             break
-        usual, records = records.filter(fits), records.filter(~fits)
-        lines = usual["text"].str.join("\n").cast(pl.Binary).item()
-        blocks.append(sound_block(usual["row"], shape.cells(lines)))
-        if usual.height < records.height * _RARE_SHAPE:
+        matching, records = records.filter(fits), records.filter(~fits)
+        lines = matching["text"].str.join("\n").cast(pl.Binary).item()
+        blocks.append(faultless_block(matching["row"], shape.cells(lines)))
+        if matching.height < records.height * _RARE_SHAPE_SHARE:
             break
     return blocks, records
 
 
 def _decoded_block(
-    records: pl.DataFrame, wanted: Sequence[str], glanced_at: Collection[str]
+    records: pl.DataFrame, wanted: Sequence[str], optional_columns: Collection[str]
 ) -> Block:
     routes_in = lru_cache(maxsize=256)(partial(routes_of, wanted))
     faults: list[str | None] = [None] * records.height
@@ -165,7 +168,7 @@ def _decoded_block(
     for index, text in enumerate(records["text"].to_list()):
         try:
             record = _decoded_object(text)
-            cells = _cells(record, routes_in(tuple(record)), glanced_at)
+            cells = _cells(record, routes_in(tuple(record)), optional_columns)
         except ValueError as error:
             faults[index] = str(error)
             continue
@@ -186,22 +189,22 @@ def _decoded_object(text: str) -> dict[str, Any]:
 
 
 def _cells(
-    record: dict[str, Any], found: Routes, glanced_at: Collection[str]
+    record: dict[str, Any], wanted_routes: Routes, optional_columns: Collection[str]
 ) -> dict[str, str | None]:
     """Return the cell of each name that is a key of the record, or a path to a value in it."""
     cells: dict[str, str | None] = {}
-    for name, ways in found.items():
+    for name, options in wanted_routes.items():
         try:
-            for key, path in ways:
+            for key, path in options:
                 if type(record) is RepeatedKeys and key in record.repeated:
                     raise ValueError(key_twice(key))
                 value = follow(record[key], path, decode_typed) if path else record[key]
                 if value is not None:
-                    cells[name] = as_cell(value)
+                    cells[name] = _cell_text(value)
                     break
                 if not path:
                     cells[name] = None
         except ValueError:
-            if name not in glanced_at:
+            if name not in optional_columns:
                 raise
     return cells

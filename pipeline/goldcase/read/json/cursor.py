@@ -12,7 +12,7 @@ from goldcase.core import limits
 from goldcase.core.json_values import is_cut_off
 
 # Finds where a value ends without building it: `len` stands in for each object and number.
-_SKIM = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
+_SKIPPING_DECODER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
 _SPACE = re.compile(r"[ \t\r\n]*")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,]|```[a-zA-Z]*)*")  # a chat puts a code fence around JSON
 _LONGEST_WORD = 16  # so near the end of the window, a literal, number or escape may be cut
@@ -25,38 +25,38 @@ class BrokenJsonError(ValueError):
 
 
 class ValueTooLongError(BrokenJsonError):
-    """One value that has to be held whole is over the limit."""
+    """Raised when a value that must be held in memory whole is over the size limit."""
 
 
 class Cursor:
-    """A position in a text that comes in pieces. It only moves forward.
+    """Moves forward through JSON text that arrives in pieces.
 
     `values`, `items` and `keys` stop before each value. One that the caller leaves is skipped.
     """
 
     def __init__(self, pieces: Iterable[str]) -> None:
         self._pieces = iter(pieces)
-        self._window, self._at = "", 0
+        self._window, self._index = "", 0
         self._held_from: int | None = None  # the offset of the value that is being taken
         self._dropped = self._dropped_lines = self._line_start = 0
 
     def peek(self) -> str:
         """Return the next character that is not white space, or nothing at the end."""
         while True:
-            first = self._window[self._at : self._at + 1]
+            first = self._window[self._index : self._index + 1]
             if first not in " \t\r\n":
                 return first
             if first:
-                self._pass(_SPACE)
+                self._skip_pattern(_SPACE)
             elif not self._read_more():
                 return ""
 
     def values(self) -> Iterator[None]:
         """Stop before each top-level value."""
         while self.peek():
-            if len(self._window) - self._at < _LONGEST_WORD:
+            if len(self._window) - self._index < _LONGEST_WORD:
                 self._read_more()
-            if not self._pass(_BETWEEN_VALUES):
+            if not self._skip_pattern(_BETWEEN_VALUES):
                 start = self._offset
                 yield None
                 self._skip_if_at(start)
@@ -68,7 +68,7 @@ class Cursor:
             start = self._offset
             yield None
             self._skip_if_at(start)
-            self._pass_comma("]")
+            self._skip_comma("]")
 
     def keys(self) -> Iterator[str]:
         """Stop before the value of each member of the object that comes next."""
@@ -82,7 +82,7 @@ class Cursor:
             start = self._offset
             yield str(key)
             self._skip_if_at(start)
-            self._pass_comma("}")
+            self._skip_comma("}")
 
     def take(self) -> str:
         if (text := self.take_if_short()) is not None:
@@ -90,18 +90,18 @@ class Cursor:
         self._held_from = start = self._offset
         self.skip()
         self._held_from = None
-        return self._window[start - self._dropped : self._at]
+        return self._window[start - self._dropped : self._index]
 
     def take_if_short(self) -> str | None:
-        """Take the next value if it is a sound list or object that ends within the window."""
+        """Return the next value's text if it is a valid list or object that ends in the window."""
         if self.peek() not in ("[", "{"):
             return None
-        start = self._at
+        start = self._index
         try:
-            self._at = _SKIM.raw_decode(self._window, start)[1]
+            self._index = _SKIPPING_DECODER.raw_decode(self._window, start)[1]
         except json.JSONDecodeError:
             return None
-        return self._window[start : self._at]
+        return self._window[start : self._index]
 
     def skip(self) -> None:
         first = self.peek()
@@ -113,7 +113,7 @@ class Cursor:
 
     @property
     def _offset(self) -> int:
-        return self._dropped + self._at
+        return self._dropped + self._index
 
     def _skip_if_at(self, offset: int) -> None:
         if self._offset == offset:
@@ -122,17 +122,19 @@ class Cursor:
     def _scalar(self) -> object:
         while True:
             try:
-                value, end = _SKIM.raw_decode(self._window, self._at)
+                value, end = _SKIPPING_DECODER.raw_decode(self._window, self._index)
             except json.JSONDecodeError as error:
                 is_open = error.msg.startswith("Unterminated")
-                ahead = error.pos - self._at
+                ahead = error.pos - self._index
                 if not ((is_open or self._is_near_end(error.pos)) and self._read_more()):
                     why = "JSON has no comments" if self.peek() == "/" else error.msg
                     cause = "is cut off" if is_cut_off(error) else f"is not JSON ({why})"
-                    raise BrokenJsonError(*self._place(self._at + ahead), cause) from None
+                    raise BrokenJsonError(
+                        *self._line_and_column(self._index + ahead), cause
+                    ) from None
             else:
                 if not (self._is_near_end(end) and self._read_more()):
-                    self._at = end
+                    self._index = end
                     return value
 
     def _is_near_end(self, index: int) -> bool:
@@ -140,48 +142,48 @@ class Cursor:
 
     def _has_another(self, closing: str) -> bool:
         if is_closed := self.peek() == closing:
-            self._at += 1
+            self._index += 1
         return not is_closed
 
-    def _pass_comma(self, closing: str) -> None:
+    def _skip_comma(self, closing: str) -> None:
         if self.peek() != closing:
             self._expect(",")
 
     def _expect(self, mark: str) -> None:
         if self.peek() != mark:
             raise self._unexpected(f"'{mark}'")
-        self._at += 1
+        self._index += 1
 
-    def _pass(self, pattern: re.Pattern[str]) -> bool:
-        start, found = self._at, pattern.match(self._window, self._at)
-        self._at = found.end() if found else start
-        return self._at > start
+    def _skip_pattern(self, pattern: re.Pattern[str]) -> bool:
+        start, match = self._index, pattern.match(self._window, self._index)
+        self._index = match.end() if match else start
+        return self._index > start
 
     def _unexpected(self, wanted: str) -> BrokenJsonError:
         why = "JSON has no comments" if self.peek() == "/" else f"Expecting {wanted}"
         cause = f"is not JSON ({why})" if self.peek() else "is cut off"
-        return BrokenJsonError(*self._place(self._at), cause)
+        return BrokenJsonError(*self._line_and_column(self._index), cause)
 
     def _read_more(self) -> bool:
-        """Drop what was passed and at least double the rest. At the end, change nothing."""
-        keep = self._at if self._held_from is None else self._held_from - self._dropped
+        """Drop the text that was passed, at least double the rest, and return whether more came."""
+        keep = self._index if self._held_from is None else self._held_from - self._dropped
         kept = len(self._window) - keep
         if kept > limits.RECORD_BYTES:
             cause = f"is longer than the limit of {limits.RECORD_BYTES // limits.MIB} MiB a record"
-            raise ValueTooLongError(*self._place(keep), cause)
+            raise ValueTooLongError(*self._line_and_column(keep), cause)
         more, size = [], 0
         for piece in self._pieces:
             more.append(piece)
             if (size := size + len(piece)) > min(kept, limits.RECORD_BYTES - kept):
                 break
         if size:
-            line, column = self._place(keep)
-            self._window, self._at = "".join([self._window[keep:], *more]), self._at - keep
+            line, column = self._line_and_column(keep)
+            self._window, self._index = "".join([self._window[keep:], *more]), self._index - keep
             self._dropped += keep
             self._dropped_lines, self._line_start = line - 1, self._dropped - column + 1
         return bool(size)
 
-    def _place(self, index: int) -> tuple[int, int]:
+    def _line_and_column(self, index: int) -> tuple[int, int]:
         """Return the line and the column of an index in the window."""
         lines = self._window.count("\n", 0, index)
         start = (

@@ -1,4 +1,4 @@
-"""Look into JSON without decoding it: a short text in any order, or a file from start to end."""
+"""Explore JSON without decoding it: a short text in any order, or a file from start to end."""
 
 import codecs
 import json
@@ -21,7 +21,7 @@ _OUTLINED_DEPTH = 12
 
 
 class JsonTree(Tree[str]):
-    """A value is its text."""
+    """Navigates JSON values that are held as text."""
 
     def opening(self, value: str) -> str:
         return value[:1] + value[1:].lstrip()[:1] if value.startswith("[") else value[:1]
@@ -39,7 +39,7 @@ class JsonTree(Tree[str]):
 
 
 class StreamTree(Tree[Cursor]):
-    """A value is the cursor that stands before it, so it can be looked into only once."""
+    """Navigates a JSON stream. Each value is a cursor placed before it, and can be read once."""
 
     def opening(self, value: Cursor) -> str:
         return value.peek()
@@ -64,7 +64,7 @@ def pieces(text: Text) -> Iterator[str]:
 
 
 def refuse_empty_cases(file: RawFile) -> None:
-    """A quiet hour's export is empty, but an empty document of cases has lost its content."""
+    """Raise InputError if an empty file should hold cases. An export may rightly be empty."""
     if isinstance(file.config, CaseSourceConfig):
         raise InputError(f"{file.name} is empty", "Export it again, or remove it.")
 
@@ -88,7 +88,7 @@ def is_json(line: str) -> bool:
 
 
 def outlines(values: Iterator[Cursor]) -> Iterator[str]:
-    """Yield each top-level value as short JSON, with only the start of what is long in it."""
+    """Yield each top-level value as short JSON, with long lists and objects cut to their start."""
     for cursor in values:
         if cursor.peek() == "[":  # its end may be far away, and says nothing new
             items = islice(cursor.items(), EXPLORED_ITEMS)
@@ -107,8 +107,8 @@ def _outline(cursor: Cursor, depth: int) -> str:
     if short := cursor.take_if_short():
         return short
     if first == "[":
-        places = enumerate(cursor.items())
-        items = [_outline(cursor, depth + 1) for index, _ in places if index < EXPLORED_ITEMS]
+        numbered = enumerate(cursor.items())
+        items = [_outline(cursor, depth + 1) for index, _ in numbered if index < EXPLORED_ITEMS]
         return f"[{','.join(items)}]"
     members = [
         f"{json.dumps(key)}:{_outline(cursor, depth + 1)}"
@@ -119,7 +119,7 @@ def _outline(cursor: Cursor, depth: int) -> str:
 
 
 @contextmanager
-def refusing_broken(file: RawFile) -> Iterator[None]:
+def reporting_broken_json(file: RawFile) -> Iterator[None]:
     try:
         yield
     except BrokenJsonError as error:

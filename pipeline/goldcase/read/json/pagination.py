@@ -21,14 +21,14 @@ _CURSORS = (
     "pagination.next_cursor",
     "links.next",  # JSON:API
 )
-_FLAGS = (
+_HAS_MORE_FLAGS = (
     "has_more",
     "hasMore",
     "pagination.has_more",
     "pagination.hasMore",
     "pageInfo.hasNextPage",
 )
-MARKS = {name.partition(".")[0] for name in (*_CURSORS, *_FLAGS)} | {
+PAGING_KEYS = {name.partition(".")[0] for name in (*_CURSORS, *_HAS_MORE_FLAGS)} | {
     "next",
     "timed_out",
     "_shards",
@@ -44,7 +44,7 @@ _FETCH_THE_REST = (
 
 @dataclass(frozen=True)
 class Page:
-    """What one reply says of itself."""
+    """Holds what one API reply says about its paging and its completeness."""
 
     failure: str = ""  # why the server could not answer in full
     continues: str = ""  # the key that says that another page follows
@@ -59,12 +59,12 @@ class Page:
 
 
 FilePages = tuple[str, str, Sequence[Page]]  # a file's name, its hash and its pages
-Saved = tuple[str, Page]  # a page, and the name of its file
+SavedPage = tuple[str, Page]  # a page, and the name of its file
 
 
 @dataclass(frozen=True)
 class Envelope:
-    """Collects what a reply has around its records, while they are read."""
+    """Collects the paging keys around a reply's records, while the records are read."""
 
     prefix: str = ""  # the path from the reply to where the reading is
     marks: dict[str, str] = field(default_factory=dict)  # as JSON text
@@ -89,18 +89,22 @@ class Envelope:
             return replace(page, number=number, last_number=last)
         if "hits.total" in marks or "hits.hits." in self.items:
             return replace(page, hits=self.items["hits.hits."], total_hits=_total_hits(marks))
-        flags = [name for name in _FLAGS if isinstance(dig(marks, name), bool)]
+        flags = [name for name in _HAS_MORE_FLAGS if isinstance(dig(marks, name), bool)]
         # Some servers give a cursor with every page: then the flag, or an empty page, is the end.
-        signs = [name for name in flags if dig(marks, name)] if flags else _cursors(marks)
-        return replace(page, continues=signs[0]) if signs and (flags or self.items) else page
+        continuing = [name for name in flags if dig(marks, name)] if flags else _cursors(marks)
+        return (
+            replace(page, continues=continuing[0]) if continuing and (flags or self.items) else page
+        )
 
 
-def has_page_marks(members: Mapping[str, str]) -> bool:
-    """Return whether an object, whose values are JSON text, has a list and an API's page marks."""
-    marks = _decoded({key: text for key, text in members.items() if key in MARKS})
+def has_paging_keys(members: Mapping[str, str]) -> bool:
+    """Return whether an object, whose values are JSON text, has a list and an API's paging keys."""
+    marks = _decoded({key: text for key, text in members.items() if key in PAGING_KEYS})
     meta = marks.pop("meta", None)
     is_langfuse = isinstance(meta, dict) and members.keys() == {"data", "meta"}
-    is_marked = any(name in marks or dig(marks, name) is not None for name in (*_CURSORS, *_FLAGS))
+    is_marked = any(
+        name in marks or dig(marks, name) is not None for name in (*_CURSORS, *_HAS_MORE_FLAGS)
+    )
     is_paged = is_langfuse or is_marked or {"next", "previous"} <= members.keys()
     has_list = any(text.startswith("[") for text in members.values())
     return (is_paged and has_list) or (
@@ -116,44 +120,50 @@ def refuse_partial(files: Iterable[FilePages]) -> None:
         if page.failure:
             fix = "Run the search again until it answers in full, and save that reply."
             raise InputError(f"{name} is a partial reply: {page.failure}", fix)
-    for check in (_missing_numbers, _missing_ends, _missing_hits):
+    for check in (_missing_numbered_pages, _missing_last_page, _missing_hits):
         for name, cause in check(saved):
             raise InputError(f"{name} is a partial reply: {cause}", _FETCH_THE_REST)
 
 
-def _missing_numbers(saved: list[Saved]) -> Iterator[tuple[str, str]]:
+def _missing_numbered_pages(saved: list[SavedPage]) -> Iterator[tuple[str, str]]:
     numbered = [(name, page) for name, page in saved if 0 < page.number <= page.last_number]
-    there = Counter(page.number for _, page in saved)
+    saved_count = Counter(page.number for _, page in saved)
     # Each download needs a next page of its own. The latest is the likeliest to lack it.
     needed: Counter[int] = Counter()
     for name, page in numbered:
         where = f"it is page {page.number:,} of {page.last_number:,}"
         if page.number < page.last_number:
             needed[page.number + 1] += 1
-            if needed[page.number + 1] > there[page.number + 1]:
+            if needed[page.number + 1] > saved_count[page.number + 1]:
                 yield name, f"{where}, and page {page.number + 1:,} is missing"
-        if page.number > 1 and not there[page.number - 1]:
+        if page.number > 1 and not saved_count[page.number - 1]:
             yield name, f"{where}, and page {page.number - 1:,} is missing"
 
 
-def _missing_ends(saved: list[Saved]) -> Iterator[tuple[str, str]]:
-    """A page does not say which cursor fetched it, so all that can be missed is the last one."""
+def _missing_last_page(saved: list[SavedPage]) -> Iterator[tuple[str, str]]:
+    """Yield each file that says more follows, when no last page was saved.
+
+    A page does not say which cursor fetched it, so only a missing last page can be detected.
+    """
     ends = {_date_in(name) for name, page in saved if not page.continues}
     for name, page in reversed(saved):
         if page.continues and not any(not end or end >= _date_in(name) for end in ends):
             yield name, f"its {page.continues} says that more follows, and no last page is there"
 
 
-def _missing_hits(saved: list[Saved]) -> Iterator[tuple[str, str]]:
+def _missing_hits(saved: list[SavedPage]) -> Iterator[tuple[str, str]]:
     short = [(name, page) for name, page in saved if page.hits < page.total_hits]
     hits: Counter[int] = Counter()
     for _, page in short:
         hits[page.total_hits] += page.hits
     untotalled = sum(page.hits for _, page in saved if not page.total_hits)
     for total, name in {page.total_hits: name for name, page in short}.items():
-        alike = [other for other in hits if abs(other - total) <= max(1, _TOTAL_DRIFT * total)]
-        if (there := untotalled + sum(hits[other] for other in alike)) < min(alike):
-            yield name, f"by its hits.total there are at least {total:,} hits, and {there:,} saved"
+        similar = [other for other in hits if abs(other - total) <= max(1, _TOTAL_DRIFT * total)]
+        if (saved_hits := untotalled + sum(hits[other] for other in similar)) < min(similar):
+            yield (
+                name,
+                f"by its hits.total there are at least {total:,} hits, and {saved_hits:,} saved",
+            )
 
 
 def _failure(marks: dict[str, Any]) -> str:
@@ -164,7 +174,9 @@ def _failure(marks: dict[str, Any]) -> str:
 
 
 def _cursors(marks: dict[str, Any]) -> list[str]:
-    cursors = [name for name in _CURSORS if isinstance(at := dig(marks, name), str | int) and at]
+    cursors = [
+        name for name in _CURSORS if isinstance(cursor := dig(marks, name), str | int) and cursor
+    ]
     # Many files have a `next` of their own, so only an address counts.
     return cursors + ["next"] * str(marks.get("next")).startswith(("http://", "https://", "/"))
 

@@ -37,9 +37,9 @@ def follow(value: Any, path: str, decode: Decode) -> Any:
             if key in value:
                 if isinstance(value, RepeatedKeys) and key in value.repeated:
                     raise ValueError(key_twice(key))
-                inner = _untyped(value[key], decode) if are_attributes else value[key]
-                if (found := follow(inner, rest, decode)) is not None:
-                    return found
+                inner = _unwrap_otlp_value(value[key], decode) if are_attributes else value[key]
+                if (result := follow(inner, rest, decode)) is not None:
+                    return result
     return None
 
 
@@ -58,7 +58,7 @@ def _attributes(items: list[Any]) -> list[tuple[str, Any]]:
     ]
 
 
-def _untyped(value: Any, decode: Decode) -> Any:
+def _unwrap_otlp_value(value: Any, decode: Decode) -> Any:
     """Turn OpenTelemetry's `{"intValue": "5"}` into 5, and likewise its lists and maps."""
     if not isinstance(value, dict) or len(value) > 1:
         return value
@@ -71,8 +71,10 @@ def _untyped(value: Any, decode: Decode) -> Any:
         if not isinstance(items, list):
             return value
         if kind == "array":
-            return [_untyped(item, decode) for item in items]
-        return as_object([(name, _untyped(item, decode)) for name, item in _attributes(items)])
+            return [_unwrap_otlp_value(item, decode) for item in items]
+        return as_object(
+            [(name, _unwrap_otlp_value(item, decode)) for name, item in _attributes(items)]
+        )
     if kind == "int" and isinstance(inner, str) and _INTEGER.fullmatch(inner):
         return decode(inner)
     return inner if kind else value

@@ -1,4 +1,4 @@
-"""JSON Lines, and JSON documents that hold a list of records."""
+"""Read JSON Lines, and JSON documents that hold a list of records."""
 
 import io
 import re
@@ -17,10 +17,10 @@ from goldcase.read.files import RawFile
 from goldcase.read.json.column_layouts import records_of_table
 from goldcase.read.json.columns import (
     NOT_AN_OBJECT,
+    faultless_block,
     first_shape,
     json_block,
     routes_of,
-    sound_block,
 )
 from goldcase.read.json.cursor import Cursor
 from goldcase.read.json.document import (
@@ -29,15 +29,15 @@ from goldcase.read.json.document import (
     is_json,
     outlines,
     pieces,
-    refusing_broken,
+    reporting_broken_json,
     top_level_values,
 )
-from goldcase.read.json.pagination import Page, has_page_marks
+from goldcase.read.json.pagination import Page, has_paging_keys
 from goldcase.read.json.record_paths import EXPLORED_ITEMS
 from goldcase.read.json.record_walk import SHARED, BadLine, RecordWalk
 from goldcase.read.json.shapes import Shape
 from goldcase.read.reader import BATCH_RECORDS, ROWS, Block, Reader, Record
-from goldcase.read.text import CHUNK_BYTES, DAMAGE, DAMAGED, Text, as_cell, split_lines
+from goldcase.read.text import CHUNK_BYTES, DAMAGE, DAMAGED, Text, as_series, split_lines
 
 BLOCK_RECORDS = 100_000
 
@@ -48,57 +48,61 @@ _TREE, _STREAM = JsonTree(), StreamTree()
 
 
 class JsonReader(Reader):
-    """The content decides between the two, since tools put either under both suffixes."""
+    """Reads JSON Lines or a JSON document, chosen by content since tools mix up the suffixes."""
 
     FORMAT = "JSON"
 
     pages: Sequence[Page] = ()  # the replies that its records are in, once it has been read
-    _has_a_record_a_line = False
+    _is_json_lines = False
 
     def open(self) -> None:
         config = self.file.config
         self._first_lines = lines = _first_lines(self.file, self.text)
         self._table: list[str] | None = None
-        with refusing_broken(self.file):
-            self._is_presets = not config.records and _STREAM.is_laid_out_for(
+        with reporting_broken_json(self.file):
+            self._uses_preset = not config.records and _STREAM.matches_preset(
                 config.tool.records, self._first_values()
             )
-            if not self._is_presets:
-                self.records_path = config.records or self._evident_path()
-        self._has_a_record_a_line = not (lines is None or self._is_presets or self.records_path)
-        if not self._has_a_record_a_line:
+            if not self._uses_preset:
+                self.records_path = config.records or self._infer_records_path()
+        self._is_json_lines = not (lines is None or self._uses_preset or self.records_path)
+        if not self._is_json_lines:
             # A short document that is broken is refused now, and a long one as it is read.
-            list(islice(self._found_texts(with_shared=False), BATCH_RECORDS))
+            list(islice(self._nested_texts(with_shared=False), BATCH_RECORDS))
 
     @classmethod
     def parts(cls, file: RawFile) -> list[dict[str, str]]:
         text = Text(file)
-        with refusing_broken(file):
+        with reporting_broken_json(file):
             values = _first_values(file, text, _first_lines(file, text))
             return parts_at(_TREE.paths(list(islice(outlines(values), EXPLORED_ITEMS))))
 
     @cached_property
     def is_a_reply(self) -> bool:
-        """Whether the file opens with a page of an API's reply."""
-        with refusing_broken(self.file):
-            return self.FORMAT == "JSON" and has_page_marks(_TREE.members(self._outline))
+        """Return whether the file begins with a page of an API's reply."""
+        with reporting_broken_json(self.file):
+            return self.FORMAT == "JSON" and has_paging_keys(_TREE.members(self._outline))
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:
-        if not self._has_a_record_a_line:
+        if not self._is_json_lines:
             yield from on_threads(lambda texts: self._block(texts, wanted), self._texts(wanted))
             return
-        above = 0
-        for block, lines in on_threads(lambda at: self._of_lines(at, wanted), self.text.chunks()):
+        lines_before = 0
+        for block, lines in on_threads(
+            lambda chunk: self._chunk_block(chunk, wanted), self.text.chunks()
+        ):
             if block.rows.height:
-                yield Block(block.rows.with_columns(pl.col("row") + above), block.cells)
-            above += lines
+                yield Block(block.rows.with_columns(pl.col("row") + lines_before), block.cells)
+            lines_before += lines
 
     def records(self) -> Iterator[Record]:
         return chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[Iterable[Record]]:
         slices = (piece for texts in self._texts() for piece in texts.iter_slices(BATCH_RECORDS))
-        return (_Undecoded(piece["row"].to_list(), piece["text"].to_list()) for piece in slices)
+        return (
+            _UndecodedBatch(piece["row"].to_list(), piece["text"].to_list()) for piece in slices
+        )
 
     def _first_values(self) -> Iterator[Cursor]:
         return _first_values(self.file, self.text, self._first_lines)
@@ -107,32 +111,32 @@ class JsonReader(Reader):
     def _outline(self) -> str:
         return next(outlines(self._first_values()), "")
 
-    def _evident_path(self) -> str:
+    def _infer_records_path(self) -> str:
         if self._first_lines is not None:
             is_paged = self._first_lines and self.is_a_reply
-            return _TREE.evident_path(self, self._outline) if is_paged else ""
+            return _TREE.infer_records_path(self, self._outline) if is_paged else ""
         self._table = records_of_table(self, self._outline)
-        return _TREE.evident_path(self, self._outline) if self._table is None else ""
+        return _TREE.infer_records_path(self, self._outline) if self._table is None else ""
 
     def _texts(self, wanted: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         """Yield the `row` and `text` of each record, with at least what `wanted` needs."""
         frames = self._frames(wanted)
-        return (records for frame in frames if (records := self._records_among(frame)).height)
+        return (records for frame in frames if (records := self._drop_non_records(frame)).height)
 
     def _frames(self, wanted: Sequence[str] | None) -> Iterator[pl.DataFrame]:
-        if self._has_a_record_a_line:
+        if self._is_json_lines:
             return self._lines()
         with_shared = wanted is None or any(routes(name, SHARED.values()) for name in wanted)
-        texts = self._found_texts(with_shared=with_shared)
+        texts = self._nested_texts(with_shared=with_shared)
         return _in_frames(texts, BATCH_RECORDS if wanted is None else BLOCK_RECORDS)
 
-    def _found_texts(self, *, with_shared: bool) -> Iterator[str]:
+    def _nested_texts(self, *, with_shared: bool) -> Iterator[str]:
         """Yield the records of a document, or those that are nested in each line."""
         if self._table is not None:
             yield from self._table
             return
-        walk = RecordWalk(self, _STREAM, self._is_presets, with_shared=with_shared)
-        with refusing_broken(self.file):
+        walk = RecordWalk(self, _STREAM, self._uses_preset, with_shared=with_shared)
+        with reporting_broken_json(self.file):
             yield from (text for _, text in walk.records(self._top_level_values))
         self.pages = walk.pages
 
@@ -148,23 +152,23 @@ class JsonReader(Reader):
                 elif line.strip() and not line.startswith("```"):
                     yield BadLine(line)
 
-    def _of_lines(self, chunk: bytes, wanted: Sequence[str]) -> tuple[Block, int]:
-        """With rows counted from the chunk's start, and the number of its lines."""
+    def _chunk_block(self, chunk: bytes, wanted: Sequence[str]) -> tuple[Block, int]:
+        """Return a chunk's block, with rows counted from the chunk's start, and its line count."""
         shape = _shape_of(chunk, wanted)
-        if shape and as_cell(chunk).str.contains(rf"^(?:{shape.pattern}\n)*$").item():
+        if shape and as_series(chunk).str.contains(rf"^(?:{shape.pattern}\n)*$").item():
             cells = shape.cells(chunk)
             lines = len(next(iter(cells.values()))) if cells else chunk.count(b"\n")
-            return sound_block(pl.int_range(1, lines + 1, eager=True), cells), lines
+            return faultless_block(pl.int_range(1, lines + 1, eager=True), cells), lines
         texts = _numbered_lines(chunk, 1)
-        records = self._records_among(texts)
+        records = self._drop_non_records(texts)
         return self._block(records, wanted), texts.height
 
     def _block(self, records: pl.DataFrame, wanted: Sequence[str]) -> Block:
         if records.is_empty():
             return Block(pl.DataFrame(schema=ROWS), {})
-        return json_block(records, wanted, self.glanced_at)
+        return json_block(records, wanted, self.optional_columns)
 
-    def _records_among(self, texts: pl.DataFrame) -> pl.DataFrame:
+    def _drop_non_records(self, texts: pl.DataFrame) -> pl.DataFrame:
         notes = [
             row
             for row, line in texts.filter(_TEXT.str.contains(_META_LINE)).iter_rows()
@@ -191,7 +195,7 @@ def pages_of(reader: Reader) -> list[Page]:
 
 
 @dataclass(frozen=True)
-class _Undecoded:
+class _UndecodedBatch:
     rows: list[int]
     texts: list[str]
 
@@ -207,13 +211,13 @@ def _shape_of(chunk: bytes, wanted: Sequence[str]) -> Shape | None:
     return first_shape(map(bytes.decode, io.BytesIO(chunk)), partial(routes_of, wanted))
 
 
-def _in_frames(texts: Iterable[str], most: int) -> Iterator[pl.DataFrame]:
+def _in_frames(texts: Iterable[str], max_records: int) -> Iterator[pl.DataFrame]:
     first, size = 1, 0
     held: list[str] = []
     for text in texts:
         held.append(text)
         size += len(text)
-        if len(held) == most or size > CHUNK_BYTES:
+        if len(held) == max_records or size > CHUNK_BYTES:
             yield numbered(pl.Series(held, dtype=pl.String), first)
             first, held, size = first + len(held), [], 0
     yield numbered(pl.Series(held, dtype=pl.String), first)
@@ -224,7 +228,7 @@ def _first_values(file: RawFile, text: Text, lines: list[str] | None) -> Iterato
 
 
 def _opening_lines(text: Text) -> list[str]:
-    """Return the first lines that are not blank. The last may be cut, and so is one too long."""
+    """Return the first lines that are not blank. The last one may be cut short."""
     start, ends = [], 0
     for piece in pieces(text):
         start.append(piece.replace("\r", "\n"))
@@ -232,21 +236,21 @@ def _opening_lines(text: Text) -> list[str]:
         is_list = start[0].lstrip().startswith("[")
         if is_list or ends >= _OPENING_LINES or sum(map(len, start)) > limits.RECORD_BYTES:
             break
-    lines = (found[0].strip() for found in re.finditer(r"\S[^\n]*", "".join(start)))
+    lines = (match[0].strip() for match in re.finditer(r"\S[^\n]*", "".join(start)))
     return list(islice(lines, _OPENING_LINES))
 
 
 def _first_lines(file: RawFile, text: Text) -> list[str] | None:
-    """The sound ones among the first lines, or None if the file is not one value a line."""
+    """Return the valid objects among the first lines, or None if the file is not JSON Lines."""
     lines = _opening_lines(text)
-    sound = [line for line in lines if line[0] == "{" and line[-1] == "}" and is_json(line)]
-    if len(lines) > 1 and lines[0] in sound:
-        return sound
+    valid = [line for line in lines if line[0] == "{" and line[-1] == "}" and is_json(line)]
+    if len(lines) > 1 and lines[0] in valid:
+        return valid
     opens_document = re.match(r"\[\s*(\{|\]|$)|\{$", lines[0]) if lines else None
     # A line that holds many records may be longer than a line of JSON Lines can be.
-    is_nested = (file.config.records or file.config.tool.records) and not sound
+    is_nested = (file.config.records or file.config.tool.records) and not valid
     is_document = file.suffix == ".json" or opens_document or is_nested
-    return None if is_document else sound
+    return None if is_document else valid
 
 
 def parts_at(paths: Sequence[str]) -> list[dict[str, str]]:

@@ -23,7 +23,7 @@ _EXPLORED_PATHS = 30
 
 
 def opening_keys(steps: list[list[str]]) -> list[str]:
-    """Return the top-level keys that show a document to be laid out for a preset's steps."""
+    """Return the top-level keys which show that a document has a preset's layout."""
     return [*steps[0], *(_OTHER_SIGNALS if leads_to_spans(steps) else [])] if steps else []
 
 
@@ -32,15 +32,15 @@ def leads_to_spans(steps: list[list[str]]) -> bool:
 
 
 class Tree(ABC, Generic[Value]):
-    """How to look into one format's values."""
+    """Navigates the lists and objects of one format, without decoding them."""
 
     @abstractmethod
     def opening(self, value: Value) -> str:
-        """How the value begins as JSON, without white space: `{`, `[{`, `[]` and so on."""
+        """Return how the value begins as JSON, without white space: `{`, `[{`, `[]` and so on."""
 
     @abstractmethod
     def pairs(self, value: Value) -> Iterable[tuple[str, Value]]:
-        """An object's members, with any that repeat a key."""
+        """Return an object's members, including those that repeat a key."""
 
     @abstractmethod
     def items(self, value: Value) -> Iterable[Value]: ...
@@ -65,16 +65,16 @@ class Tree(ABC, Generic[Value]):
     def flattened(self, values: Sequence[Value]) -> list[Value]:
         return [item for value in values for item in self.each(value)]
 
-    def is_laid_out_for(self, steps: list[list[str]], values: Iterable[Value]) -> bool:
-        """Return whether the first top-level values have a preset's way to the records."""
+    def matches_preset(self, steps: list[list[str]], values: Iterable[Value]) -> bool:
+        """Return whether the first top-level values have a key that a preset's steps begin with."""
         keys = opening_keys(steps)
         tops = islice((top for value in values for top in self.each(value)), EXPLORED_ITEMS)
         return bool(keys) and any(
             key in keys for top in tops if self.is_object(top) for key, _ in self.pairs(top)
         )
 
-    def evident_path(self, reader: Reader, value: Value) -> str:
-        """Return the path of the only list of objects in a wrapper, or nothing for a record."""
+    def infer_records_path(self, reader: Reader, value: Value) -> str:
+        """Return the path of a wrapper's only list of objects, or "" if `value` is a record."""
         members = self.members(value)
         if reader.has_key_column(members):
             return ""
@@ -87,25 +87,27 @@ class Tree(ABC, Generic[Value]):
         return f"{lists[0]}[]" if lists else ""
 
     def paths(self, values: Sequence[Value]) -> list[str]:
-        """Where a document has objects in a list or under keys, the shallowest first."""
-        found: list[str] = []
+        """Return the paths that hold objects in a list or by key, the shallowest first."""
+        paths: list[str] = []
         level = {"": list(values[:EXPLORED_ITEMS])}
         for _ in range(_EXPLORED_DEPTH):
             deeper: dict[str, list[Value]] = {}
-            for path, value in ((at, value) for at, values in level.items() for value in values):
-                for inner_path, inner in self._inside(path, value, found):
+            for path, value in (
+                (prefix, value) for prefix, values in level.items() for value in values
+            ):
+                for inner_path, inner in self._children(path, value, paths):
                     deeper.setdefault(inner_path, []).append(inner)
             level = {path: values[:EXPLORED_ITEMS] for path, values in deeper.items()}
-        return list(dict.fromkeys(found))[:_EXPLORED_PATHS]
+        return list(dict.fromkeys(paths))[:_EXPLORED_PATHS]
 
-    def _inside(self, path: str, value: Value, found: list[str]) -> Iterator[tuple[str, Value]]:
+    def _children(self, path: str, value: Value, paths: list[str]) -> Iterator[tuple[str, Value]]:
         objects = [value]
         if self.opening(value) == "[{":
             path += EACH
-            found.append(path)
+            paths.append(path)
             objects = list(islice(self.items(value), EXPLORED_ITEMS))
         elif self._is_keyed(value):
-            found.append(f"{path}.{EVERY_KEY}".removeprefix("."))
+            paths.append(f"{path}.{EVERY_KEY}".removeprefix("."))
         for key, inner in (pair for item in objects for pair in self.members(item).items()):
             if (
                 key.isprintable()
@@ -115,6 +117,8 @@ class Tree(ABC, Generic[Value]):
                 yield f"{path}.{key}".removeprefix("."), inner
 
     def _is_keyed(self, value: Value) -> bool:
-        """Whether its members look like records: objects that have a key in common."""
+        """Return whether an object's values look like records: objects with a key in common."""
         first = list(self.members(value).values())[:EXPLORED_ITEMS]
-        return len(first) > 1 and bool(set.intersection(*(set(self.members(at)) for at in first)))
+        return len(first) > 1 and bool(
+            set.intersection(*(set(self.members(member)) for member in first))
+        )

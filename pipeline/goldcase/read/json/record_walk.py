@@ -10,13 +10,13 @@ from typing import Any, Generic
 
 from goldcase.core.errors import InputError
 from goldcase.core.names import counted, listing, quote
-from goldcase.read.json.pagination import MARKS, Envelope, Page
+from goldcase.read.json.pagination import PAGING_KEYS, Envelope, Page
 from goldcase.read.json.record_paths import EACH, EVERY_KEY, KEY, Tree, Value, leads_to_spans
 from goldcase.read.reader import Reader
 
 Members = dict[str, str]  # JSON text by key
 
-# What OTLP says once for many spans, and the key under which each span gets it.
+# The keys that OTLP writes once for many spans, and the key under which each span gets a copy.
 SHARED = {
     "resource": "resource",
     "scope": "scope",
@@ -28,14 +28,14 @@ _KEYS_SHOWN = 50
 
 @dataclass(frozen=True)
 class BadLine:
-    """A line that is not JSON. It stays one record, to be rejected."""
+    """Holds a line that is not JSON, which stays one record so that it can be rejected."""
 
     text: str
 
 
 @dataclass
-class _Step:
-    """How often one step of a path was tried, and what stood there when it failed."""
+class _StepTally:
+    """Counts how often one step of a path was tried and failed, and what was there instead."""
 
     tried: int = 0
     failed: int = 0
@@ -44,16 +44,16 @@ class _Step:
 
 
 class RecordWalk(Generic[Value]):
-    """Follows the reader's `records_path`, or with `is_presets` its preset's steps."""
+    """Finds records along the reader's `records_path`, or its preset's steps if `uses_preset`."""
 
     def __init__(
-        self, reader: Reader, tree: Tree[Value], is_presets: bool, *, with_shared: bool = True
+        self, reader: Reader, tree: Tree[Value], uses_preset: bool, *, with_shared: bool = True
     ) -> None:
         self._reader, self._tree, self._with_shared = reader, tree, with_shared
-        self._preset_steps = reader.file.config.tool.records if is_presets else []
+        self._preset_steps = reader.file.config.tool.records if uses_preset else []
         self._path = reader.records_path
         self._steps: list[str] = re.findall(r"[^.\[\]]+|\[\]", self._path.removesuffix(EACH))
-        self._tally: dict[int, _Step] = defaultdict(_Step)
+        self._tally: dict[int, _StepTally] = defaultdict(_StepTally)
         self.pages: list[Page] = []
 
     def records(self, values: Callable[[], Iterable[Value | BadLine]]) -> Iterator[tuple[Any, str]]:
@@ -67,23 +67,25 @@ class RecordWalk(Generic[Value]):
             elif not self._preset_steps:
                 yield from self._by_path(value, 0, None, {})
             else:
-                for found, levels, envelope in self._by_preset(value, [], None):
-                    shared = _merged(levels) if self._shares else {}
-                    if self._shares and len(shared) < len(set(SHARED.values())):
+                for records, levels, envelope in self._by_preset(value, [], None):
+                    shared = _merged(levels) if self._copies_shared_keys else {}
+                    if self._copies_shared_keys and len(shared) < len(set(SHARED.values())):
                         shared = next(members for index, members in ahead if index == lists)
                     lists += 1
-                    yield from self._texts(found, envelope, shared)
+                    yield from self._texts(records, envelope, shared)
         self._report_failed_steps()
 
     @property
-    def _shares(self) -> bool:
+    def _copies_shared_keys(self) -> bool:
         return self._with_shared and leads_to_spans(self._preset_steps)
 
     def _shared(self, values: Callable[[], Iterable[Value | BadLine]]) -> Iterator[Members]:
         """Yield what each list of spans shares, once its resource has been read to the end."""
-        sound = (value for value in values() if not isinstance(value, BadLine))
-        found = (levels for value in sound for _, levels, _ in self._by_preset(value, [], None))
-        for _, of_one_resource in groupby(found, key=lambda levels: id(levels[1])):
+        valid = (value for value in values() if not isinstance(value, BadLine))
+        span_lists = (
+            levels for value in valid for _, levels, _ in self._by_preset(value, [], None)
+        )
+        for _, of_one_resource in groupby(span_lists, key=lambda levels: id(levels[1])):
             yield from map(_merged, list(of_one_resource))
 
     def _by_preset(
@@ -94,12 +96,12 @@ class RecordWalk(Generic[Value]):
             return
         # A key may be missing without harm, since OTLP leaves out a list that is empty.
         for holder in filter(self._tree.is_object, self._tree.each(value)):
-            own: Members = {}
+            shared: Members = {}
             for key, inner, inside in self._pairs(holder, self._preset_steps[len(above)], envelope):
                 if inside:
-                    yield from self._by_preset(inner, [*above, own], inside)
-                elif key in SHARED and self._shares:
-                    own[SHARED[key]] = self._tree.text(inner)
+                    yield from self._by_preset(inner, [*above, shared], inside)
+                elif key in SHARED and self._copies_shared_keys:
+                    shared[SHARED[key]] = self._tree.text(inner)
 
     def _by_path(
         self, value: Value, depth: int, envelope: Envelope | None, added: Members
@@ -150,7 +152,7 @@ class RecordWalk(Generic[Value]):
     ) -> Iterator[tuple[str, Value, Envelope | None]]:
         """Yield each member; one that leads to records comes with the envelope for them.
 
-        The outermost object may be an API's reply, so its page marks are noted on the way.
+        The outermost object may be an API's reply, so its paging keys are noted on the way.
         """
         envelope, has_records = above or Envelope(), False
         for key, inner in self._tree.pairs(value):
@@ -158,7 +160,7 @@ class RecordWalk(Generic[Value]):
                 has_records = True
                 yield key, inner, envelope.under(key)
                 continue
-            if (name := envelope.prefix + key) in MARKS:
+            if (name := envelope.prefix + key) in PAGING_KEYS:
                 envelope.marks[name] = self._tree.text(inner)
             yield key, inner, None
         if has_records and not above:

@@ -13,7 +13,7 @@ import polars as pl
 
 from goldcase.core.names import is_text
 from goldcase.read.json.paths import first_steps
-from goldcase.read.text import DAMAGE
+from goldcase.read.text import DAMAGE, as_series
 
 Routes = Mapping[str, Sequence[tuple[str, str]]]  # by wanted name, each key and the path inside it
 Keys = tuple[str, ...]  # from a record down to one of its values
@@ -40,12 +40,15 @@ _TYPES: dict[type, tuple[str, pl.DataType]] = {
 
 
 class _NoShapeError(Exception):
-    """Only Python can read this record."""
+    """Raised for a record that only Python's json module can read."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The keys of one record, in order. Other lines may lack any but the first of an object."""
+    """Describes the JSON lines that have the same keys as one record, in the same order.
+
+    A matching line may lack any key but the first of each object.
+    """
 
     pattern: str
     schema: dict[str, pl.DataType]
@@ -53,16 +56,23 @@ class Shape:
     quoted: list[str]  # the keys whose numbers are put in quotes, so that polars keeps them
 
     @classmethod
-    def of(cls, record: dict[str, Any], found: Routes) -> Self | None:
+    def of(cls, record: dict[str, Any], routes: Routes) -> Self | None:
         steps = {
-            name: [step for key, path in ways for step in _steps(record[key], path, (key,))]
-            for name, ways in found.items()
+            name: [step for key, path in candidates for step in _steps(record[key], path, (key,))]
+            for name, candidates in routes.items()
         }
-        on_the_way = {keys for own in steps.values() for keys, path, _ in own if path}
-        read = {keys: value for own in steps.values() for keys, path, value in own if not path}
-        quoted = sorted({keys[-1] for keys, value in read.items() if _is_respelt(value)})
+        traversed = {keys for name_steps in steps.values() for keys, path, _ in name_steps if path}
+        read = {
+            keys: value
+            for name_steps in steps.values()
+            for keys, path, value in name_steps
+            if not path
+        }
+        quoted = sorted(
+            {keys[-1] for keys, value in read.items() if _is_reformatted_by_polars(value)}
+        )
         try:
-            pattern, schema = _Builder(read, on_the_way, quoted).object(record, ())
+            pattern, schema = _PatternBuilder(read, traversed, quoted).object(record, ())
         except _NoShapeError:
             return None
         # A key that opens with punctuation could be mistaken for the end of a string.
@@ -70,17 +80,16 @@ class Shape:
             return None
         places = {
             name: options
-            for name, own in steps.items()
-            if (options := [keys for keys, path, _ in own if not path])
+            for name, name_steps in steps.items()
+            if (options := [keys for keys, path, _ in name_steps if not path])
         }
         return cls(pattern + r"\r?", schema, places, quoted)
 
     def cells(self, lines: bytes) -> dict[str, pl.Series]:
         """Return the wanted cells of lines that all match the pattern."""
         if self.quoted:
-            text = pl.Series([lines], dtype=pl.Binary).cast(pl.String)
-            member = f"([{{,] ?(?:{'|'.join(map(_key, self.quoted))}): ?)({_NUMBER})"
-            lines = text.str.replace_all(member, '${1}"${2}"').cast(pl.Binary).item()
+            member = f"([{{,] ?(?:{'|'.join(map(_key_pattern, self.quoted))}): ?)({_NUMBER})"
+            lines = as_series(lines).str.replace_all(member, '${1}"${2}"').cast(pl.Binary).item()
         values = pl.read_ndjson(lines, schema=self.schema)
         cells = {
             name: pl.select(pl.coalesce(_column(values, keys) for keys in options)).to_series()
@@ -95,9 +104,9 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class _Builder:
+class _PatternBuilder:
     read: Collection[Keys]
-    on_the_way: Collection[Keys]  # the values that a path goes into
+    traversed: Collection[Keys]  # the values that a path goes into
     quoted: Collection[str]
 
     def object(self, members: dict[str, Any], above: Keys) -> tuple[str, dict[str, pl.DataType]]:
@@ -105,7 +114,7 @@ class _Builder:
         pattern, schema = "", {}
         for key, value in members.items():
             inner, dtype = self._value(value, (*above, key))
-            member = f" ?(?:{_key(key)}): ?(?:{inner}|null)"
+            member = f" ?(?:{_key_pattern(key)}): ?(?:{inner}|null)"
             pattern += f"(?:,{member})?" if pattern else member
             if len(pattern) > _LONGEST_PATTERN:
                 raise _NoShapeError
@@ -114,7 +123,7 @@ class _Builder:
         return rf"\{{{pattern} ?\}}", schema
 
     def _value(self, value: Any, keys: Keys) -> tuple[str, pl.DataType | None]:
-        if keys in self.on_the_way:
+        if keys in self.traversed:
             if value is None:
                 return "null", pl.String() if keys in self.read else None
             if keys in self.read or not isinstance(value, dict):
@@ -122,7 +131,7 @@ class _Builder:
             pattern, schema = self.object(value, keys)
             return pattern, pl.Struct(schema) if schema else None
         if keys not in self.read:
-            return _unread([value]), None
+            return _unread_pattern([value]), None
         if keys[-1] in self.quoted:
             return f"{_STRING}|{_NUMBER}", pl.String()
         if type(value) not in _TYPES:
@@ -139,14 +148,14 @@ def _steps(value: Any, path: str, keys: Keys) -> Iterator[tuple[Keys, str, Any]]
                 yield from _steps(value[key], rest, (*keys, key))
 
 
-def _unread(values: list[Any]) -> str:
+def _unread_pattern(values: list[Any]) -> str:
     """Return a pattern for any scalar, and for lists and objects that are nested as these are."""
     pattern = _SCALAR
     if lists := [value for value in values if isinstance(value, list)]:
-        item = f" ?(?:{_unread([item for items in lists for item in items])}|null)"
+        item = f" ?(?:{_unread_pattern([item for items in lists for item in items])}|null)"
         pattern += rf"|\[(?:{item}(?:,{item})*)? ?\]"
     if objects := [value for value in values if isinstance(value, dict)]:
-        inner = _unread([item for members in objects for item in members.values()])
+        inner = _unread_pattern([item for members in objects for item in members.values()])
         member = f" ?{_STRING}: ?(?:{inner}|null)"
         pattern += rf"|\{{(?:{member}(?:,{member})*)? ?\}}"
     if len(pattern) > _LONGEST_PATTERN:
@@ -154,11 +163,11 @@ def _unread(values: list[Any]) -> str:
     return pattern
 
 
-def _is_respelt(value: Any) -> bool:
+def _is_reformatted_by_polars(value: Any) -> bool:
     return isinstance(value, float) or (type(value) is int and abs(value) >= 10**18)
 
 
-def _key(key: str) -> str:
+def _key_pattern(key: str) -> str:
     if not is_text(key):
         raise _NoShapeError
     spellings = {json.dumps(key, ensure_ascii=escaped) for escaped in (False, True)}

@@ -1,4 +1,4 @@
-"""A line of Markdown as the text that a reader sees: in its cells, if it is a table's."""
+"""Turn a line of Markdown into the text that a reader sees, split into cells for a table."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"[\\`*_\[<&]")
 _LETTER = r"[^\W_]"
 # GitHub would eat these as emphasis: 138****1234, 张*伟, 2**3, __init__. Chinese has no spaces
 # to put around bold text, so two stars beside it are left as markup.
-_MEANT_AS_TYPED = re.compile(
+_LITERAL_MARKS = re.compile(
     rf"(?<={_LETTER})(?:\*|\*{{3,}})(?={_LETTER})|(?<=[a-zA-Z0-9])\*\*(?=[a-zA-Z0-9])|__[a-z]+__"
 )
 # Noncharacters stand in for those marks while the rest is parsed.
@@ -28,11 +28,11 @@ _STRUCK = re.compile(r"~~.+~~")
 
 
 def cells_of(line: str) -> list[str]:
-    return [plain_text(cell) for cell in typed_cells(line)]
+    return [plain_text(cell) for cell in raw_cells(line)]
 
 
-def with_narrow_bars(line: str) -> str:
-    """A table's line that was typed with a Chinese keyboard's bars throughout."""
+def with_ascii_bars(line: str) -> str:
+    """Return `line` with ASCII bars, if it is a table row typed entirely with full-width ones."""
     if "|" in line or not line.lstrip(CONTAINER_MARKS).startswith(WIDE_BAR):
         return line
     is_rule = not line.strip(f"{WIDE_BAR} \t:：-－—")
@@ -45,17 +45,20 @@ def links_in(cell: str) -> list[str]:
     return [str(target) for target in targets if target]
 
 
-def doubts_about(line: str) -> Iterator[str]:
-    """The ways in which the line may not be read as its writer meant."""
-    for cell in typed_cells(line) if "**" in line or "~~" in line else ():
+def markup_warnings(line: str) -> Iterator[str]:
+    """Yield a warning for each piece of markup that may not be read as its writer meant."""
+    for cell in raw_cells(line) if "**" in line or "~~" in line else ():
         if _BOLD_INSIDE_A_WORD.match(cell) and plain_text(cell).count("*") < cell.count("*"):
             yield "** inside a word was read as bold. If the stars are text, write each as \\*"
         if _STRUCK.fullmatch(cell):
             yield "a struck-out cell was read with its ~~. To withdraw a row, delete it"
 
 
-def typed_cells(line: str) -> list[str]:
-    """From the line itself, because markdown-it drops the cells that a header has no room for."""
+def raw_cells(line: str) -> list[str]:
+    """Return a line's cells with their markup.
+
+    The line is split here because markdown-it drops the cells that the header has no room for.
+    """
     cells = escapedSplit(line.lstrip(CONTAINER_MARKS).strip())
     if cells and not cells[0]:
         cells.pop(0)
@@ -70,7 +73,7 @@ def plain_text(cell: str) -> str:
     with suppress(ValueError):
         decode(cell)
         return cell  # the backslashes and brackets of JSON are not markup
-    guarded = _MEANT_AS_TYPED.sub(lambda match: match[0].translate(_HIDE), cell)
+    guarded = _LITERAL_MARKS.sub(lambda match: match[0].translate(_HIDE), cell)
     pieces = _INLINE.parseInline(guarded)[0].children or []
     shown = "".join(re.sub(r"^<br\s*/?>$", "\n", piece.content) for piece in pieces)
     return shown.translate(_SHOW)

@@ -26,7 +26,7 @@ _FIELD_NAME = re.compile(r"[a-z]+[_.][a-z_.]+")
 
 
 class BlockError(ValueError):
-    """A fenced block that says it is JSON or YAML, and is not."""
+    """Raised for a fenced block that is marked as JSON or YAML but cannot be read as such."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class MarkdownField:
     value: str  # JSON
     typed: str = ""  # its Markdown, for the links in it
 
-    def extended(self, texts: Sequence[str], joint: str) -> "MarkdownField":
+    def extended(self, texts: Sequence[str], separator: str) -> "MarkdownField":
         before = json.loads(self.value) if self.value.startswith('"') else self.value
-        return replace(self, value=quoted(joint.join(filter(None, [before, *texts]))))
+        return replace(self, value=quoted(separator.join(filter(None, [before, *texts]))))
 
 
 def first_line(node: Node) -> int:
@@ -46,7 +46,7 @@ def first_line(node: Node) -> int:
 
 
 def source_of(node: Node) -> str:
-    """A block's text, without the marks that make it a quotation, an item or a fence."""
+    """Return a block's Markdown, without the marks that make it a quotation, an item or a fence."""
     if node.type in ("inline", "fence", "code_block"):
         return node.content.rstrip("\n")
     return "\n".join(map(source_of, node.children))
@@ -60,20 +60,23 @@ def text_of(node: Node) -> str:
     return "\n".join(map(text_of, node.children))
 
 
-def fields_in(paragraph: Node, is_crowded: bool) -> list[MarkdownField]:
-    """None unless its first line is one. A later line goes on with the value before it, unless
-    it is plainly a field, or could be one and the paragraph `is_crowded` with them."""
+def fields_in(paragraph: Node, field_per_line: bool) -> list[MarkdownField]:
+    """Return the fields in a paragraph, or none unless its first line is a field.
+
+    A later line continues the value before it, unless its key is marked up or looks like a field's
+    name. With `field_per_line`, any `key: value` line begins a field, until a marked-up key is met.
+    """
     fields: list[MarkdownField] = []
     lines = enumerate(source_of(paragraph).split("\n"), first_line(paragraph))
     for row, line in ((row, part) for row, whole in lines for part in _BOLD_KEY.split(whole)):
-        found = _FIELD.fullmatch(line.strip())
-        if found and found["mark"]:  # where keys are bold, a plain line with a colon is just text
-            is_crowded = False
-        if found and (
-            not fields or is_crowded or found["mark"] or _FIELD_NAME.fullmatch(found["key"])
+        match = _FIELD.fullmatch(line.strip())
+        if match and match["mark"]:  # where keys are bold, a plain line with a colon is just text
+            field_per_line = False
+        if match and (
+            not fields or field_per_line or match["mark"] or _FIELD_NAME.fullmatch(match["key"])
         ):
             fields.append(
-                MarkdownField(row, plain_text(found["key"].strip()), "", found["value"].strip())
+                MarkdownField(row, plain_text(match["key"].strip()), "", match["value"].strip())
             )
         elif fields:
             fields[-1] = replace(fields[-1], typed=f"{fields[-1].typed}\n{line.strip()}".strip())
@@ -83,13 +86,16 @@ def fields_in(paragraph: Node, is_crowded: bool) -> list[MarkdownField]:
 
 
 def fields_by_item(bullets: Node, is_key: Callable[[str], bool]) -> list[list[MarkdownField]]:
-    """Items that begin with an id, or all alike, hold a field on each of their lines."""
-    heads = [_leading(item, False) for item in bullets.children]
+    """Return the fields of each list item.
+
+    An item that begins with an id, or with the same key as another item, has a field on each line.
+    """
+    heads = [_leading_fields(item, False) for item in bullets.children]
     first_keys = Counter(fields[0].key for fields in heads if fields)
     by_item = []
     for item, fields in zip(bullets.children, heads, strict=True):
         if fields and (is_key(fields[0].key) or first_keys[fields[0].key] > 1):
-            fields = _leading(item, True)
+            fields = _leading_fields(item, True)
         for block in item.children[1:] if fields else ():
             fields = continued(fields, block)
         by_item.append(fields)
@@ -97,7 +103,7 @@ def fields_by_item(bullets: Node, is_key: Callable[[str], bool]) -> list[list[Ma
 
 
 def continued(fields: list[MarkdownField], block: Node) -> list[MarkdownField]:
-    """The fields, with a block that comes under the last of them."""
+    """Return `fields` with `block` added, as the last one's value or as further fields."""
     *others, last = fields
     if last.value == NO_VALUE:
         return [*others, replace(last, value=_value_of(block), typed=source_of(block))]
@@ -107,7 +113,7 @@ def continued(fields: list[MarkdownField], block: Node) -> list[MarkdownField]:
 
 
 def fenced_values(fence: Node) -> list[tuple[int, str]] | None:
-    """A JSON or YAML block as JSON, each document with its line. None for any other block."""
+    """Return the line and JSON of each document in a JSON or YAML block, and otherwise None."""
     language = fence.info.strip().lower().partition(" ")[0] if fence.type == "fence" else "text"
     content, top = fence.content, first_line(fence)
     try:
@@ -125,10 +131,15 @@ def fenced_values(fence: Node) -> list[tuple[int, str]] | None:
 
 
 def item_lines(fence: Node, count: int) -> Sequence[int]:
-    """The line of each of the records in a fenced list, or else a line for each."""
+    """Return the line of each of the `count` records in a fenced list.
+
+    If their openings cannot be found, return consecutive lines from the top of the block.
+    """
     top, lines = first_line(fence) + 1, fence.content.split("\n")
     openings = [
-        (len(found[1]), top + at) for at, line in enumerate(lines) if (found := _ITEM.match(line))
+        (len(match[1]), top + index)
+        for index, line in enumerate(lines)
+        if (match := _ITEM.match(line))
     ]
     least = min(openings, default=(0, 0))[0]
     outermost = [row for indent, row in openings if indent == least]
@@ -143,9 +154,9 @@ def as_object(fields: Iterable[MarkdownField]) -> str:
     return f"{{{','.join(f'{quoted(field.key)}:{field.value}' for field in fields)}}}"
 
 
-def _leading(item: Node, is_crowded: bool) -> list[MarkdownField]:
+def _leading_fields(item: Node, field_per_line: bool) -> list[MarkdownField]:
     has_text = item.children and item.children[0].type == "paragraph"
-    return fields_in(item.children[0], is_crowded) if has_text else []
+    return fields_in(item.children[0], field_per_line) if has_text else []
 
 
 def _plain_lines(typed: str) -> str:
@@ -162,7 +173,11 @@ def _value_of(block: Node) -> str:
 
 
 def _list_value(bullets: Node, by_item: Sequence[list[MarkdownField]]) -> str:
-    """Plain items are a list of text, single fields an object, and fuller ones a list of those."""
+    """Return a Markdown list as JSON.
+
+    Plain items become a list of strings, items of one field an object, and longer items a list of
+    objects.
+    """
     if not all(by_item):
         return f"[{','.join(quoted(text_of(item)) for item in bullets.children)}]"
     if all(len(fields) == 1 for fields in by_item):

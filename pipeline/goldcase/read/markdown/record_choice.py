@@ -1,4 +1,4 @@
-"""Tell the sections of a Markdown file that are records from introductions and legends."""
+"""Decide which sections and tables of a Markdown file hold records, and which are notes."""
 
 import re
 from collections import Counter
@@ -13,6 +13,8 @@ from goldcase_schemas.fields import INPUT_FIELDS
 
 _NUMBERED_ID = re.compile(r"(\D+)[0-9]+")
 
+_LIKE_AN_ID = re.compile(r'"?(?:[!-~]+|\S*[0-9]\S*)')
+
 
 def may_hold_records(
     reader: Reader, table: MarkdownTable, usual_names: Collection[str], ids: Collection[str]
@@ -22,13 +24,13 @@ def may_hold_records(
     `usual_names` are those records' folded column names, and `ids` are their ids.
     """
     shared = set(map(fold, table.header)).intersection(usual_names)
-    series = set(map(_series, ids)) - {None}
+    series = set(map(_id_prefix, ids)) - {None}
     cells = (cell for row in (table.header, *table.rows.values()) for cell in row)
     return (
         len(shared) > 1
         or bool(field_columns(reader.file.config, table.header, INPUT_FIELDS))
         or any(_resembles_a_key(name, reader.key_columns) for name in table.header)
-        or any(_series(cell) in series and cell not in ids for cell in cells)
+        or any(_id_prefix(cell) in series and cell not in ids for cell in cells)
     )
 
 
@@ -42,19 +44,16 @@ def _words(name: str) -> str:
     return re.sub(r"[\W_]+", " ", fold(name)).strip()
 
 
-def _series(text: str) -> str | None:
+def _id_prefix(text: str) -> str | None:
     """Return what ids such as TC-01 and TC-02 have in common."""
-    found = _NUMBERED_ID.fullmatch(text)
-    return found[1] if found else None
-
-
-_LIKE_AN_ID = re.compile(r'"?(?:[!-~]+|\S*[0-9]\S*)')
+    match = _NUMBERED_ID.fullmatch(text)
+    return match[1] if match else None
 
 
 def record_sections(
     reader: Reader, outline: Outline, tables: Sequence[MarkdownTable]
 ) -> list[Section]:
-    """It warns of each section that it leaves out, if that might be a record too."""
+    """Return the sections that are records, and warn of skipped ones that might be records too."""
     sections = outline.sections()
     if not tables and outline.is_plain_list(sections):
         return outline.bullets
@@ -64,26 +63,28 @@ def record_sections(
     if keyed:
         chosen = named
     elif named:
-        chosen = _like_those(reader, named, filled)
+        chosen = _sections_like(reader, named, filled)
     else:
-        chosen = _alike(filled, is_needed=not tables)
+        chosen = _sections_sharing_keys(filled, is_needed=not tables)
     chosen = _with_labelled_peers(chosen, sections)
 
     usual = {fold(name) for table in keyed for name in table.header}
     usual |= {key for section in chosen for key in section.keys}
     read, levels = set(map(id, chosen)), {section.level for section in chosen}
-    if passed := [
+    if skipped := [
         section.row
         for section in sections
         if id(section) not in read
         and (
             section.keys & usual
-            or (section.level in levels and (section.fields or _is_among(section, chosen)))
+            or (
+                section.level in levels and (section.fields or _is_between_records(section, chosen))
+            )
         )
     ]:
-        reader.left_out |= dict.fromkeys(passed, ("note", "it is a section with no id"))
+        reader.left_out |= dict.fromkeys(skipped, ("note", "it is a section with no id"))
         reader.warn(
-            f"{reader.file.places(passed)}: this section was taken for a note, not a record. To "
+            f"{reader.file.places(skipped)}: this section was taken for a note, not a record. To "
             "make it one, give it an id and fields as the others have, such as "
             + listing(sorted(usual), most=3)
         )
@@ -96,7 +97,7 @@ def _has_own_id(reader: Reader, section: Section, is_beside_tables: bool) -> boo
     return any(not is_beside_tables or _LIKE_AN_ID.fullmatch(value) for value in ids)
 
 
-def _like_those(reader: Reader, named: list[Section], sections: list[Section]) -> list[Section]:
+def _sections_like(reader: Reader, named: list[Section], sections: list[Section]) -> list[Section]:
     usual = {key for section in named for key in section.keys}
     levels = {section.level for section in named}
     return [
@@ -108,25 +109,33 @@ def _like_those(reader: Reader, named: list[Section], sections: list[Section]) -
     ]
 
 
-def _alike(sections: list[Section], is_needed: bool) -> list[Section]:
-    """Without ids, the records are the sections that have a key in common."""
+def _sections_sharing_keys(sections: list[Section], is_needed: bool) -> list[Section]:
+    """Return the sections that share a key, which are the records of a file without ids."""
     uses = Counter(key for section in sections for key in section.keys)
     deepest = max((section.level for section in sections), default=0)
     # The title of the page is no case, whatever is noted under it.
-    candidates = [at for at in sections if at.level > 1 or at.level == deepest]
-    sharing = {id(at): at.level for at in candidates if any(uses[key] > 1 for key in at.keys)}
+    candidates = [section for section in sections if section.level > 1 or section.level == deepest]
+    sharing = {
+        id(section): section.level
+        for section in candidates
+        if any(uses[key] > 1 for key in section.keys)
+    }
     if not sharing:
         return candidates if is_needed else []
     levels = set(sharing.values())
     return [
-        at
-        for at in candidates
-        if id(at) in sharing or (at.level in levels and (at.fault or at.is_item))
+        section
+        for section in candidates
+        if id(section) in sharing
+        or (section.level in levels and (section.fault or section.is_item))
     ]
 
 
 def _with_labelled_peers(chosen: list[Section], sections: list[Section]) -> list[Section]:
-    """Between the cases TC-01 and TC-03, TC-02 is one too, though it has only prose so far."""
+    """Return `chosen` plus the sections whose headings are numbered in the same series.
+
+    Between the cases TC-01 and TC-03, TC-02 is a case too, even if it has only prose so far.
+    """
 
     def series(section: Section) -> tuple[int, str] | None:
         label = LABEL.fullmatch(section.heading)
@@ -137,5 +146,5 @@ def _with_labelled_peers(chosen: list[Section], sections: list[Section]) -> list
     return [section for section in sections if id(section) in read or series(section) in known]
 
 
-def _is_among(section: Section, chosen: list[Section]) -> bool:
+def _is_between_records(section: Section, chosen: list[Section]) -> bool:
     return chosen[0].row < section.row < chosen[-1].row

@@ -51,15 +51,15 @@ class Outline:
         self._is_key = is_key
         self.bullets: list[Section] = []  # every outer list item, should the file be a plain list
         self._plain_bullets = 0
-        self._spoken: int | None = None  # how much prose there was at the last paragraph of fields
+        self._prose_start: int | None = None  # len(prose) at the last paragraph of fields
         self.headed = [Section(1, 0, "", is_titled=False)]
         self._items: list[Section] = []
         for node in Node(list(_without_tables(tokens))).children:
             # A --- right under some fields makes them a heading, though it is meant as a divider.
             if node.markup == "-" and node.type == "heading" and _are_fields(node):
-                self.headed[-1].fields += parts.fields_in(node, is_crowded=True)
+                self.headed[-1].fields += parts.fields_in(node, field_per_line=True)
             elif node.type == "heading":
-                self._begin(node)
+                self._begin_section(node)
             else:
                 self._add(self.headed[-1], node)
 
@@ -67,20 +67,22 @@ class Outline:
         whole = [
             part for section in self._with_subheadings_folded() for part in self._split(section)
         ]
-        found = [section for section in whole if section.fields or section.fault or section.prose]
-        return sorted(found + self._items, key=lambda section: section.row)
+        filled = [section for section in whole if section.fields or section.fault or section.prose]
+        return sorted(filled + self._items, key=lambda section: section.row)
 
-    def around(self, row: int) -> Section:
+    def section_at(self, row: int) -> Section:
         return self.headed[bisect(self.headed, row, key=lambda section: section.row) - 1]
 
     def is_plain_list(self, sections: list[Section]) -> bool:
-        """Whether it is a list of sentences, though a few of them have a colon."""
+        """Return whether the document is a list of sentences, even if a few have a colon."""
         fields = sum(len(section.fields) for section in sections)
-        is_bare = not self._items and all(len(at.keys) < 2 and not at.fault for at in sections)
+        is_bare = not self._items and all(
+            len(section.keys) < 2 and not section.fault for section in sections
+        )
         return is_bare and self._plain_bullets > fields
 
-    def _begin(self, node: Node) -> None:
-        self._spoken = None
+    def _begin_section(self, node: Node) -> None:
+        self._prose_start = None
         level, parent = int(node.tag[1]), self.headed[-1]
         while parent.parent and parent.level >= level:
             parent = parent.parent
@@ -94,13 +96,13 @@ class Outline:
 
     def _read(self, section: Section, block: Node) -> None:
         last = section.fields[-1] if section.fields else None
-        # A line such as "Candidates:" announces the block after it.
-        is_announced = last and last.value == NO_VALUE and self._announces(last, block)
+        # A line such as "Candidates:" introduces the block after it.
+        is_introduced = last and last.value == NO_VALUE and self._introduces(last, block)
         if block.type in ("hr", "html_block") or parts.source_of(block).startswith("|"):
             return
-        if block.type == "paragraph" and (fields := parts.fields_in(block, is_crowded=True)):
+        if block.type == "paragraph" and (fields := parts.fields_in(block, field_per_line=True)):
             self._take_paragraph(section, fields)
-        elif is_announced:
+        elif is_introduced:
             section.fields = parts.continued(section.fields, block)
         elif block.type in LISTS:
             self._read_list(section, block)
@@ -108,17 +110,22 @@ class Outline:
             section.prose.append(parts.text_of(block))
 
     def _take_paragraph(self, section: Section, fields: list[MarkdownField]) -> None:
-        """Prose between two such paragraphs is the rest of the earlier one's value."""
-        if self._spoken is not None and section.fields and section.prose[self._spoken :]:
-            section.fields[-1] = section.fields[-1].extended(section.prose[self._spoken :], "\n\n")
-            del section.prose[self._spoken :]
-        section.fields += fields
-        self._spoken = len(section.prose)
+        """Add a paragraph's fields to `section`.
 
-    def _announces(self, last: MarkdownField, block: Node) -> bool:
+        Prose between two paragraphs of fields continues the last value of the earlier one.
+        """
+        if self._prose_start is not None and section.fields and section.prose[self._prose_start :]:
+            section.fields[-1] = section.fields[-1].extended(
+                section.prose[self._prose_start :], "\n\n"
+            )
+            del section.prose[self._prose_start :]
+        section.fields += fields
+        self._prose_start = len(section.prose)
+
+    def _introduces(self, last: MarkdownField, block: Node) -> bool:
         is_next = parts.first_line(block) - last.row <= 2
         is_record = block.type in LISTS and any(
-            self._is_key(field.key) or self._labelled(item)
+            self._is_key(field.key) or self._has_id_label(item)
             for item, fields in zip(block.children, self._by_item(block), strict=True)
             for field in fields[:1]
         )
@@ -130,14 +137,14 @@ class Outline:
     def _read_list(self, section: Section, bullets: Node) -> None:
         items = [item for item in bullets.children if item.children]
         by_item = dict(zip(bullets.children, self._by_item(bullets), strict=True))
-        are_named = len(items) > 1 and all(map(self._labelled, items)) and not section.fields
+        are_named = len(items) > 1 and all(map(self._has_id_label, items)) and not section.fields
         holders = {
             item
             for item in items
-            if (not by_item[item] or self._labelled(item))
+            if (not by_item[item] or self._has_id_label(item))
             and any(block.type in LISTS and all(self._by_item(block)) for block in item.children)
         }
-        self._spoken = None
+        self._prose_start = None
         for item in items:
             inner = _item_section(item, section)
             if are_named or item in holders or (holders and not by_item[item]):
@@ -155,12 +162,15 @@ class Outline:
                 )
                 self._plain_bullets += not by_item[item]
 
-    def _labelled(self, item: Node) -> bool:
+    def _has_id_label(self, item: Node) -> bool:
         label = LABEL.fullmatch(parts.text_of(item.children[0])) if item.children else None
         return bool(label and " " not in label["id"] and not label["id"].isdigit())
 
     def _read_fence(self, section: Section, fence: Node) -> bool:
-        """An object is the section's fields, and objects with ids in a list are records."""
+        """Read a fenced object as fields, or a list of objects with ids as records.
+
+        Return whether the block was either of those.
+        """
         values = parts.fenced_values(fence) or []
         objects = _JSON.flattened([value for _, value in values])
         if not objects or not all(item.startswith("{") for item in objects):
@@ -178,9 +188,11 @@ class Outline:
         return True
 
     def _with_subheadings_folded(self) -> Iterator[Section]:
-        """A subheading that recurs, such as "Input" under each case, is part of its case."""
-        places = {(fold(at.heading), at.parent.row) for at in self.headed if at.parent}
-        parents = Counter(heading for heading, _ in places)
+        """Yield the sections, merging a recurring subheading such as "Input" into its parent."""
+        headings = {
+            (fold(section.heading), section.parent.row) for section in self.headed if section.parent
+        }
+        parents = Counter(heading for heading, _ in headings)
         for section in reversed(self.headed):
             parent, recurs = section.parent, parents[fold(section.heading)] > 1
             has_id = LABEL.fullmatch(section.heading) or any(map(self._is_key, section.keys))
@@ -195,7 +207,7 @@ class Outline:
             parent.fault = parent.fault or section.fault
 
     def _split(self, section: Section) -> Iterator[Section]:
-        """Each time that the id comes again, or a run of keys, another record begins."""
+        """Yield a section as several records if its id, or a run of its keys, is repeated."""
         fields = sorted(section.fields, key=lambda field: field.row)
         keys = [fold(field.key) for field in fields]
         repeated = [key for key, count in Counter(keys).items() if count > 1]
@@ -203,7 +215,7 @@ class Outline:
         if not (is_pattern or any(map(self._is_key, repeated))):
             yield replace(section, fields=fields)
             return
-        starts = [at for at, key in enumerate(keys) if key == repeated[0]]
+        starts = [index for index, key in enumerate(keys) if key == repeated[0]]
         for start, end in zip(starts, [*starts[1:], len(fields)], strict=True):
             row = fields[start].row
             yield replace(section, row=row, fields=fields[start:end], prose=[], is_titled=False)
@@ -212,19 +224,22 @@ class Outline:
 
 
 def _item_section(item: Node, parent: Section) -> Section:
-    """Its text is its heading. In  Who is she? -> ask  the arrow points to what is expected."""
+    """Return a list item as a section whose heading is the item's text.
+
+    In an item such as `Who is she? -> ask`, the text after the arrow is the field `expected`.
+    """
     row, text = parts.first_line(item), parts.text_of(item.children[0])
-    found = _ITEM.fullmatch(text)
-    section = Section(row, _ITEM_LEVEL, found["text"] if found else text, parent)
-    if found and found["expected"]:
-        section.fields.append(MarkdownField(row, "expected", quoted(found["expected"])))
+    match = _ITEM.fullmatch(text)
+    section = Section(row, _ITEM_LEVEL, match["text"] if match else text, parent)
+    if match and match["expected"]:
+        section.fields.append(MarkdownField(row, "expected", quoted(match["expected"])))
     if re.fullmatch(r'"[^"]*"|“[^”]*”', section.heading):
         section.heading = section.heading[1:-1]
     return section
 
 
 def _are_fields(heading: Node) -> bool:
-    return len(parts.fields_in(heading, is_crowded=True)) > 1
+    return len(parts.fields_in(heading, field_per_line=True)) > 1
 
 
 def _without_tables(tokens: Sequence[Token]) -> Iterator[Token]:

@@ -1,4 +1,4 @@
-"""Tables in Markdown, as GitHub shows them, with the rows that it would lose."""
+"""Find the tables in Markdown as GitHub shows them, and keep the rows that it would lose."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,10 @@ class MarkdownTable:
         return bool(_FIELD_AND_VALUE.fullmatch("|".join(self.header)))
 
     def cells(self) -> Iterator[tuple[int, str | None, list[str]]]:
-        """Each row with its fault. A short row is padded, as GFM says; a long one loses text."""
+        """Yield each row's number, fault and cells.
+
+        A short row is padded, and a long one is a fault.
+        """
         width = len(self.header)
         for row, cells in self.rows.items():
             fault = DAMAGED if DAMAGE in "".join(cells) else None
@@ -38,7 +41,7 @@ class MarkdownTable:
 def find_tables(
     lines: list[str], tokens: Sequence[Token], has_key: Callable[[list[str]], bool]
 ) -> list[MarkdownTable]:
-    """A header that GFM misses, for a wrong rule or no blank line, must not become a row."""
+    """Return the tables, including those that GFM misses for a wrong rule or no blank line."""
     starts, numbers = _table_lines(lines, tokens)
     rows = {row: cells_of(lines[row - 1]) for row in numbers}
     tables: list[MarkdownTable] = []
@@ -57,7 +60,7 @@ def find_tables(
 
 
 def _table_lines(lines: list[str], tokens: Sequence[Token]) -> tuple[set[int], list[int]]:
-    """The lines that GFM takes for headers, and every line that is part of a table."""
+    """Return the lines that GFM takes for headers, and every line that is part of a table."""
     starts: set[int] = set()
     rows: list[int] = []
     for token in tokens:
@@ -71,7 +74,7 @@ def _table_lines(lines: list[str], tokens: Sequence[Token]) -> tuple[set[int], l
 
 
 def _stray_rows(block: list[str], first: int) -> Iterator[int]:
-    """A blank line or a comment ends a table, and the rows after it would vanish into prose."""
+    """Yield the rows that a blank line or a comment cut off from their table."""
     commented = False
     for row, line in enumerate(block, first):
         if not commented and line.lstrip(CONTAINER_MARKS).startswith("|"):

@@ -1,4 +1,4 @@
-"""How many times a column has, and how far they reach."""
+"""Summarise a column of times as its count, its earliest time and its latest."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def extent_of(instants: pl.Series) -> Extent | None:
 
 
 def joined(extents: Iterable[Extent | None]) -> Extent | None:
-    if not (found := [extent for extent in extents if extent]):
+    if not (present := [extent for extent in extents if extent]):
         return None
-    first, last = min(at.first for at in found), max(at.last for at in found)
-    return Extent(sum(at.count for at in found), first, last)
+    first, last = min(extent.first for extent in present), max(extent.last for extent in present)
+    return Extent(sum(extent.count for extent in present), first, last)

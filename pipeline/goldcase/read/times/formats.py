@@ -1,4 +1,4 @@
-"""Suggest a `time_format`, for a message or for `add`. Compile never applies one of these."""
+"""Suggest a `time_format`, for a message or for `add`. A compile never applies one by itself."""
 
 import re
 from collections.abc import Sequence

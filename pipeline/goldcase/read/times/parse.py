@@ -1,4 +1,4 @@
-"""Read a column of text as instants. Nothing is guessed, and nothing here knows the window."""
+"""Parse a column of text as instants, without guessing and without regard to the window."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,27 +11,15 @@ import polars as pl
 from goldcase.core.errors import InputError
 from goldcase.core.names import quote
 from goldcase.read.files import RawFile
-from goldcase.read.times import spellings as spellings
+from goldcase.read.times import spellings
 from goldcase.read.times.formats import format_advice
 from goldcase.read.times.spellings import DateOrder
 from goldcase_schemas.vocabulary import PLACEHOLDERS
 
 _TEXT, _WALL = pl.col("text"), pl.col("wall")
-_NO_TIME = [
-    *PLACEHOLDERS,
-    "",
-    "null",
-    "none",
-    "nil",
-    "nan",
-    "nat",
-    "na",
-    "undefined",
-    "\\n",
-    "#n/a",
-]
-_MANY = 1_000
-_YEAR_1, _YEAR_2, _YEAR_1000, _YEAR_9999 = (pl.datetime(at, 1, 1) for at in (1, 2, 1000, 9999))
+_NO_TIME = [*PLACEHOLDERS, "", *r"null none nil nan nat na undefined \n #n/a".split()]
+_MIN_ROWS_TO_SAMPLE = 1_000
+_YEAR_1, _YEAR_2, _YEAR_1000, _YEAR_9999 = (pl.datetime(year, 1, 1) for year in (1, 2, 1000, 9999))
 _ZERO = r"^-?0[-0:. t/z]*$"
 _SPREADSHEET_NUMBER = r"^[0-9](?:\.[0-9]+)?e\+[0-9]+$"
 _RESULT = pl.Schema(
@@ -44,13 +32,17 @@ _RESULT = pl.Schema(
     }
 )
 
-Spelling = Callable[[pl.DataFrame], pl.DataFrame]
+TimeParser = Callable[[pl.DataFrame], pl.DataFrame]
 Evidence = dict[DateOrder | Literal["either"], tuple[int, str]]
 
 
 @dataclass(frozen=True)
 class Times:
-    """`instant` and, in an hour that repeats, its `second_reading`; else `reason` and `detail`."""
+    """Holds parsed times, and the evidence for their day-month order.
+
+    Each row has an `instant`, with a `second_reading` in an hour that repeats, or else a `reason`
+    and a `detail`.
+    """
 
     frame: pl.DataFrame
     evidence: Evidence = field(default_factory=dict)  # the first row and value of each kind
@@ -59,29 +51,34 @@ class Times:
 def read_times(
     times: pl.DataFrame, zone: str, order: DateOrder = "day_first", time_format: str | None = None
 ) -> Times:
-    """`times` has `row` and `text`. The result holds only if `settle_order` agrees with `order`."""
+    """Parse a frame of `row` and `text` as times.
+
+    The result is valid only if `settle_order` then agrees with `order`.
+    """
     times = times.with_row_index("place")
     formatted: list[pl.DataFrame] = []
-    epochs: list[Spelling] = [spellings.epoch]
+    epochs: list[TimeParser] = [spellings.epoch]
     if time_format:
-        # It settles what is ambiguous. The source's other files may still spell times plainly.
-        formatted, times = _cascade(times, [partial(spellings.by_format, time_format=time_format)])
+        # The format comes first, but the source's other files may still use standard forms.
+        formatted, times = _try_parsers(
+            times, [partial(spellings.by_format, time_format=time_format)]
+        )
         if not re.sub("%.", "", time_format):  # a bad 2026133108 is no epoch
             epochs = []
-    common: list[Spelling] = [spellings.rfc3339, spellings.local_iso, *epochs]
+    common: list[TimeParser] = [spellings.rfc3339, spellings.local_iso, *epochs]
     # A failed parse costs as much as a good one, so begin with what the first rows use.
-    likely = (spellings.whole_seconds, *common) if times.height >= _MANY else ()
-    usual = next(([at] for at in likely if at(times.head(20))["wall"].count() > 10), [])
-    found, unread = _cascade(times, dict.fromkeys([*usual, *common]))
-    found += formatted
+    likely = (spellings.whole_seconds, *common) if times.height >= _MIN_ROWS_TO_SAMPLE else ()
+    usual = next(([parser] for parser in likely if parser(times.head(20))["wall"].count() > 10), [])
+    parsed, unread = _try_parsers(times, dict.fromkeys([*usual, *common]))
+    parsed += formatted
     if unread.is_empty():
-        return Times(_instants(found, unread, zone))
+        return Times(_instants(parsed, unread, zone))
     unread = unread.with_columns(typed=_TEXT, text=spellings.tidied(_TEXT))
     patterns = spellings.date_patterns(None if time_format else order)
-    rare: list[Spelling] = [partial(spellings.written, date=date) for date in patterns]
+    rare: list[TimeParser] = [partial(spellings.written, date=date) for date in patterns]
     evidence = {} if time_format else _order_evidence(unread)
-    more, unread = _cascade(unread, rare + (epochs and [*epochs, spellings.serial]))
-    return Times(_instants(found + more, unread.with_columns(text="typed"), zone), evidence)
+    more, unread = _try_parsers(unread, rare + (epochs and [*epochs, spellings.serial]))
+    return Times(_instants(parsed + more, unread.with_columns(text="typed"), zone), evidence)
 
 
 def is_no_time(text: str) -> bool:
@@ -90,7 +87,7 @@ def is_no_time(text: str) -> bool:
 
 
 def settle_order(file: RawFile, evidence: Iterable[Evidence]) -> DateOrder:
-    """The day-month order that a file's values prove."""
+    """Return the day-month order that a file's values prove, or raise InputError if unclear."""
     seen: Evidence = {}
     for block in evidence:
         seen = block | seen
@@ -105,18 +102,18 @@ def settle_order(file: RawFile, evidence: Iterable[Evidence]) -> DateOrder:
     return "month_first" if "month_first" in seen else "day_first"
 
 
-def _cascade(
-    times: pl.DataFrame, attempts: Iterable[Spelling]
+def _try_parsers(
+    times: pl.DataFrame, attempts: Iterable[TimeParser]
 ) -> tuple[list[pl.DataFrame], pl.DataFrame]:
-    """Give each spelling only the values that those before it could not read."""
-    found = []
+    """Try each parser on what the earlier ones left. Return the parsed rows and the rest."""
+    parsed = []
     for attempt in attempts:
         tried = attempt(times)
-        found.append(tried.select("place", "wall", "offset").drop_nulls("wall"))
+        parsed.append(tried.select("place", "wall", "offset").drop_nulls("wall"))
         times = times.filter(tried["wall"].is_null())
         if times.is_empty():
             break
-    return found, times
+    return parsed, times
 
 
 def _order_evidence(times: pl.DataFrame) -> Evidence:
@@ -139,15 +136,20 @@ def _order_evidence(times: pl.DataFrame) -> Evidence:
     }
 
 
-def _instants(found: list[pl.DataFrame], unread: pl.DataFrame, zone: str) -> pl.DataFrame:
-    pieces = [piece for times in found if times.height for piece in _vetted(_placed(times, zone))]
+def _instants(parsed: list[pl.DataFrame], unread: pl.DataFrame, zone: str) -> pl.DataFrame:
+    pieces = [
+        piece
+        for times in parsed
+        if times.height
+        for piece in _split_off_unusable(_apply_zone(times, zone))
+    ]
     if unread.height:
-        pieces.append(unread.select("place", *_why_unread()))
+        pieces.append(unread.select("place", *_unparsed_reason()))
     frame = pl.concat([pl.DataFrame(schema=_RESULT), *pieces], how="diagonal")
     return (frame.sort("place") if len(pieces) > 1 else frame).drop("place")
 
 
-def _placed(times: pl.DataFrame, zone: str) -> pl.DataFrame:
+def _apply_zone(times: pl.DataFrame, zone: str) -> pl.DataFrame:
     """Apply each time's own offset, or else the zone."""
     by_offset = (_WALL - pl.duration(seconds="offset")).dt.replace_time_zone("UTC")
     if not times["offset"].has_nulls():
@@ -161,7 +163,7 @@ def _placed(times: pl.DataFrame, zone: str) -> pl.DataFrame:
     )
 
 
-def _vetted(times: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _split_off_unusable(times: pl.DataFrame) -> Iterator[pl.DataFrame]:
     instant, year = pl.col("instant"), _WALL.dt.year()
     # A zero is what a missing time becomes upstream; reading it as 1970 would report it as a leak.
     is_zero = (_WALL.cast(pl.Int64) == 0) | instant.cast(pl.Int64).eq_missing(0)
@@ -186,9 +188,9 @@ def _reason(is_missing: pl.Expr) -> pl.Expr:
     return pl.when(is_missing).then(missing).otherwise(invalid).alias("reason")
 
 
-def _why_unread() -> tuple[pl.Expr, pl.Expr]:
+def _unparsed_reason() -> tuple[pl.Expr, pl.Expr]:
     word = _TEXT.str.strip_chars().str.to_lowercase().fill_null("")
-    # Not cut through a word or a number: half an address could no longer be masked.
+    # Never cut through a word or a number: half an address could no longer be masked.
     start = _TEXT.str.slice(0, 41).str.replace(r"(?:[0-9 ()+.-]*[!-~]*|(?s:.))$", "…")
     shown = pl.format('"{}"', pl.when(_TEXT.str.len_chars() > 40).then(start).otherwise(_TEXT))
     is_missing = word.is_in(_NO_TIME) | word.str.contains(_ZERO)

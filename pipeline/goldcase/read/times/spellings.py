@@ -1,7 +1,7 @@
-"""The ways that a time may be written, each taken apart into a wall clock and an offset.
+"""Parse each way of writing a time into a wall clock and an offset.
 
-Every function takes a frame with `text` and adds `wall` (null where the text is not of its
-kind) and `offset` (seconds east of UTC; null for a local time).
+Every parser takes a frame with `text`, and adds `wall` (null where the text is not of its kind) and
+`offset` (seconds east of UTC, or null for a local time).
 """
 
 import re
@@ -57,7 +57,7 @@ _ORDERED_DATES: dict[DateOrder, str] = {
     "day_first": rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}{_END_OF_DATE}",
     "month_first": rf"{_MONTH}[-/.]{_DAY}[-/.]{_YEAR}{_END_OF_DATE}",
 }
-_RESPELT = {
+_REWRITES = {
     r"([0-9])[时点]半": "$1:30",
     r"([0-9])[时点] ?([0-9])(?:分|$)": "$1:0$2",
     r"([0-9])[时点] ?([0-9]{2})分?": "$1:$2",
@@ -73,7 +73,7 @@ YEAR_LAST = r"^[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
 
 
 def whole_seconds(times: pl.DataFrame) -> pl.DataFrame:
-    """The commonest `rfc3339`. polars reads a fixed layout three times as fast as an offset."""
+    """Parse RFC 3339 times without a fraction, three times as fast as `rfc3339` does."""
     endings = times["text"].str.slice(len(_EPOCH))
     known = endings.head(_ENDINGS_SAMPLED).unique()
     known = known.filter(known.str.contains("^(?:Z|[-+][0-9:]{2,5})$"))
@@ -104,7 +104,7 @@ def _has_full_year() -> pl.Expr:
 
 
 def epoch(times: pl.DataFrame) -> pl.DataFrame:
-    """Seconds, milli-, micro- or nanoseconds. The first 16 digits of each are microseconds."""
+    """Parse Unix times in seconds to nanoseconds, whose first 16 digits are always microseconds."""
     is_epoch = _TEXT.str.contains(r"^[1-9][0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?$")
     digits = _TEXT.str.replace(".", "", literal=True).str.pad_end(16, "0").str.slice(0, 16)
     wall = pl.when(is_epoch).then(digits.cast(pl.Int64, strict=False)).cast(WALL)
@@ -112,7 +112,7 @@ def epoch(times: pl.DataFrame) -> pl.DataFrame:
 
 
 def serial(times: pl.DataFrame) -> pl.DataFrame:
-    """A spreadsheet's count of days, for the years 1982 to 2064.
+    """Parse a spreadsheet's count of days, for the years 1982 to 2064.
 
     Its fraction is seldom exact, so it is rounded to the second, or with nine digits or more to
     the millisecond.
@@ -125,7 +125,7 @@ def serial(times: pl.DataFrame) -> pl.DataFrame:
 
 
 def written(times: pl.DataFrame, date: str) -> pl.DataFrame:
-    """A date that matches the pattern `date`, then perhaps a clock and a zone."""
+    """Parse a date that matches the pattern `date`, followed by an optional clock and zone."""
     parts = times.select(_TEXT.str.extract_groups(f"^{date}{_CLOCK}{_ZONE}$")).unnest("text")
     half = pl.coalesce("half_before", "half_after")
     hour = _number("hour")
@@ -166,10 +166,10 @@ def date_patterns(order: DateOrder | None) -> list[str]:
 
 
 def tidied(text: pl.Expr) -> pl.Expr:
-    """Text as `written` expects it: lower case, half width, and compact dates spelt out."""
+    """Return `text` as `written` expects it: lower case, half width, compact dates expanded."""
     text = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
     text = text.str.strip_chars(" \"'")
-    for spelling, usual in _RESPELT.items():
+    for spelling, usual in _REWRITES.items():
         text = text.str.replace(spelling, usual)
     compact = r"^([12][0-9]{3})([0-9]{2})([0-9]{2})"
     return (
@@ -195,7 +195,7 @@ def by_format(times: pl.DataFrame, time_format: str) -> pl.DataFrame:
 
 
 def names_a_day(time_format: str) -> bool:
-    """Whether a format holds a whole date; polars would invent the parts that it lacks."""
+    """Return whether a format has a whole date, since polars would invent the missing parts."""
     codes = set(re.findall(r"%[-_0]?(.)", time_format))
     has_day = "j" in codes or bool(codes & set("mbBh") and codes & set("de"))
     return bool(codes & set("s+FDcvx")) or bool(has_day and codes & set("Yy"))

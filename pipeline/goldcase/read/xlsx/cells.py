@@ -1,4 +1,4 @@
-"""A sheet's cells as text, with nothing rounded and no date invented."""
+"""Load a sheet's cells as text, without rounding numbers or inventing dates."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,8 +32,8 @@ def load_cells(book: fastexcel.ExcelReader, name: str) -> Cells:
     def table(dtype: fastexcel.DType) -> pl.DataFrame:
         return load(dtype).to_polars()
 
-    def typed(dtype: fastexcel.DType, at: int) -> pl.Series:
-        return table(dtype).to_series(at)
+    def typed(dtype: fastexcel.DType, index: int) -> pl.Series:
+        return table(dtype).to_series(index)
 
     sheet = load("string")
     if not sheet.width:
@@ -46,31 +46,31 @@ def load_cells(book: fastexcel.ExcelReader, name: str) -> Cells:
             error.position[0], _ERRORS.get(kind, f"#{kind.upper()}!")
         )
     left, long_numbers = sheet.selected_columns[0].absolute_index, {}
-    for at, text in enumerate(columns):
+    for index, text in enumerate(columns):
         if text.str.contains(_SHORT_NUMBER).any():
-            # Text is given nine decimals at most. Of all cells, only numbers load as flags.
-            numbers = typed("float", at)
+            # Text is given nine decimals at most. Only numeric cells load as booleans.
+            numbers = typed("float", index)
             inexact = numbers != text.cast(pl.Float64, strict=False)
             if (is_long := text.str.contains(_LONG_NUMBER)).any():
-                is_long &= typed("boolean", at).is_not_null()
-                long_numbers[left + at] = (is_long.arg_true() + 1).to_list()
-            places = (inexact | is_long).arg_true()
-            exact = [format(Decimal(repr(n)).normalize(), "f") for n in numbers.gather(places)]
-            text = text.scatter(places, pl.Series(exact, dtype=pl.String))
-        columns[at] = _as_shown(text, partial(typed, "datetime", at)).replace("", None)
+                is_long &= typed("boolean", index).is_not_null()
+                long_numbers[left + index] = (is_long.arg_true() + 1).to_list()
+            rows = (inexact | is_long).arg_true()
+            exact = [format(Decimal(repr(n)).normalize(), "f") for n in numbers.gather(rows)]
+            text = text.scatter(rows, pl.Series(exact, dtype=pl.String))
+        columns[index] = _trim_date_cells(text, partial(typed, "datetime", index)).replace("", None)
     empty = pl.repeat(None, sheet.height, dtype=pl.String, eager=True)
     return Cells([empty] * left + columns, long_numbers)
 
 
 def counted_from_1900(times: pl.Expr) -> pl.Expr:
-    """Respell the serials of a workbook that counts days from 1904, and leave other times alone."""
+    """Convert serial dates that count from 1904 to count from 1900, leaving other times alone."""
     parts = times.str.extract_groups(r"^\s*([2-5][0-9]{4})([.,][0-9]+|)\s*$").struct
     days = parts[0].cast(pl.Int64) + _DAYS_TO_1904
     return pl.coalesce(days.cast(pl.String) + parts[1], times).name.keep()
 
 
-def _as_shown(text: pl.Series, as_dates: Callable[[], pl.Series]) -> pl.Series:
-    """A date cell is always given a day and a clock, though it may hold only one of them."""
+def _trim_date_cells(text: pl.Series, as_dates: Callable[[], pl.Series]) -> pl.Series:
+    """Remove the day or the clock that fastexcel adds to a date cell which has only one of them."""
     times = text.filter(text.str.contains(_DATE_TIME))
     shown = text.str.replace(_DAY_ZERO, "")
     if times.str.ends_with(_MIDNIGHT).all():

@@ -1,4 +1,4 @@
-"""Look through a workbook's XML for what fastexcel does not tell, before it is loaded.
+"""Read from a workbook's XML what fastexcel does not report, and check its size before loading.
 
 fastexcel holds a sheet as one block, so a single far-off cell can take all memory.
 """
@@ -18,7 +18,7 @@ from goldcase.core.errors import InputError
 from goldcase.read.compression import SizeLimit
 from goldcase.read.files import RawFile
 
-ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ElementTree.ParseError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ElementTree.ParseError)
 
 _TAG = r"<(?:\w+:)?"
 _FILLED_CELL = rf'{_TAG}c\s[^>]*?\br="[A-Z]+[0-9]+"(?:[^>]*[^/])?>'
@@ -29,14 +29,14 @@ _CELL_START = re.compile(rb"<(?:\w+:)?(?:c|si|mergeCell)[ >]")
 
 
 @dataclass(frozen=True)
-class SheetMetadata:
+class SheetEntry:
     name: str
     member: str
     is_visible: bool
 
 
 @dataclass
-class WorkbookMetadata:
+class WorksheetLayout:
     merges: list[tuple[int, int, int]] = field(default_factory=list)  # column, first and last row
     banners: list[int] = field(default_factory=list)  # rows with a cell that is merged sideways
     uncalculated: list[int] = field(default_factory=list)  # rows with a formula but no value
@@ -44,8 +44,8 @@ class WorkbookMetadata:
 
 class Workbook:
     def __init__(self, file: RawFile, archive: zipfile.ZipFile) -> None:
-        self._file, self._archive, self._allowance = file, archive, SizeLimit(file)
-        self._allowance.spend(sum(member.file_size for member in archive.infolist()))
+        self._file, self._archive, self._size_limit = file, archive, SizeLimit(file)
+        self._size_limit.spend(sum(member.file_size for member in archive.infolist()))
         self._string_sizes = pl.Series(dtype=pl.Int64)
         for name in archive.namelist():
             if name.lower().endswith("sharedstrings.xml"):
@@ -53,7 +53,7 @@ class Workbook:
             elif name.endswith((".xml", ".rels")) and "worksheets/" not in name:
                 all(self._pieces(name))  # a size that was understated fails its checksum
 
-    def sheets(self) -> list[SheetMetadata]:
+    def sheets(self) -> list[SheetEntry]:
         links = ElementTree.fromstring(self._archive.read("xl/_rels/workbook.xml.rels"))
         targets = {
             link.get("Id"): str(PurePosixPath("/xl", link.get("Target", ""))).lstrip("/")
@@ -62,7 +62,7 @@ class Workbook:
         }
         book = ElementTree.fromstring(self._archive.read("xl/workbook.xml"))
         return [
-            SheetMetadata(
+            SheetEntry(
                 sheet.get("name", ""), targets[link], sheet.get("state", "visible") == "visible"
             )
             for sheet in book.iterfind(".//{*}sheet")
@@ -72,39 +72,43 @@ class Workbook:
 
     def counts_from_1904(self) -> bool:
         book = ElementTree.fromstring(self._archive.read("xl/workbook.xml"))
-        return any(at.get("date1904") in ("1", "true") for at in book.iterfind("{*}workbookPr"))
+        return any(
+            element.get("date1904") in ("1", "true") for element in book.iterfind("{*}workbookPr")
+        )
 
-    def survey(self, sheet: SheetMetadata) -> WorkbookMetadata:
-        survey, rows, columns = WorkbookMetadata(), 0, 0
+    def layout(self, sheet: SheetEntry) -> WorksheetLayout:
+        layout, rows, columns = WorksheetLayout(), 0, 0
         for piece in self._pieces(sheet.member):
             text = pl.Series([piece.decode(errors="replace")])
-            cells = _all(text, _FILLED_CELL)
+            cells = _find_all(text, _FILLED_CELL)
             rows = max([rows, *_rows_of(cells).top_k(1).to_list()])
             letters = cells.str.extract(r'\br="([A-Z]+)').unique()
-            columns = max([columns, *(_column(name) + 1 for name in letters)])
+            columns = max([columns, *(_column_index(name) + 1 for name in letters)])
             if rows * columns > limits.SHEET_CELLS:
                 raise InputError(
                     f"{self._file.name}: sheet {sheet.name} reaches {rows:,} rows by {columns:,} "
                     f"columns, over the limit of {limits.SHEET_CELLS:,} cells",
                     "Clear any stray cell far from the table, or save it as CSV.",
                 )
-            shared = _all(text, _SHARED_CELL).str.extract("([0-9]+)$").cast(pl.Int64, strict=False)
+            shared = (
+                _find_all(text, _SHARED_CELL).str.extract("([0-9]+)$").cast(pl.Int64, strict=False)
+            )
             sizes = self._string_sizes.gather(shared.filter(shared < self._string_sizes.len()))
-            self._allowance.spend(int(sizes.sum()))
-            survey.uncalculated += _rows_of(_all(text, _UNCALCULATED)).to_list()
+            self._size_limit.spend(int(sizes.sum()))
+            layout.uncalculated += _rows_of(_find_all(text, _UNCALCULATED)).to_list()
             for left, first, right, last in _MERGE.findall(piece):
-                survey.merges.append((_column(left.decode()), int(first), int(last)))
-                survey.banners += [int(first)] if left != right and first == last else []
-        return survey
+                layout.merges.append((_column_index(left.decode()), int(first), int(last)))
+                layout.banners += [int(first)] if left != right and first == last else []
+        return layout
 
     def _sizes_of_strings(self, member: str) -> pl.Series:
-        """Each is stored once and may be used in every cell."""
+        """Return the size of each shared string, which is stored once but may fill every cell."""
         texts = (pl.Series([piece.decode(errors="replace")]) for piece in self._pieces(member))
-        found = (_all(text, rf"{_TAG}si\b(?:/>|(?s:.*?)</(?:\w+:)?si>)") for text in texts)
-        return pl.concat(strings.str.len_bytes().cast(pl.Int64) for strings in found)
+        matches = (_find_all(text, rf"{_TAG}si\b(?:/>|(?s:.*?)</(?:\w+:)?si>)") for text in texts)
+        return pl.concat(strings.str.len_bytes().cast(pl.Int64) for strings in matches)
 
     def _pieces(self, member: str) -> Iterator[bytes]:
-        """Cut between cells."""
+        """Yield a member of the archive in pieces that are cut between cells."""
         rest = b""
         with self._archive.open(member) as stream:
             while piece := stream.read(4 * limits.MIB):
@@ -116,7 +120,7 @@ class Workbook:
         yield rest
 
 
-def _all(text: pl.Series, pattern: str) -> pl.Series:
+def _find_all(text: pl.Series, pattern: str) -> pl.Series:
     return text.str.extract_all(pattern).explode(empty_as_null=False)
 
 
@@ -124,8 +128,8 @@ def _rows_of(cells: pl.Series) -> pl.Series:
     return cells.str.extract(r'\br="[A-Z]+([0-9]{1,15})').cast(pl.Int64)
 
 
-def _column(letters: str) -> int:
-    """From 0, for A."""
+def _column_index(letters: str) -> int:
+    """Return the index of a column from its letters, with 0 for A."""
     number = 0
     for letter in letters[:9]:
         number = 26 * number + ord(letter) - ord("A") + 1

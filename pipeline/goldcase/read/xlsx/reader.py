@@ -1,4 +1,4 @@
-"""One sheet of an Excel workbook."""
+"""Read the records in one sheet of an Excel workbook."""
 
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -15,9 +15,8 @@ from goldcase.read.files import RawFile
 from goldcase.read.header_choice import TITLE_ROWS, HeaderChoice, choose_header, no_header
 from goldcase.read.reader import ROWS
 from goldcase.read.tabular import GridReader
-from goldcase.read.totals import field_columns
 from goldcase.read.xlsx.cells import counted_from_1900, load_cells
-from goldcase.read.xlsx.metadata import ZIP_FAULTS, SheetMetadata, Workbook, WorkbookMetadata
+from goldcase.read.xlsx.metadata import ZIP_ERRORS, SheetEntry, Workbook, WorksheetLayout
 from goldcase_schemas.fields import ANY_FIELDS
 
 _BLOCK_ROWS = 100_000
@@ -26,12 +25,12 @@ _TIMES = ("created_at", *(name for name, field in ANY_FIELDS.items() if field.sh
 
 
 @dataclass(frozen=True)
-class _Loaded:
+class _LoadedSheet:
     name: str
     table: pl.DataFrame  # the rows that are not blank, with the columns named by index
     header: HeaderChoice
     long_numbers: dict[int, list[int]]
-    survey: WorkbookMetadata
+    layout: WorksheetLayout
 
 
 class XlsxReader(GridReader):
@@ -40,12 +39,14 @@ class XlsxReader(GridReader):
     def open(self) -> None:
         with _workbook(self.file) as workbook:
             sheets = [self._load(workbook, sheet) for sheet in self._sheets_to_try(workbook)]
-        self._sheet = sheet = self._chosen([sheet for sheet in sheets if sheet])
+        self._sheet = sheet = self._choose_sheet([sheet for sheet in sheets if sheet])
         above = sheet.table.filter(pl.col("row") < sheet.header.row)
-        self.take_header(sheet.header, (row for row in _as_headers(above) if not self._tops(row)))
-        if sheet.survey.uncalculated:
+        # A row above that has a key column is the upper part of the header, not a title.
+        titles = (row for row in _as_headers(above) if not self.has_key_column(row.names))
+        self.take_header(sheet.header, titles)
+        if sheet.layout.uncalculated:
             self.warn(
-                f"{self.places(sheet.survey.uncalculated)} has a formula that was never "
+                f"{self.places(sheet.layout.uncalculated)} has a formula that was never "
                 "calculated, so its cell is empty. Open the workbook in a spreadsheet and save it"
             )
 
@@ -59,7 +60,8 @@ class XlsxReader(GridReader):
         sheet = self._sheet
         table = sheet.table.filter(pl.col("row") > sheet.header.row)
         is_header = pl.all_horizontal(
-            pl.col(str(at)).fill_null("") == name for at, name in enumerate(sheet.header.names)
+            pl.col(str(index)).fill_null("") == name
+            for index, name in enumerate(sheet.header.names)
         )
         labelled = pl.coalesce(_CELLS).str.contains(rf"(?i)^\s*{totals.LABEL}")
         rows = [
@@ -68,16 +70,16 @@ class XlsxReader(GridReader):
             if self.is_totals(row.row, row.names, sheet.header.names)
         ]
         table = table.filter(~is_header, ~pl.col("row").is_in(rows))
-        is_banner = pl.col("row").is_in(sheet.survey.banners) & (
+        is_banner = pl.col("row").is_in(sheet.layout.banners) & (
             pl.sum_horizontal(_CELLS.is_not_null()) == 1
         )
         if banners := table.filter(is_banner)["row"].to_list():
             self.warn(f"{self.places(banners)} is one merged cell, so it is a title and no record")
             self.left_out |= dict.fromkeys(banners, ("note", "it is a title, in one merged cell"))
             table = table.filter(~is_banner)
-        for at in (at for at in indexes if sheet.long_numbers.get(at)):
+        for index in (index for index in indexes if sheet.long_numbers.get(index)):
             self.warn(
-                f"{self.places(sheet.long_numbers[at])}: {quote(sheet.header.names[at])} has "
+                f"{self.places(sheet.long_numbers[index])}: {quote(sheet.header.names[index])} has "
                 "a number of over 15 digits, which a spreadsheet rounds. Store ids as text"
             )
         return table.select(*ROWS, *map(str, indexes)).iter_slices(_BLOCK_ROWS)
@@ -86,7 +88,7 @@ class XlsxReader(GridReader):
         named = self.file.config.sheet
         return self.file.places(rows) + (f" of sheet {quote(named)}" if named else "")
 
-    def _sheets_to_try(self, workbook: Workbook) -> list[SheetMetadata]:
+    def _sheets_to_try(self, workbook: Workbook) -> list[SheetEntry]:
         sheets, wanted = workbook.sheets(), self.file.config.sheet
         if wanted is None:
             return [sheet for sheet in sheets if sheet.is_visible]
@@ -95,17 +97,17 @@ class XlsxReader(GridReader):
         fix = suggest(wanted, (sheet.name for sheet in sheets))
         raise InputError(f"{self.file.name} has no sheet {quote(wanted)}", fix)
 
-    def _load(self, workbook: Workbook, sheet: SheetMetadata) -> _Loaded | None:
-        survey = workbook.survey(sheet)
+    def _load(self, workbook: Workbook, sheet: SheetEntry) -> _LoadedSheet | None:
+        layout = workbook.layout(sheet)
         cells = load_cells(fastexcel.read_excel(self.file.path.read_bytes()), sheet.name)
-        columns = [column.clone().alias(str(at)) for at, column in enumerate(cells.columns)]
+        columns = [column.clone().alias(str(index)) for index, column in enumerate(cells.columns)]
         if not columns:
             return None
         # A cell that is merged down several rows is seen in each of them.
-        for at, first, last in survey.merges:
-            if at < len(columns) and first < min(last, columns[at].len()):
-                columns[at].scatter(
-                    range(first, min(last, columns[at].len())), columns[at][first - 1]
+        for index, first, last in layout.merges:
+            if index < len(columns) and first < min(last, columns[index].len()):
+                columns[index].scatter(
+                    range(first, min(last, columns[index].len())), columns[index][first - 1]
                 )
         table = (
             pl.DataFrame(columns)
@@ -117,27 +119,23 @@ class XlsxReader(GridReader):
             .filter(pl.any_horizontal(_CELLS.str.contains(r"\S")))
         )
         fixed = self.file.config.header_row
-        readings = _as_headers(table.filter(row=fixed) if fixed else table.head(TITLE_ROWS))
-        if not readings:
+        candidates = _as_headers(table.filter(row=fixed) if fixed else table.head(TITLE_ROWS))
+        if not candidates:
             return None
-        header = choose_header(self.file, readings, self.count_keys)
+        header = choose_header(self.file, candidates, self.count_keys)
         # Under a row of group names, the key column's name is merged down into the real header.
-        for below in readings[readings.index(header) + 1 :]:
+        for below in candidates[candidates.index(header) + 1 :]:
             pairs = zip(header.names, below.names, strict=True)
             keys = [upper == lower for upper, lower in pairs if self.has_key_column([upper])]
             if not (keys and all(keys)):
                 break
             header = below
         if workbook.counts_from_1904():
-            times = field_columns(self.file.config, header.names, _TIMES)
+            times = totals.field_columns(self.file.config, header.names, _TIMES)
             table = table.with_columns(counted_from_1900(pl.col(str(index))) for index in times)
-        return _Loaded(sheet.name, table, header, cells.long_numbers, survey)
+        return _LoadedSheet(sheet.name, table, header, cells.long_numbers, layout)
 
-    def _tops(self, row: HeaderChoice) -> bool:
-        """Whether a row is the upper part of the header."""
-        return self.has_key_column(row.names)
-
-    def _chosen(self, sheets: list[_Loaded]) -> _Loaded:
+    def _choose_sheet(self, sheets: list[_LoadedSheet]) -> _LoadedSheet:
         if not sheets:
             raise no_header(self.file)
         most = max(self.count_keys(sheet.header.names) for sheet in sheets)
@@ -162,7 +160,7 @@ def _workbook(file: RawFile) -> Iterator[Workbook]:
     try:
         with zipfile.ZipFile(file.path) as archive:
             yield Workbook(file, archive)
-    except (*ZIP_FAULTS, fastexcel.FastExcelError, NotImplementedError, RuntimeError) as error:
+    except (*ZIP_ERRORS, fastexcel.FastExcelError, NotImplementedError, RuntimeError) as error:
         with file.path.open("rb") as stream:
             is_compound = stream.read(4) == b"\xd0\xcf\x11\xe0"
         cause = "it has a password, or is an old .xls" if is_compound else str(error).split("\n")[0]
