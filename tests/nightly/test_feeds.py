@@ -127,7 +127,9 @@ def test_one_unreadable_bundle_on_a_quiet_night_is_no_alarm(bench, states, fails
 
 def test_a_renamed_key_of_json_reads_in_both_files_as_advised(bench):
     for day, key in {MONDAY: "channel", MONDAY + DAY: "channel_name"}.items():
-        rows = [{key if at == "channel" else at: row[at] for at in row} for row in tasks(day, 2)]
+        rows = [
+            {key if name == "channel" else name: row[name] for name in row} for row in tasks(day, 2)
+        ]
         bench.write(f"raw/d/{day}.json", json.dumps(rows, default=str))
     broken = broken_on(bench.configure(WINDOW + source("d", path="*")), day + DAY)
     columns = advised_columns(broken["max_missing_columns"]["fix"])

@@ -1,4 +1,4 @@
-"""The commands that say what to do next, why, and what changed."""
+"""Define the commands that inspect and name builds: next, explain, events, diff and tag."""
 
 from typing import Annotated
 
@@ -48,13 +48,13 @@ def explain(
 
     Example:  goldcase explain P01
     """
-    story = workspace_of(context).explain(name, build=build)
-    warn(story.warnings)
-    reasons = [row for case in story.cases for row in case["reasons"]]
+    explanation = workspace_of(context).explain(name, build=build)
+    warn(explanation.warnings)
+    reasons = [row for case in explanation.cases for row in case["reasons"]]
     columns = ["case_id", "lane", "reason", "severity", "meaning", "fix"]
-    if not story.cases:
-        columns, reasons = list(story.records[0]), story.records
-    show(story, story_page(story), (columns, reasons), form)
+    if not explanation.cases:
+        columns, reasons = list(explanation.records[0]), explanation.records
+    show(explanation, story_page(explanation), (columns, reasons), form)
 
 
 @commands.command()

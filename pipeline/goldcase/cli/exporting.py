@@ -1,4 +1,4 @@
-"""The command that takes gold to other tools."""
+"""Define the `export` command, which writes gold cases for other tools."""
 
 from pathlib import Path
 from typing import Annotated
@@ -51,14 +51,13 @@ def export(
     """
     if split and len(set(split)) > 1:
         raise ConfigError("--split takes one value", "For every split, give  --split all")
-    one = split[0] if split else None
     with progress_display() as progress:
         result = workspace_of(context).export(
             target,
             out,
             lane=lane,
             status=status,
-            split=one,
+            split=split[0] if split else None,
             name=name,
             license=license,
             build=build,

@@ -1,4 +1,4 @@
-"""The entry point: turn whatever goes wrong into one message and an exit code."""
+"""Run the command line, and turn any error into one message and an exit code."""
 
 import atexit
 import errno
@@ -54,7 +54,7 @@ def main() -> None:
 
 
 def _tune_process() -> None:
-    """Settings that are ours to make only when goldcase is the whole process."""
+    """Apply process-wide settings, which the library must not change when it is imported."""
     collect_garbage_rarely()
     atexit.register(gc.freeze)
     # Our queries are of one block each, too small to repay the start of the streaming engine.
@@ -62,7 +62,10 @@ def _tune_process() -> None:
 
 
 def _is_out_of_memory(error: BaseException) -> bool:
-    """DuckDB and polars have errors of their own for it, and a pool may wrap any of them."""
+    """Return whether an error or its cause says that memory ran out.
+
+    DuckDB and polars have their own errors for it, and a pool may wrap any of them.
+    """
     cause = error.__cause__
     return (
         isinstance(error, MemoryError)

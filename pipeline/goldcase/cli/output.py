@@ -1,4 +1,4 @@
-"""Results go to stdout; progress and warnings go to stderr."""
+"""Print results to stdout, and progress and warnings to stderr."""
 
 import shutil
 import sys
@@ -35,7 +35,7 @@ def show(
     main_table: tuple[Sequence[str], Rows],
     form: Format,
 ) -> None:
-    """CSV holds one table, so it gets the one that answers the command's question."""
+    """Print a result in the chosen format. CSV holds one table, so it gets only `main_table`."""
     if form is Format.JSON:
         sys.stdout.write(as_json(asdict(result)))
     elif form is Format.CSV:
@@ -65,7 +65,10 @@ def warn(warnings: Iterable[str]) -> None:
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    """Quiet for short work; then one line that is redrawn on a terminal, or new lines in a log."""
+    """Yield a callback that shows progress on stderr once the work has taken a while.
+
+    On a terminal it redraws one line, and in a log it adds new lines.
+    """
     latest = ["starting"]
     done = threading.Event()
     on_terminal = sys.stderr.isatty()

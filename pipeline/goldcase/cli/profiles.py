@@ -1,4 +1,4 @@
-"""The commands that keep a scorer's named sets of params."""
+"""Define the `profile` commands, which keep a scorer's named sets of params."""
 
 import sys
 from dataclasses import asdict
@@ -54,7 +54,10 @@ def list_(context: typer.Context, scorer: Scorer = None, form: FormatOption = Fo
     if form is Format.JSON:
         sys.stdout.write(as_json(list(map(asdict, profiles))))
     else:
-        rows = ((at.scorer, at.name, at.active, at.overrides) for at in profiles)
+        rows = (
+            (profile.scorer, profile.name, profile.active, profile.overrides)
+            for profile in profiles
+        )
         show_rows(["scorer", "name", "active", "overrides"], rows, form)
 
 
@@ -110,6 +113,6 @@ def import_(
 
 def _show(profile: Profile, form: Format) -> None:
     state = "active" if profile.active else "not active; `goldcase profile apply` makes it so"
-    table = Table(_COLUMNS, [[cell_text(row[at]) for at in _COLUMNS] for row in profile.params])
+    table = Table(_COLUMNS, [[cell_text(row[name]) for name in _COLUMNS] for row in profile.params])
     page: list[Element] = [f"Profile {profile.name} of {profile.scorer} is {state}.", table]
     show(profile, page, (_COLUMNS, profile.params), form)

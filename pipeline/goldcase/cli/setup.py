@@ -1,4 +1,4 @@
-"""The commands that start a workspace and fill it."""
+"""Define `init` and `add`, the commands that start a workspace and fill it."""
 
 import sys
 import time
@@ -88,7 +88,7 @@ def add(
             name=name,
             id_column=id_column,
             time_column=time_column,
-            settings=_settings(settings or []),
+            settings=_parse_settings(settings or []),
             ask=partial(_ask, progress) if sys.stdin and sys.stdin.isatty() else None,
             progress=progress,
         )
@@ -101,8 +101,12 @@ def add(
         print(command_for(workspace.path, "compile"))
 
 
-def _settings(pairs: Sequence[str]) -> dict[str, Any]:
-    """Only the first dot of a key opens a table. A value is text, unless it plainly is not."""
+def _parse_settings(pairs: Sequence[str]) -> dict[str, Any]:
+    """Parse `--set KEY=VALUE` pairs into a source's settings.
+
+    Only a key's first dot opens a table. A value stays text unless it is a boolean, a list, a
+    table, or a number for a setting that takes one.
+    """
     settings: dict[str, Any] = {}
     for pair in pairs:
         key, equals, text = pair.partition("=")
@@ -127,7 +131,7 @@ def _ask(progress: Progress, question: str, options: Sequence[str]) -> int:
     progress("")
     time.sleep(1.5 * SECONDS_BETWEEN_REDRAWS)  # for the line of progress to be cleared
     numbers = [str(number) for number in range(1, len(options) + 1)]
-    lines = [question, *(f"  {at}  {option}" for at, option in zip(numbers, options, strict=True))]
+    lines = [question, *(f"  {number}  {option}" for number, option in enumerate(options, 1))]
     print(*map(printable, lines), sep="\n", file=sys.stderr)
     while True:
         print(f"Choose {' or '.join(numbers)}: ", end="", file=sys.stderr, flush=True)
@@ -135,6 +139,6 @@ def _ask(progress: Progress, question: str, options: Sequence[str]) -> int:
             answer = input().strip()
         except EOFError:
             raise ConfigError("the question got no answer", "Nothing was added.") from None
-        for at, option in enumerate(options):
-            if answer in (numbers[at], option.partition(", such as")[0]):
-                return at
+        for index, option in enumerate(options):
+            if answer in (numbers[index], option.partition(", such as")[0]):
+                return index

@@ -1,4 +1,4 @@
-"""Rows as JSON and as CSV."""
+"""Format values and rows as JSON and as CSV."""
 
 import csv
 import io
@@ -26,7 +26,8 @@ def as_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     lines = []
     for row in (header, *rows):
         line = io.StringIO()
-        csv.writer(line).writerow(map(_inert, row))  # its CRLF ending makes it quote both CR and LF
+        # The writer's default CRLF ending makes it quote both CR and LF.
+        csv.writer(line).writerow(map(_escape_formula, row))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return "".join(lines)
 
@@ -41,7 +42,7 @@ def cell_text(value: Any) -> str:
 
 
 def plain(value: Any) -> Any:
-    """The value in JSON's own types. A number that JSON would round or refuse becomes text."""
+    """Convert a value to JSON's types. A number that JSON would round or refuse becomes text."""
     match value:
         case dict():
             return {str(key): plain(inner) for key, inner in value.items()}
@@ -61,9 +62,9 @@ def plain(value: Any) -> Any:
 
 
 def without_guard(cell: str) -> str:
-    """A CSV cell as it was before `as_csv` made it safe."""
+    """Remove the apostrophe that `as_csv` puts before a cell that looks like a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
-def _inert(value: Any) -> str:
+def _escape_formula(value: Any) -> str:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else cell_text(value)

@@ -1,4 +1,4 @@
-"""Lock or replace a file, and make sure that what was written would survive a power cut."""
+"""Lock files, replace them atomically, and flush them so that they survive a power cut."""
 
 import fcntl
 import json
@@ -14,12 +14,15 @@ from goldcase.core.pools.pool import POLL_SECONDS
 
 
 def decode_handwritten(data: bytes) -> str:
-    """Decode any form of Unicode: UTF-8 with or without its mark, or the UTF-16 of Windows."""
+    """Decode UTF-8, with or without a byte-order mark, or UTF-16 or UTF-32."""
     return data.decode(json.detect_encoding(data))
 
 
 def try_lock(stream: IO[Any] | int) -> bool:
-    """The kernel frees this lock when its holder dies, so there is never a stale one to clear."""
+    """Take an exclusive lock if it is free, and return whether it was taken.
+
+    The kernel frees the lock when its holder dies, so there is never a stale one to clear.
+    """
     try:
         fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -35,7 +38,7 @@ def wait_for_lock(stream: IO[Any] | int, waiting: Callable[[], None] = lambda: N
 
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    """One edit of its files at a time, since two at once would lose one."""
+    """Lock a folder while its files are edited, so that two edits cannot overwrite each other."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         wait_for_lock(descriptor)
@@ -46,8 +49,8 @@ def holding(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A hidden file to write, which takes the place of `path` once it is whole."""
-    # The same name each time, so that the next write clears what a kill left.
+    """Yield a hidden path to write to, and rename it to `path` if the block succeeds."""
+    # The name is fixed, so that the next write clears what a killed process left.
     staged = path.with_name(f".{zlib.crc32(os.fsencode(path.name)):08x}.part")
     try:
         yield staged

@@ -9,7 +9,7 @@ Connection = duckdb.DuckDBPyConnection
 
 
 def connect(**settings: str) -> Connection:
-    """An in-memory database."""
+    """Open an in-memory database."""
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -29,11 +29,14 @@ def literal(text: object) -> str:
 
 
 def unglobbed(path: Path) -> str:
-    """A literal for exactly this path, whatever characters it holds."""
+    """Return a SQL literal that matches exactly this path, with its glob characters escaped."""
     return literal(re.sub(r"[*?[]", r"[\g<0>]", str(path)))
 
 
 def parquet(files: list[Path], *, by_name: bool = False) -> str:
-    """With `by_name`, a column that only later files have is null in the others."""
+    """Return the SQL that reads these Parquet files as one table.
+
+    With `by_name`, a column that only some of the files have is null in the others.
+    """
     options = f"hive_partitioning = false, union_by_name = {by_name}"
     return f"read_parquet([{', '.join(map(unglobbed, files))}], {options})"

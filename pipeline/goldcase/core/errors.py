@@ -1,4 +1,4 @@
-"""Errors that users see: one short message with a place, a cause and a fix."""
+"""Define the errors that users see. Each is one short message with a place, a cause and a fix."""
 
 
 class GoldcaseError(Exception):

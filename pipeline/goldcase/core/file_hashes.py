@@ -1,4 +1,4 @@
-"""A file's hash, and when its size, times and inode may stand in for that."""
+"""Hash a file, and stamp it by size, times and inode so that it need not be hashed again."""
 
 import hashlib
 import os
@@ -14,9 +14,13 @@ def sha256_of(path: Path) -> str:
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """A program can put the modification time back, but not the change time."""
+    """Return a number that changes when the file does.
+
+    It includes the change time, because a program can set the modification time back.
+    """
     return hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def is_fresh(status: os.stat_result, now_ns: int) -> bool:
+    """Return whether the file changed too recently for its stamp to be trusted."""
     return max(status.st_mtime_ns, status.st_ctime_ns) > now_ns - FRESH_NANOSECONDS

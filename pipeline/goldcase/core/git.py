@@ -14,13 +14,16 @@ from goldcase.core.names import quote
 class Revision:
     commit: str
     work_tree: Path
-    folder: Path  # the workspace, within it
+    folder: Path  # the workspace's folder in the work tree
 
     def has(self, path: str) -> bool:
         return bool(_git(self.folder, "ls-tree", "--name-only", self.commit, "--", path))
 
     def export(self, target: Path, paths: Sequence[str]) -> Path:
-        """Write the revision's files, or those under `paths`. Returns the workspace's copy."""
+        """Write the revision's files under `target`, and return the workspace's folder there.
+
+        If `paths` are given, only the files under them are written.
+        """
         # An index of our own, since `git archive` leaves out files marked export-ignore.
         index = {"GIT_INDEX_FILE": str(target / "index")}
         _git(self.folder, "-c", "core.splitIndex=false", "read-tree", self.commit, env=index)
@@ -33,7 +36,7 @@ class Revision:
             names += listed
         tree = target / "tree"
         checkout = ("checkout-index", "--force", "-z", "--stdin", f"--prefix={tree}/")
-        _git(self.work_tree, *checkout, env=index, given=names)
+        _git(self.work_tree, *checkout, env=index, stdin=names)
         copy = tree / self.folder.relative_to(self.work_tree)
         copy.mkdir(parents=True, exist_ok=True)
         return copy
@@ -57,7 +60,7 @@ def work_tree_of(folder: Path) -> Path | None:
 
 
 def head_of(folder: Path, files: Sequence[Path]) -> tuple[str | None, bool | None]:
-    """The checked-out commit and whether any tracked file, or any of `files`, differs from it."""
+    """Return the checked-out commit, and whether a tracked file or one of `files` differs."""
     try:
         head = find_revision(folder, "HEAD")
         inside = [str(file) for file in files if file.is_relative_to(head.work_tree)]
@@ -70,19 +73,19 @@ def head_of(folder: Path, files: Sequence[Path]) -> tuple[str | None, bool | Non
 
 
 def _git(
-    folder: Path, *arguments: str, env: Mapping[str, str] | None = None, given: bytes = b""
+    folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
 ) -> bytes:
     try:
-        done = subprocess.run(
+        process = subprocess.run(
             ["git", "--no-optional-locks", "--literal-pathspecs", *arguments],
             cwd=folder,
             env={**os.environ, **(env or {})},
-            input=given,
+            input=stdin,
             capture_output=True,
         )
     except (OSError, ValueError) as error:
         raise RunError(f"git cannot be run ({error})") from None
-    if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise RunError(f"git says {quote(said.removeprefix('fatal: '), 200)}")
-    return done.stdout
+    if process.returncode:
+        message = process.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise RunError(f"git says {quote(message.removeprefix('fatal: '), 200)}")
+    return process.stdout

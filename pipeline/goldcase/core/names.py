@@ -6,28 +6,31 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-LIKELY_TYPO = 0.85  # the cutoff for `nearest` when a name that is merely alike is no mistake
+LIKELY_TYPO = 0.85  # a strict cutoff for `nearest`, where a similar name may be intended
 
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """`name` without differences of letter case, width or padding."""
+    """Return `name` without differences of letter case, width or padding."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """The first spelling of each."""
+    """Return the names without repeats, keeping the first spelling of those that fold alike."""
     first: dict[str, str] = {}
     return [name for name in dict.fromkeys(names) if first.setdefault(fold(name), name) == name]
 
 
 def is_text(name: str) -> bool:
-    """Whether UTF-8 can hold it: JSON may have half an emoji, and a file's name any bytes."""
+    """Return whether UTF-8 can encode `name`.
+
+    JSON may hold half of a surrogate pair, and a file's name may hold any bytes.
+    """
     return name.encode(errors="replace").decode() == name
 
 
 def storable(text: str) -> str:
-    """With what UTF-8 cannot hold written as an escape."""
+    """Return `text` with a backslash escape for each character that UTF-8 cannot encode."""
     return text.encode(errors="backslashreplace").decode()
 
 
@@ -38,7 +41,7 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or else lists them."""
+    """Return a sentence that offers the nearest known name, or else lists the known names."""
     options = list(known)
     if match := nearest(name, options):
         return f"Did you mean {quote(match)}?"
@@ -46,22 +49,25 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def quote(value: object, width: int = 60) -> str:
-    """A value for a message: quoted, on one line, and cut if it is long."""
+    """Format a value for a message: quoted, on one line, and truncated if it is long."""
     is_json = isinstance(value, dict | list | bool | float)
     text = json.dumps(value, ensure_ascii=False, default=str) if is_json else str(value)
     if len(text) > width:
-        text = _cut(text, width)
+        text = _truncate(text, width)
     shown = text if is_json else json.dumps(text, ensure_ascii=False)
     return storable(shown)
 
 
 def spelt(value: object, width: int = 60) -> str:
-    """As `quote`, but a whole number or null is not taken for text."""
+    """Format a value as `quote` does, but leave an integer or null unquoted."""
     return json.dumps(value) if value is None or type(value) is int else quote(value, width)
 
 
-def _cut(text: str, width: int) -> str:
-    """Before a finding rather than through it: half an address could no longer be masked."""
+def _truncate(text: str, width: int) -> str:
+    """Cut `text` to `width`, or earlier if the cut would split personal data.
+
+    Half an address would no longer be recognised, and so would not be masked.
+    """
     from goldcase.core.privacy.text import find
 
     cut_through = (start for start, end, _ in find(text[: width + 200]) if start < width < end)

@@ -38,8 +38,9 @@ def is_same_person(name: str, other: str) -> bool:
 
     Numbers keep their order, so "team 1 rater 2" is not "team 2 rater 1".
     """
-    (words, numbers), (other_words, other_numbers) = _parts(name), _parts(other)
-    is_same = _spells(words, other_words) or _spells(other_words, words)
+    words, numbers = _words_and_numbers(name)
+    other_words, other_numbers = _words_and_numbers(other)
+    is_same = _is_reordering(words, other_words) or _is_reordering(other_words, words)
     return fold(name) == fold(other) or (is_same and numbers == other_numbers)
 
 
@@ -48,25 +49,25 @@ def first_spellings(names: Iterable[str]) -> dict[str, str]:
     first: dict[str, str] = {}
     with_the_same_letters: dict[object, list[str]] = defaultdict(list)
     for name in dict.fromkeys(names):
-        words, numbers = _parts(name)
+        words, numbers = _words_and_numbers(name)
         earlier = with_the_same_letters["".join(sorted("".join(words))), numbers]
-        first[name] = next((first[at] for at in earlier if is_same_person(name, at)), name)
+        first[name] = next((first[other] for other in earlier if is_same_person(name, other)), name)
         earlier.append(name)
     return first
 
 
 def _words(name: str) -> list[str]:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", fold(name))).translate(_PLAIN_LETTERS)
-    return "".join(at if unicodedata.category(at)[0] in "LMN" else " " for at in bare).split()
+    return "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in bare).split()
 
 
-def _parts(name: str) -> tuple[list[str], tuple[str, ...]]:
+def _words_and_numbers(name: str) -> tuple[list[str], tuple[str, ...]]:
     """Return a name's words and its numbers. A name of nothing but symbols is one word."""
     text = " ".join(_words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))) or fold(name)
     return re.sub(r"\d", " ", text).split(), tuple(re.findall(r"\d+", text))
 
 
-def _spells(words: list[str], others: list[str]) -> bool:
+def _is_reordering(words: list[str], others: list[str]) -> bool:
     """Return whether `words`, in some order, have the letters of `others` in their order."""
     if len(words) > _MOST_WORDS_REORDERED:
         return sorted(words) == sorted(others) or "".join(words) == "".join(others)

@@ -1,4 +1,4 @@
-"""How the library tells a caller what it is doing."""
+"""Define the callback through which the library reports its progress."""
 
 from collections.abc import Callable
 

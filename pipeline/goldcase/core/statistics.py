@@ -1,4 +1,4 @@
-"""Textbook formulas and significance tests, which know nothing of cases or metrics."""
+"""Compute textbook statistics and significance tests on plain numbers."""
 
 import math
 import random
@@ -7,21 +7,23 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 ALPHA = 0.05
-# With fewer, the families say too little of their spread for the interval of a mean.
+# Fewer families than this cannot estimate the variance for the interval of a mean.
 FEWEST_FAMILIES = 10
 
 Z = 1.959963984540054
 _SEED = 0
-_MOST_RESAMPLES, _FEWEST_RESAMPLES = 10_000, 1_000
-_DRAWS_IN_ALL, _DRAWS_AT_ONCE = 20_000_000, 1_000_000
+_MAX_RESAMPLES, _MIN_RESAMPLES = 10_000, 1_000
+_MAX_DRAWS, _DRAWS_AT_ONCE = 20_000_000, 1_000_000
 _ROUNDING_NOISE = 1e-12
 
 
 def wilson(successes: float, trials: float) -> tuple[float, float]:
     """Return the 95% score interval without continuity correction (Newcombe 1998, method 3)."""
     centre = (successes + Z**2 / 2) / (trials + Z**2)
-    reach = Z * math.sqrt(successes * (1 - successes / trials) + Z**2 / 4) / (trials + Z**2)
-    return 0.0 if successes == 0 else centre - reach, 1.0 if successes == trials else centre + reach
+    half_width = Z * math.sqrt(successes * (1 - successes / trials) + Z**2 / 4) / (trials + Z**2)
+    low = 0.0 if successes == 0 else centre - half_width
+    high = 1.0 if successes == trials else centre + half_width
+    return low, high
 
 
 def student_t(freedom: float) -> float:
@@ -40,7 +42,10 @@ def student_t(freedom: float) -> float:
 
 
 def sign_test(better: int, worse: int) -> float:
-    """Exact and two-sided: twice the binomial tail at one half. On single cases it is McNemar's."""
+    """Return the exact two-sided p of a sign test, which is twice the binomial tail at one half.
+
+    On single cases this is McNemar's exact test.
+    """
     changed, ways, tail = better + worse, 1, 0
     for fewer in range(min(better, worse) + 1):
         tail += ways
@@ -62,9 +67,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def swap_test(changes: Sequence[float]) -> float:
-    """Return how often swapping before and after within families gives as large a total change.
+    """Return the p of a permutation test that swaps before and after within each family.
 
-    It is exact if the changes are of one size, or their swaps few enough to list, and else sampled.
+    It is exact if all changes have one size or the swaps are few enough to list, else sampled.
     """
     changes = [change for change in changes if sign_of(change)]
     if len({round(abs(change), 12) for change in changes}) <= 1:
@@ -90,7 +95,7 @@ def swap_test(changes: Sequence[float]) -> float:
 
 
 def swaps(families: int, rows: int) -> Iterator[pl.DataFrame]:
-    """`resample`, `family` and `swapped`: all the ways to swap if few, and otherwise a sample."""
+    """Yield frames of `resample`, `family` and `swapped`: every swap if few, else a sample."""
     family = pl.int_range(pl.len()) % families
     if can_list_swaps(families):
         ways = pl.select(resample=pl.int_range(2**families * families) // families)
@@ -102,13 +107,16 @@ def swaps(families: int, rows: int) -> Iterator[pl.DataFrame]:
 
 
 def can_list_swaps(families: int) -> bool:
-    return 1 << families <= _MOST_RESAMPLES
+    return 1 << families <= _MAX_RESAMPLES
 
 
 def _draws(per_resample: int, rows_per_resample: int) -> Iterator[pl.DataFrame]:
-    """Random integers from Python's generator, whose stream no library upgrade changes."""
+    """Yield frames of `resample` and a random integer `draw`.
+
+    They come from Python's generator, whose stream no library upgrade changes.
+    """
     generator = random.Random(_SEED)
-    left = max(_FEWEST_RESAMPLES, min(_MOST_RESAMPLES, _DRAWS_IN_ALL // rows_per_resample))
+    left = max(_MIN_RESAMPLES, min(_MAX_RESAMPLES, _MAX_DRAWS // rows_per_resample))
     while left:
         at_once = min(left, max(1, _DRAWS_AT_ONCE // rows_per_resample))
         left -= at_once

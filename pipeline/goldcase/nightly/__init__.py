@@ -1,1 +1,1 @@
-"""The nightly job: limits on the newest exports, and what changed since the last build."""
+"""Run the nightly job, which checks the newest exports and says what changed in the build."""

@@ -31,17 +31,17 @@ def _changes(before: Build, after: Build) -> Iterator[str]:
     }.items():
         if getattr(old, name) != getattr(new, name):
             yield f"{what} changed"
-    yield from _members("file", old.raw, new.raw)
+    yield from _diff_names("file", old.raw, new.raw)
     hashes = (
         dict(build.read("cases").select("case_id", "case_sha256").iter_rows())
         for build in (before, after)
     )
-    yield from _members("case", *hashes)
-    yield from _counts(before, after, "ledger", "source", ["accepted", "rejected", "leaked"])
-    yield from _counts(before, after, "lane_readiness", "lane", ["gate", "shadow", "blocked"])
+    yield from _diff_names("case", *hashes)
+    yield from _diff_counts(before, after, "ledger", "source", ["accepted", "rejected", "leaked"])
+    yield from _diff_counts(before, after, "lane_readiness", "lane", ["gate", "shadow", "blocked"])
 
 
-def _members(noun: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+def _diff_names(noun: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
     for verb, names in {
         "added": [name for name in new if name not in old],
         "changed": [name for name in new if name in old and old[name] != new[name]],
@@ -51,7 +51,9 @@ def _members(noun: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Itera
             yield f"{counted(len(names), noun)} {verb}: {listing(names, most=3)}"
 
 
-def _counts(before: Build, after: Build, table: str, key: str, names: list[str]) -> Iterator[str]:
+def _diff_counts(
+    before: Build, after: Build, table: str, key: str, names: list[str]
+) -> Iterator[str]:
     old, new = (
         {
             group: counts

@@ -1,4 +1,7 @@
-"""Which of a source's exports are tonight's, and how the feed usually behaves."""
+"""Group a source's files into daily exports, and tell tonight's from the earlier ones.
+
+This module also defines `CheckResult`, which each nightly check of a feed returns.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -17,11 +20,15 @@ from goldcase.store.builds import Build
 
 LOOKBACK = timedelta(days=28)
 _PAST_BUILDS = 14
+DAY = timedelta(days=1)
+BASELINE_EXPORTS = 7  # how many recent exports decide what is usual
+BUSY_DAY = 10  # tasks a day; in a quieter feed, an empty day may be chance
+SATURDAY = 5
 
 
 @dataclass(frozen=True, eq=False)
 class DailyExport:
-    """The files of one source that share a date, or all of its files if they have none."""
+    """Groups the files of one source that share a date, or all of its files if undated."""
 
     build: Build
     source: str
@@ -39,21 +46,21 @@ class DailyExport:
 
     @property
     def tasks(self) -> int:
-        """Return its rows, counting once those with one id, such as a trace's spans."""
-        return self._summary[0]
+        """Return the number of tasks. Rows that share an id, as a trace's spans do, count once."""
+        return self._tasks_and_times[0]
 
     @property
     def times(self) -> pl.Series:
         """Return the first decile, the median and the last decile of its times, if it has any."""
-        return self._summary[1]
+        return self._tasks_and_times[1]
 
     def records(self) -> pl.DataFrame:
         """Return each timed record's `id` (a hash), `created_at` and `is_child` (span)."""
         return self.timed_records.of(self.files)
 
     @cached_property
-    def _summary(self) -> tuple[int, pl.Series]:
-        """Both come from one reading, since the records are too many to keep."""
+    def _tasks_and_times(self) -> tuple[int, pl.Series]:
+        """Compute `tasks` and `times` in one pass, since the records are too many to keep."""
         records = self.records()
         ids, times = records["id"].drop_nulls(), records["created_at"].sort()
         places = [len(times) * tenths // 10 for tenths in (1, 5, 9)]
@@ -70,21 +77,24 @@ def exports_in(build: Build, source: str) -> list[DailyExport]:
 
 def past_exports(newest: DailyExport, builds: Sequence[Build]) -> list[DailyExport]:
     """Return the exports that came before `newest` in past builds. Both lists are oldest first."""
-    found: dict[object, DailyExport] = {}
+    exports: dict[object, DailyExport] = {}
     for export in _newest_of_each(newest, builds[::-1]):
         if export.day and newest.day:
             if newest.day - LOOKBACK <= export.day < newest.day:
-                found.setdefault(export.day, export)
-        elif _content(export) != _content(newest):
-            found.setdefault(_content(export), export)
-        if len(found) == _PAST_BUILDS:
+                exports.setdefault(export.day, export)
+        elif _file_hashes(export) != _file_hashes(newest):
+            exports.setdefault(_file_hashes(export), export)
+        if len(exports) == _PAST_BUILDS:
             break
-    in_build_order = list(found.values())[::-1]
+    in_build_order = list(exports.values())[::-1]
     return sorted(in_build_order, key=lambda export: export.day or date.min)
 
 
 def _newest_of_each(newest: DailyExport, builds: Sequence[Build]) -> Iterator[DailyExport]:
-    """Other settings may read the same files otherwise, and a damaged build tells nothing."""
+    """Yield the source's newest export in each build that is intact and has the same config.
+
+    Another config may read the same files differently.
+    """
     for build in builds:
         if build.manifest.config_sha256 == newest.build.manifest.config_sha256:
             with suppress(BuildError):
@@ -93,19 +103,13 @@ def _newest_of_each(newest: DailyExport, builds: Sequence[Build]) -> Iterator[Da
                     yield export
 
 
-def _content(export: DailyExport) -> frozenset[str]:
+def _file_hashes(export: DailyExport) -> frozenset[str]:
     return frozenset(export.ledger["sha256"])
-
-
-DAY = timedelta(days=1)
-USUAL_OF = 7  # exports
-BUSY_DAY = 10  # where fewer tasks are usual, a day with none is chance
-SATURDAY = 5
 
 
 @dataclass(frozen=True)
 class Feed:
-    """One timed source of a build that has files."""
+    """Gives the checks the recent exports of one timed source that has files."""
 
     build: Build
     source: str
@@ -114,7 +118,7 @@ class Feed:
 
     @cached_property
     def exports(self) -> list[DailyExport]:
-        """Return its recent exports, oldest first. Past builds have those that raw/ has not."""
+        """Return the recent exports, oldest first, using past builds if this one has only one."""
         *older, newest = exports_in(self.build, self.source)
         if not older:
             return [*past_exports(newest, self.past_builds()), newest]
@@ -131,7 +135,7 @@ class Feed:
         """Return whether the newest date is not over, and has fewer files than days usually do."""
         *older, newest = self.exports
         today = min(self.window_end, datetime.now(self.zone)).astimezone(self.zone).date()
-        counts = [len(export.files) for export in older[-USUAL_OF:]]
+        counts = [len(export.files) for export in older[-BASELINE_EXPORTS:]]
         is_today = newest.day is not None and newest.day >= today
         return is_today and bool(counts) and len(newest.files) < median_low(counts)
 
@@ -168,16 +172,16 @@ class Feed:
         if not self._daily:
             return None
         if export.day:
-            lags = [at.day - self._middle_day(at) for at in self._daily if at.day]
+            lags = [daily.day - self._middle_day(daily) for daily in self._daily if daily.day]
             day = export.day - median_low(lags)
         else:
-            day = self._middle_day(export) if len(export.times) else self._day_after(export)
+            day = self._middle_day(export) if len(export.times) else self._inferred_day(export)
         return day.weekday() if day.weekday() >= SATURDAY else None
 
     @cached_property
     def _daily(self) -> list[DailyExport]:
-        """The last exports with rows, if they hold a day each rather than a rolling period."""
-        earlier = [at for at in self.whole_days[:-1] if at.read][-USUAL_OF:]
+        """Return the last exports with rows if each holds one day, rather than a rolling period."""
+        earlier = [export for export in self.whole_days[:-1] if export.read][-BASELINE_EXPORTS:]
         timed = [export for export in earlier if len(export.times)]
         return timed if timed and median_low(map(period_of, timed)) <= DAY else []
 
@@ -185,8 +189,8 @@ class Feed:
         middle: datetime = export.times[1]
         return middle.astimezone(self.zone).date()
 
-    def _day_after(self, export: DailyExport) -> date:
-        """An undated export without rows is taken to be one day on for each export between."""
+    def _inferred_day(self, export: DailyExport) -> date:
+        """Guess the day of an undated, empty export by counting exports from the last known day."""
         known = self._daily[-1]
         return self._middle_day(known) + DAY * (
             self.exports.index(export) - self.exports.index(known)
@@ -200,7 +204,7 @@ def period_of(export: DailyExport) -> timedelta:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """`detail` and `fix` say what is wrong and what to do, should the limit be broken."""
+    """Holds a check's value and limit. If it fails, `detail` says why and `fix` what to do."""
 
     check: str
     value: float | None
@@ -219,7 +223,7 @@ class CheckResult:
         )
 
     def row(self, source: str) -> dict[str, Any]:
-        """Return it as a row of `Nightly.checks`."""
+        """Return the result as a row of `Nightly.checks`."""
         return {
             "source": source,
             "check": self.check,

@@ -1,4 +1,4 @@
-"""Notice that too many bundles are unreadable."""
+"""Check a source for missing columns, files that nothing reads, and unreadable bundles."""
 
 import re
 from collections import Counter
@@ -22,10 +22,20 @@ from goldcase_schemas.vocabulary import BUNDLE_FAILURES
 
 # JSON leaves out a key that has no value, so a few records without one prove nothing.
 _ENOUGH_RECORDS = 20
+# These are notes, scripts, checksums, markers, backups and unfinished downloads.
+_NOT_AN_EXPORT = re.compile(
+    r"(?i)^(?:_|(?:readme|licen[cs]e|notice|changelog|makefile|(?:md5|sha\d+)sums)(?![a-z]))|~$"
+    r"|\.(?:py|sh|sql|ipynb|toml|lock|log|md5|sha\d+|crc|done|bak|swp|tmp|part|crdownload"
+    r"|png|jpe?g|pdf)$|:Zone\.Identifier$"
+)
+_PROSE_SUFFIXES = (".md", ".markdown", ".txt", ".rst")
+_ENOUGH_BUNDLES = 20
+_EXPORTS_COMPARED = 3  # so that old rows do not look new after a truncated export
+_STATUS = pl.col("bundle_status")
 
 
-def missing_columns(feed: Feed, limit: int) -> Iterator[CheckResult]:
-    """Yield how many columns are missing from the newest file that has records."""
+def check_missing_columns(feed: Feed, limit: int) -> Iterator[CheckResult]:
+    """Check how many configured columns are missing from the newest file that has records."""
     ledger = feed.ledger
     records = {file: read for file, read in ledger.select("file", "read").iter_rows() if read}
     absent = [
@@ -37,7 +47,7 @@ def missing_columns(feed: Feed, limit: int) -> Iterator[CheckResult]:
     is_one_delivery = bool(feed.tonight[0].day) and not feed.is_still_arriving
     missing = {}
     for row in absent:
-        lacking = {at["file"] for at in absent if at["column"] == row["column"]}
+        lacking = {other["file"] for other in absent if other["column"] == row["column"]}
         last = list(takewhile(lacking.__contains__, reversed(records)))
         if row["format"] == "table":
             is_missing = is_one_delivery or row["file"] in last
@@ -63,30 +73,24 @@ def missing_columns(feed: Feed, limit: int) -> Iterator[CheckResult]:
     )
 
 
-# Notes, scripts, checksums, markers, backups and unfinished downloads. None is an export.
-_NO_DATA = re.compile(
-    r"(?i)^(?:_|(?:readme|licen[cs]e|notice|changelog|makefile|(?:md5|sha\d+)sums)(?![a-z]))|~$"
-    r"|\.(?:py|sh|sql|ipynb|toml|lock|log|md5|sha\d+|crc|done|bak|swp|tmp|part|crdownload"
-    r"|png|jpe?g|pdf)$|:Zone\.Identifier$"
-)
-_PROSE = (".md", ".markdown", ".txt", ".rst")
-
-
-def unread_files(
+def check_unread_files(
     root: Path, config: Config, build: Build, source: str, limit: int
 ) -> Iterator[CheckResult]:
-    """Yield how many such files there are now. They are no part of the build."""
-    patterns, others = config.sources[source].path, list(_other_uses(config))
-    own = build.read("ledger").filter(source=source)["file"]
-    suffixes = {_suffix(name) for name in (*own, *patterns)}
+    """Check how many files beside a source's files look like exports but are not read.
+
+    This lists the folders as they are now, because a build does not record such files.
+    """
+    patterns, others = config.sources[source].path, list(_patterns_used_elsewhere(config))
+    read_files = build.read("ledger").filter(source=source)["file"]
+    suffixes = {_suffix(name) for name in (*read_files, *patterns)}
 
     def may_be_data(name: str) -> bool:
         path = PurePosixPath(name)
-        if is_litter(path.name) or _NO_DATA.search(path.name):
+        if is_litter(path.name) or _NOT_AN_EXPORT.search(path.name):
             return False
         # The workspace's top folder holds much else.
-        is_doubtful = _suffix(name) in _PROSE or len(path.parts) == 1
-        return _suffix(name) in suffixes or not is_doubtful
+        needs_known_suffix = _suffix(name) in _PROSE_SUFFIXES or len(path.parts) == 1
+        return _suffix(name) in suffixes or not needs_known_suffix
 
     folders = {PurePosixPath(pattern).parent for pattern in patterns}
     beside = {name for folder in folders for name in matches(root, str(folder / "*"))}
@@ -106,8 +110,8 @@ def unread_files(
     )
 
 
-def _other_uses(config: Config) -> Iterator[str]:
-    """Patterns of the files that have a use outside this build's ledger."""
+def _patterns_used_elsewhere(config: Config) -> Iterator[str]:
+    """Yield globs for saved predictions and bundles, which are used but are not in the ledger."""
     yield from filter(None, (scorer.predictions for scorer in config.scorers.values()))
     for source in config.sources.values():
         if isinstance(source, ExportSource) and source.bundles and (path := source.bundles.path):
@@ -122,24 +126,20 @@ def _suffix(name: str) -> str:
     return split_suffix(PurePosixPath(name).name.lower())[1].removesuffix(".gz")
 
 
-_ENOUGH_BUNDLES = 20
-_EXPORTS = 3  # after a cut export, old rows must not pass for new ones
-_STATUS = pl.col("bundle_status")
-
-
-def unreadable(feed: Feed, limit: float) -> Iterator[CheckResult]:
-    """Yield the unreadable share of the window's bundles, or of tonight's if that is higher."""
-    is_due = (pl.col("source") == feed.source) & (_STATUS != "not_expected")
+def check_unreadable_bundles(feed: Feed, limit: float) -> Iterator[CheckResult]:
+    """Check the share of unreadable bundles in the window, or in tonight's rows if higher."""
+    expects_bundle = (pl.col("source") == feed.source) & (_STATUS != "not_expected")
     columns = ["file", "task_id", "created_at", "bundle_status"]
-    due = feed.build.read("population", columns, where=is_due)
-    if due.is_empty():
+    expected = feed.build.read("population", columns, where=expects_bundle)
+    if expected.is_empty():
         return
-    new = _new_tonight(due, feed)
+    new = _new_tonight(expected, feed)
     failed = _failures(new).total()
     # One bad bundle of two is no sign of a broken feed.
-    is_telling = len(new) >= _ENOUGH_BUNDLES or (len(new) and wilson(failed, len(new))[0] > limit)
-    is_worse = is_telling and failed / len(new) > _failures(due).total() / len(due)
-    rows, which = (new, "that are new tonight") if is_worse else (due, "in the window")
+    is_over_limit = len(new) and wilson(failed, len(new))[0] > limit
+    is_significant = len(new) >= _ENOUGH_BUNDLES or is_over_limit
+    is_worse = is_significant and failed / len(new) > _failures(expected).total() / len(expected)
+    rows, which = (new, "that are new tonight") if is_worse else (expected, "in the window")
     failures = _failures(rows)
     fix = (
         'Fetch them again. To list them:  goldcase sql "FROM population WHERE bundle_status NOT IN '
@@ -159,17 +159,17 @@ def unreadable(feed: Feed, limit: float) -> Iterator[CheckResult]:
     )
 
 
-def _new_tonight(due: pl.DataFrame, feed: Feed) -> pl.DataFrame:
-    """The rows that the last exports lacked, or had while they were still after the window."""
+def _new_tonight(expected: pl.DataFrame, feed: Feed) -> pl.DataFrame:
+    """Return the rows that the last exports lacked, or that have since entered the window."""
     if not feed.earlier:
-        return due
+        return expected
     last, first = feed.earlier[-1], feed.tonight[0]
     gap = first.day - last.day if first.day and last.day else DAY
-    earlier = (export.records()["id"] for export in feed.earlier[-_EXPORTS:])
+    earlier = (export.records()["id"] for export in feed.earlier[-_EXPORTS_COMPARED:])
     is_known = pl.col("task_id").hash().is_in(pl.concat(earlier).implode())
     is_new = pl.col("file").is_in(feed.files) & ~is_known
     since = (feed.window_end - gap).timestamp()
-    return due.filter(is_new | (pl.col("created_at").dt.epoch("s") >= since))
+    return expected.filter(is_new | (pl.col("created_at").dt.epoch("s") >= since))
 
 
 def _failures(rows: pl.DataFrame) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""Compile and publish, verify, then apply the limits."""
+"""Compile and publish a build, verify it, and check it against the nightly limits."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -16,17 +16,17 @@ from goldcase.store.staging import staging_folder
 from goldcase.store.verify import verify
 
 
-def run_nightly(root: Path, config: Config, order: CompileOptions, progress: Progress) -> Nightly:
+def run_nightly(root: Path, config: Config, options: CompileOptions, progress: Progress) -> Nightly:
     before = None
     with suppress(BuildError):
         before = current_build(root)
-    build, report = compile_workspace(root, config, order, progress)
+    build, report = compile_workspace(root, config, options, progress)
     verification = verify(root, build, progress)
     checks = list(check_limits(root, config, build))
     passed = verification.passed and all(check["passed"] for check in checks)
     changed = changes(before, build)
     if before and config.history.keep_builds == 1:
-        del before  # which the compile had to spare
+        del before  # releases the old build, which the compile could not prune while we held it
         with staging_folder(root, progress) as scratch:
             report.warnings.extend(prune(root, 1, scratch))
     return Nightly(report.build_id, passed, checks, changed, verification, report)

@@ -1,4 +1,4 @@
-"""Read back the id and time of a source's records, whatever the build made of them."""
+"""Read back the id and time of a source's records, whether they were accepted or set aside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,28 +18,28 @@ _COLUMNS = {
     "cases": ("case_id", "observed_at"),
 }
 _PART = " part"  # no kept column's name starts with a space
-_NONE = pl.DataFrame(schema={"id": pl.UInt64, "created_at": INSTANT, "is_child": pl.Boolean})
+_EMPTY = pl.DataFrame(schema={"id": pl.UInt64, "created_at": INSTANT, "is_child": pl.Boolean})
 
 
 @dataclass(frozen=True)
 class TimedRecords:
-    """One source's records. Only a few files' are in memory at a time."""
+    """Reads one source's records from a build, a few raw files at a time to bound memory."""
 
     build: Build
     source: str
 
     def of(self, files: Sequence[str]) -> pl.DataFrame:
         """Return `id` (a hash), `created_at` and `is_child` (span) of the records with a time."""
-        frames = [_NONE.lazy()]
+        frames = [_EMPTY.lazy()]
         for table, (key, time) in _COLUMNS.items():
             if parts := {part for file in files for part in self._parts.get((table, file), ())}:
-                # A file without ids has its rows' places instead, which name no task.
-                is_named = pl.col(key) != pl.format("{}:{}", "file", "row")
+                # In a file without ids, the key is `file:row`, which identifies no task.
+                has_id = pl.col(key) != pl.format("{}:{}", "file", "row")
                 is_child = pl.col("reason") == "child_span" if table == "skipped" else pl.lit(False)
                 rows = self._scan(sorted(parts)).filter(pl.col("file").is_in(files))
                 frames.append(
                     rows.select(
-                        id=pl.when(is_named).then(pl.col(key).hash()),
+                        id=pl.when(has_id).then(pl.col(key).hash()),
                         created_at=time,
                         is_child=is_child,
                     )
@@ -48,7 +48,7 @@ class TimedRecords:
 
     @cached_property
     def _parts(self) -> dict[tuple[str, str], list[str]]:
-        """By table and raw file, the Parquet files that have its rows: a month has hundreds."""
+        """Map each table and raw file to the Parquet files with its rows, out of hundreds."""
         parts: dict[tuple[str, str], list[str]] = {}
         for table in _COLUMNS:
             if paths := list(map(str, self.build.files(table))):

@@ -30,32 +30,32 @@ class ForbiddenFields:
 
         A value that is in the text `spared` is neither masked nor forbidden.
         """
-        found: list[str] = []
-        prediction = self._masked(prediction, "", found)
+        places: list[str] = []
+        prediction = self._mask_keys(prediction, "", places)
         for path, kind, value in self.scanner.findings(prediction, "", ""):
             place = re.sub(r"\.\d+(?=\.|$)", "[]", path).removeprefix(".")
             is_allowed = words(place.rpartition(".")[2]).endswith(self._allowed)
-            is_given = value == json.dumps(MASK) or _squeezed(value, kind) in _squeezed(
+            is_given = value == json.dumps(MASK) or _comparable(value, kind) in _comparable(
                 plain_text(spared)
             )
             if kind != "secret" and not (is_allowed or is_given):
-                found.append(f"{place} ({kind})".strip())
+                places.append(f"{place} ({kind})".strip())
         masked = self.scanner.masked(prediction, spared=spared)
-        return masked, self.scanner.masked(list(dict.fromkeys(found)))
+        return masked, self.scanner.masked(list(dict.fromkeys(places)))
 
-    def _masked(self, value: Any, path: str, found: list[str]) -> Any:
+    def _mask_keys(self, value: Any, path: str, places: list[str]) -> Any:
         if isinstance(value, list):
-            return [self._masked(item, f"{path}[]", found) for item in value]
+            return [self._mask_keys(item, f"{path}[]", places) for item in value]
         if not isinstance(value, dict):
             return value
         kept = {}
         for key, inner in value.items():
             inner_path = f"{path}.{key}" if path else key
             if self._forbids(key, inner):
-                found.append(inner_path)
+                places.append(inner_path)
                 kept[key] = MASK
             else:
-                kept[key] = self._masked(inner, inner_path, found)
+                kept[key] = self._mask_keys(inner, inner_path, places)
         return kept
 
     def _forbids(self, key: str, value: Any) -> bool:
@@ -67,7 +67,10 @@ class ForbiddenFields:
         return matches and not name.endswith(self._allowed)
 
 
-def _squeezed(text: str, kind: str = "") -> str:
-    """A scorer may punctuate a phone number in its own way, or add its country code."""
-    squeezed = re.sub(r"[^\w@]", "", fold(text))
-    return squeezed[-_NATIONAL_DIGITS:] if kind == "phone" else squeezed
+def _comparable(text: str, kind: str = "") -> str:
+    """Return `text` without case or punctuation, and a phone number without its country code.
+
+    A scorer may write a value from its input in its own way.
+    """
+    bare = re.sub(r"[^\w@]", "", fold(text))
+    return bare[-_NATIONAL_DIGITS:] if kind == "phone" else bare

@@ -24,7 +24,7 @@ _IMAGINED_REACH = 1.5
 
 
 class Family(NamedTuple):
-    """The number of a family's cases, and the sum of their values."""
+    """Holds the number of a family's cases, and the sum of their values."""
 
     cases: float
     total: float
@@ -32,7 +32,7 @@ class Family(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its interval, and what is needed to subtract it from another."""
+    """Holds a figure, its interval, and what is needed to subtract it from another."""
 
     value: float
     low: float
@@ -46,7 +46,7 @@ def by_family(values: Iterable[tuple[str, float]]) -> dict[str, Family]:
     grouped: dict[str, list[float]] = defaultdict(list)
     for name, value in values:
         grouped[name].append(value)
-    return {name: Family(len(own), math.fsum(own)) for name, own in grouped.items()}
+    return {name: Family(len(group), math.fsum(group)) for name, group in grouped.items()}
 
 
 def effective_families(sizes: Sequence[float]) -> float:
@@ -62,12 +62,12 @@ def share_estimate(families: Mapping[str, Family], is_rate: bool = True) -> Esti
     sizes = [family.cases for family in families.values()]
     cases, total = sum(sizes), math.fsum(family.total for family in families.values())
     share, influence = min(1.0, total / cases), _jackknife(families)
-    worth = effective_families(sizes)
-    trials = _effective_size(share, influence.values(), worth)
+    effective_count = effective_families(sizes)
+    trials = _effective_size(share, influence.values(), effective_count)
     if is_rate:
         trials = min(trials, cases)
     successes = total if trials == cases else share * trials
-    return Estimate(share, *wilson(successes, trials), influence, 1 / worth**2)
+    return Estimate(share, *wilson(successes, trials), influence, 1 / effective_count**2)
 
 
 def _effective_size(share: float, influence: Iterable[float], families: float) -> float:
@@ -163,13 +163,13 @@ def difference_interval(before: Estimate, after: Estimate) -> Interval:
     )
     correlation = shared / math.sqrt(math.prod(spreads))
 
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(max(0.0, one**2 + other**2 - 2 * correlation * one * other))
+    def combined_width(first: float, second: float) -> float:
+        return math.sqrt(max(0.0, first**2 + second**2 - 2 * correlation * first * second))
 
     delta = after.value - before.value
     return (
-        delta - reach(after.value - after.low, before.high - before.value),
-        delta + reach(after.high - after.value, before.value - before.low),
+        delta - combined_width(after.value - after.low, before.high - before.value),
+        delta + combined_width(after.high - after.value, before.value - before.low),
     )
 
 

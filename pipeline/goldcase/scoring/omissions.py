@@ -1,4 +1,4 @@
-"""Fail a gate while cases that could be its own are rejected, expired or lost."""
+"""Fail a gate if cases that could belong to it were rejected, have expired or stopped gating."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -39,12 +39,12 @@ def omissions(build: Build, expired: Sequence[Row], stopped: Sequence[Gating]) -
         rows = build.read("rejected_lanes")
     first = pl.format("{}:{}", "file", "row").first()
     counts = rows.group_by(_KEY, maintain_order=True).agg(rows=pl.len(), first=first)
-    found = [{"check": "rejected_rows"} | group for group in counts.to_dicts()]
+    rejected = [{"check": "rejected_rows"} | group for group in counts.to_dicts()]
     cases = {
         "expired_cases": [case for case in expired if case["status"] == "gate"],
         "lost_cases": [gating._asdict() for gating in stopped],
     }
-    return found + [
+    return rejected + [
         {"check": check, "lane": case["lane"], "case_source": case["source"]}
         | {"provenance": case["provenance"], "rows": 1, "first": quote(case["case_id"])}
         for check in cases
@@ -54,17 +54,21 @@ def omissions(build: Build, expired: Sequence[Row], stopped: Sequence[Gating]) -
 
 def with_omissions(checks: Rows, omitted: Rows) -> Rows:
     """Add a failed check to each gate that was applied, for each kind of row that it may lack."""
-    found = []
+    result = []
     for _, of_one_gate in groupby(checks, itemgetter("gate")):
         first, *others = of_one_gate
-        found += [first, *others]
-        own = [at for at in omitted if first["passed"] is not None and _could_belong(at, first)]
-        for name, groups in by(own, "check").items():
+        result += [first, *others]
+        relevant = [
+            group
+            for group in omitted
+            if first["passed"] is not None and _could_belong(group, first)
+        ]
+        for name, groups in by(relevant, "check").items():
             count, (noun, detail) = sum(group["rows"] for group in groups), _DETAILS[name]
             check = {"metric": name, "bound": "max", "limit": 0, "value": count, "passed": False}
             check["detail"] = detail.format(counted(count, noun), groups[0]["first"])
-            found.append(first | check | dict.fromkeys(("denominator", "ci_low", "ci_high")))
-    return found
+            result.append(first | check | dict.fromkeys(("denominator", "ci_low", "ci_high")))
+    return result
 
 
 def _could_belong(group: Row, gate: Row) -> bool:

@@ -1,4 +1,4 @@
-"""The jobs behind `profile`, and the profile that a run starts from."""
+"""List, save, apply, export and import the profiles of a scorer's tunable params."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True)
 class Profiles:
-    """Those of one scorer."""
+    """Reads and edits the profiles of one scorer."""
 
     root: Path
     scorer: str
@@ -37,13 +37,13 @@ class Profiles:
         return cls(root, name, config.scorers[name].tunable)
 
     def all(self) -> list[Profile]:
-        shelf = self._shelf()
-        return [self._profile(shelf, name) for name in shelf.all]
+        saved = self._read_saved()
+        return [self._profile(saved, name) for name in saved.all]
 
     def get(self, name: str | None) -> Profile:
-        """Without a name, the active one. It may no longer fit the ranges."""
-        shelf = self._shelf()
-        return self._profile(shelf, shelf.active if name is None else name)
+        """Return the named profile, or else the active one, without checking its ranges."""
+        saved = self._read_saved()
+        return self._profile(saved, saved.active if name is None else name)
 
     def usable(self, name: str | None) -> Profile:
         profile = self.get(name)
@@ -60,12 +60,12 @@ class Profiles:
                 cause, f"{fix} `goldcase profile apply {DEFAULT}` resets all."
             ) from None
 
-    def save(self, name: str, draft: Mapping[str, Any], force: bool) -> Profile:
-        """What the draft leaves unset is as the active profile has it."""
-        self.check("--param", draft)
+    def save(self, name: str, params: Mapping[str, Any], force: bool) -> Profile:
+        """Save a profile that has `params` laid over the active profile's overrides."""
+        self.check("--param", params)
         active = self.get(None)
-        self._check_profile(active, replaced=draft)
-        return self.add(name, active.overrides | dict(draft), force)
+        self._check_profile(active, replaced=params)
+        return self.add(name, active.overrides | dict(params), force)
 
     def apply(self, name: str) -> Profile:
         with store.editing_profiles(self.root) as stored:
@@ -85,31 +85,31 @@ class Profiles:
         if fold(name) == DEFAULT:
             raise ConfigError(f"the profile {DEFAULT} is built in", "Give this one another name.")
         with store.editing_profiles(self.root) as stored:
-            shelf = stored.scorers.setdefault(self.scorer, ScorerProfiles())
-            if shelf.profiles.get(name, overrides) != overrides and not force:
+            saved = stored.scorers.setdefault(self.scorer, ScorerProfiles())
+            if saved.profiles.get(name, overrides) != overrides and not force:
                 cause = f"{self.scorer} has another profile named {quote(name)}"
                 raise ConfigError(cause, "Choose a new name, or replace it with --force.")
-            shelf.profiles[name] = plain(dict(overrides))
+            saved.profiles[name] = plain(dict(overrides))
         return self.get(name)
 
-    def _shelf(self) -> ScorerProfiles:
+    def _read_saved(self) -> ScorerProfiles:
         return store.read_profiles(self.root).scorers.get(self.scorer, ScorerProfiles())
 
     def check(self, where: str, params: Mapping[str, Any]) -> None:
         check_tuning(where, self.scorer, self.tunable, params)
 
-    def _profile(self, shelf: ScorerProfiles, name: str) -> Profile:
-        if name not in shelf.all:
+    def _profile(self, saved: ScorerProfiles, name: str) -> Profile:
+        if name not in saved.all:
             raise ConfigError(
-                f"{self.scorer} has no profile {quote(name)}", suggest(name, shelf.all)
+                f"{self.scorer} has no profile {quote(name)}", suggest(name, saved.all)
             )
-        overrides = shelf.all[name]
+        overrides = saved.all[name]
         params = [
-            {"param": key, "value": overrides.get(key, own.default), "default": own.default}
-            | {"range": own.range, "about": own.about}
-            for key, own in self.tunable.items()
+            {"param": key, "value": overrides.get(key, tunable.default), "default": tunable.default}
+            | {"range": tunable.range, "about": tunable.about}
+            for key, tunable in self.tunable.items()
         ]
-        return Profile(self.scorer, name, name == shelf.active, overrides, plain(params))
+        return Profile(self.scorer, name, name == saved.active, overrides, plain(params))
 
 
 def tunable_scorers(config: Config) -> list[str]:
@@ -125,11 +125,11 @@ def tunable_scorers(config: Config) -> list[str]:
 def import_profile(
     root: Path, config: Config, file: Path, name: str | None, scorer: str | None, force: bool
 ) -> Profile:
-    given = store.read_json(ExportedProfile, file, "Make one with `goldcase profile export`.")
-    profiles = Profiles.of(root, config, scorer or given.scorer)
-    profiles.check(file.name, given.params)
-    return profiles.add(name or given.name or file.stem, given.params, force)
+    exported = store.read_json(ExportedProfile, file, "Make one with `goldcase profile export`.")
+    profiles = Profiles.of(root, config, scorer or exported.scorer)
+    profiles.check(file.name, exported.params)
+    return profiles.add(name or exported.name or file.stem, exported.params, force)
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
-    return [at for at in after if at not in before or not is_same(before[at], after[at])]
+    return [name for name in after if name not in before or not is_same(before[name], after[name])]

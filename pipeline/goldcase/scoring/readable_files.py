@@ -15,15 +15,15 @@ from goldcase.core.globs import covers
 from goldcase.core.limits import MIB
 from goldcase.store.journal import FileStates
 
-# What is not hashed is known by its stamp, which also changes when it is only saved again.
-_MOST_FILES_HASHED, _LARGEST_HASHED, _MOST_BYTES_HASHED = 2_000, 4 * MIB, 64 * MIB
+# Files past these limits are compared by stamp, which changes even if they are only saved again.
+_MAX_FILES_HASHED, _LARGEST_HASHED, _MAX_BYTES_HASHED = 2_000, 4 * MIB, 64 * MIB
 _NEVER_READ = re.compile(r"\.git|__pycache__|\.DS_Store|\..*\.sw[a-p]|~\$.*")
 # The journal's header covers what goldcase.toml and the profiles say of a scorer.
-_OF_A_WORKSPACE = re.compile(r"compiled|reports|sheets|goldcase\.(toml|lock|profiles\.json)")
-_OF_A_RUN = re.compile(r"\d{8}-\d{6}-[\w-]*-[0-9a-f]{4}|\..*")
-_MARKS_OF_AN_OUTPUT = {"CACHEDIR.TAG", "goldcase-export.json"}
+_WORKSPACE_FILES = re.compile(r"compiled|reports|sheets|goldcase\.(toml|lock|profiles\.json)")
+_RUN_FOLDER = re.compile(r"\d{8}-\d{6}-[\w-]*-[0-9a-f]{4}|\..*")
+_OUTPUT_MARKERS = {"CACHEDIR.TAG", "goldcase-export.json"}
 _JUNIT = b"<testsuites"
-_OUR_STREAM: list[str | None] = [None, None]
+_REDIRECTED_OUTPUT: list[str | None] = [None, None]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ReadableFiles:
 
     def _differs(self, name: str, before: FileStates) -> bool:
         old, new = before.get(name), self.states.get(name)
-        if _OUR_STREAM in (old, new):
+        if _REDIRECTED_OUTPUT in (old, new):
             return False
         if old is None or new is None:
             return True
@@ -49,7 +49,7 @@ class ReadableFiles:
 
     def _is_output(self, name: str) -> bool:
         patterns = (os.path.normpath(pattern) for pattern in self.outputs)
-        if any(covers(at, name) or covers(f"{at}/**", name) for at in patterns):
+        if any(covers(pattern, name) or covers(f"{pattern}/**", name) for pattern in patterns):
             return True
         with suppress(OSError), (self.root / name).open("rb") as stream:
             return _JUNIT in stream.read(200)
@@ -57,15 +57,15 @@ class ReadableFiles:
 
 
 def readable_files(root: Path, outputs: Sequence[str]) -> ReadableFiles:
-    """Look at each file of the workspace's repository, or of the workspace if it is in none."""
+    """Record each file of the workspace's repository, or of the workspace if it is in none."""
     states: FileStates = {}
     streams, hashed, size = _standard_streams(), 0, 0
     for name, status in _walk(root):
         if (status.st_dev, status.st_ino) in streams:  # as with  goldcase score > log.txt
-            states[name] = _OUR_STREAM
+            states[name] = _REDIRECTED_OUTPUT
             continue
         digest = None
-        has_room = hashed < _MOST_FILES_HASHED and size < _MOST_BYTES_HASHED
+        has_room = hashed < _MAX_FILES_HASHED and size < _MAX_BYTES_HASHED
         if has_room and status.st_size <= _LARGEST_HASHED:
             digest, hashed, size = _hash(root / name), hashed + 1, size + status.st_size
         states[name] = [f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", digest]
@@ -96,19 +96,19 @@ def _names_in(folder: Path) -> list[str]:
     except OSError:
         return []
     if "goldcase.toml" in names:
-        return [name for name in names if not _OF_A_WORKSPACE.fullmatch(name)]
+        return [name for name in names if not _WORKSPACE_FILES.fullmatch(name)]
     if folder.name == "runs" and (folder.parent / "goldcase.toml").exists():
-        return [name for name in names if not _OF_A_RUN.fullmatch(name)]
-    return names if _MARKS_OF_AN_OUTPUT.isdisjoint(names) or "pyvenv.cfg" in names else []
+        return [name for name in names if not _RUN_FOLDER.fullmatch(name)]
+    return names if _OUTPUT_MARKERS.isdisjoint(names) or "pyvenv.cfg" in names else []
 
 
 def _standard_streams() -> set[tuple[int, int]]:
-    found = set()
+    inodes = set()
     for descriptor in (1, 2):
         with suppress(OSError):
             status = os.fstat(descriptor)
-            found.add((status.st_dev, status.st_ino))
-    return found
+            inodes.add((status.st_dev, status.st_ino))
+    return inodes
 
 
 def _hash(path: Path) -> str | None:

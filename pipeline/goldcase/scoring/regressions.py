@@ -1,4 +1,4 @@
-"""Decide which drops of a comparison fail `--fail-on-regression`, and which are left in doubt."""
+"""Decide which drops in a comparison fail `--fail-on-regression`, and which are inconclusive."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -30,13 +30,13 @@ _SHARED_NOISE = 0.65
 
 @dataclass(frozen=True)
 class _Change:
-    """A change that may be a regression. With a test it fails only if that rules out chance."""
+    """Describes a possible regression. With a test, it fails only if the test rules out chance."""
 
-    about: Row  # its lane, provenance and metric
+    key: Row  # its lane, provenance and metric
     detail: str | None  # None for a change that is no drop, but still counts among the tests
     test: Test | None = None
     gains: Sequence[tuple[str, float]] = ()
-    share_lost: float = 0.0  # of a figure from 0 to 1
+    share_lost: float = 0.0  # the drop, if the metric runs from 0 to 1
     is_by_case: bool = False
 
 
@@ -56,45 +56,45 @@ def judge_drops(
     """
     changes: list[_Change] = []
     for group, paired in compared:
-        about = group | {"metric": paired.metric.name}
+        key = group | {"metric": paired.metric.name}
         is_exact = deterministic and not paired.metric.is_measurement
-        changes += _of_figure(about, paired, is_exact, tolerance)
-        changes += _of_reporting(about, paired, deterministic)
-    tests = len({_in_group(change) for change in changes if change.test})
+        changes += _value_changes(key, paired, is_exact, tolerance)
+        changes += _reporting_changes(key, paired, deterministic)
+    tests = len({_grouped_test(change) for change in changes if change.test})
     changes = [_by_case_if_few_families(change, tests) for change in changes]
-    p_adjusted = adjusted([_in_group(change) for change in changes if change.test])
+    p_adjusted = adjusted([_grouped_test(change) for change in changes if change.test])
     regressions, inconclusive = [], []
     for change in changes:
         if change.detail is None:
             continue
         if change.test is None:
-            regressions.append(change.about | {"detail": change.detail})
-        elif change.test.direction < 0 and p_adjusted[_in_group(change)] < ALPHA:
+            regressions.append(change.key | {"detail": change.detail})
+        elif change.test.direction < 0 and p_adjusted[_grouped_test(change)] < ALPHA:
             proof = (
                 "in few families, but beyond chance case by case"
                 if change.is_by_case
                 else f"beyond chance (p < {ALPHA})"
             )
-            regressions.append(change.about | {"detail": f"{change.detail}, {proof}"})
+            regressions.append(change.key | {"detail": f"{change.detail}, {proof}"})
         else:
-            doubt = (
+            caveat = (
                 "in too few families to tell from chance"
                 if change.is_by_case
                 else "which chance could explain among all the metrics compared"
             )
-            inconclusive.append(change.about | {"detail": f"{change.detail}, {doubt}"})
+            inconclusive.append(change.key | {"detail": f"{change.detail}, {caveat}"})
     return regressions, inconclusive
 
 
-def _in_group(change: _Change) -> Test:
+def _grouped_test(change: _Change) -> Test:
     """Return the change's test, made distinct from those of other lanes and provenances."""
     assert change.test
-    group = change.about["lane"], change.about["provenance"]
+    group = change.key["lane"], change.key["provenance"]
     return replace(change.test, evidence=(group, change.test.evidence))
 
 
-def _of_figure(
-    about: Row, paired: PairedMetric, is_exact: bool, tolerance: float | None
+def _value_changes(
+    key: Row, paired: PairedMetric, is_exact: bool, tolerance: float | None
 ) -> Iterator[_Change]:
     metric, row = paired.metric, paired.row
     if row["delta"] is None or metric.is_neutral:
@@ -108,27 +108,30 @@ def _of_figure(
     if tolerance is not None and is_drop:
         detail = f"worse by {drop:.3g} where {allowed:.3g} is tolerated"
     if is_drop and is_amount(metric) and 0 < row["before"] * _RUNAWAY_FACTOR <= row["after"]:
-        yield _Change(about, f"{row['after'] / row['before']:,.0f} times as much as before")
+        yield _Change(key, f"{row['after'] / row['before']:,.0f} times as much as before")
     elif is_exact:  # a second run would repeat it, so it needs no test
         if is_drop:
-            yield _Change(about, detail)
+            yield _Change(key, detail)
     elif tolerance is not None and not is_amount(metric):
-        if doubt := detail if is_drop else _larger_drop(paired, allowed):
-            yield _Change(about, doubt)
+        if reason := detail if is_drop else _why_drop_is_possible(paired, allowed):
+            yield _Change(key, reason)
     elif paired.test:
         share_lost = drop if is_from_0_to_1(metric) else 0.0
-        yield _Change(about, detail if is_drop else None, paired.test, paired.gains, share_lost)
+        yield _Change(key, detail if is_drop else None, paired.test, paired.gains, share_lost)
 
 
-def _of_reporting(about: Row, paired: PairedMetric, deterministic: bool) -> Iterator[_Change]:
-    """A noisy scorer may leave a value out by chance, so only the loss of all needs no test."""
+def _reporting_changes(key: Row, paired: PairedMetric, deterministic: bool) -> Iterator[_Change]:
+    """Yield a change if the metric is now reported for other cases than before.
+
+    A noisy scorer may omit a value by chance, so its losses are tested unless it lost every value.
+    """
     lost, gained = (sum(change == sign for _, change in paired.reported) for sign in (-1, 1))
     detail = f"no longer reported for {counted(lost, 'case')}"
     if lost and (deterministic or paired.row["after"] is None):
-        yield _Change(about, detail)
+        yield _Change(key, detail)
     elif (lost or gained) and not deterministic:
         test = swap_test_of(family_gains(paired.reported))
-        yield _Change(about, detail if lost > gained else None, test, paired.reported)
+        yield _Change(key, detail if lost > gained else None, test, paired.reported)
 
 
 def _unit_of_tolerance(paired: PairedMetric) -> float:
@@ -138,7 +141,7 @@ def _unit_of_tolerance(paired: PairedMetric) -> float:
     return float(abs(paired.row["before"])) if is_amount(paired.metric) else 1.0
 
 
-def _larger_drop(paired: PairedMetric, allowed: float) -> str | None:
+def _why_drop_is_possible(paired: PairedMetric, allowed: float) -> str | None:
     """Say why a drop of more than `allowed` is not ruled out, or return None if it is."""
     row = paired.row
     if row["ci_low"] is None:

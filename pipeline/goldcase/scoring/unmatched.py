@@ -13,11 +13,11 @@ def unmatched_rows(before: Score, after: Score, missing: Rows, changed: Rows) ->
     `missing` are the baseline's rows that the other run lacks, and `changed` those that it has
     with another input or gold.
     """
-    return [*_cases(before, after, missing, changed), *_gates(before, after)]
+    return [*_unmatched_cases(before, after, missing, changed), *_unmatched_gates(before, after)]
 
 
 def score_again(before: Score, after: Score) -> str:
-    """Tell the user to score again the run that was made on the older cases."""
+    """Return advice on which run to score again, so that both runs have the same cases."""
     if before.build_id == after.build_id:
         return "Score both again with one --split, and compare the new runs."
     if after.run["started_at"] < before.run["started_at"]:
@@ -28,19 +28,19 @@ def score_again(before: Score, after: Score) -> str:
     )
 
 
-def _cases(before: Score, after: Score, missing: Rows, changed: Rows) -> Iterator[Row]:
+def _unmatched_cases(before: Score, after: Score, missing: Rows, changed: Rows) -> Iterator[Row]:
     for lane, cases in Counter(row["lane"] for row in missing).items():
         if lane in after.run["lanes"]:
             cause, fix = "that the other run lacks", score_again(before, after)
         else:
-            cause, fix = "in a lane that the other run skipped", _score_lane(after, lane)
+            cause, fix = "in a lane that the other run skipped", _lane_advice(after, lane)
         yield _row(lane, cases, None, f"{counted(cases, 'case')} {cause}", fix)
     for lane, cases in Counter(row["lane"] for row in changed).items():
         detail = f"{counted(cases, 'case')} whose input or gold changed"
         yield _row(lane, cases, None, detail, score_again(before, after))
 
 
-def _gates(before: Score, after: Score) -> Iterator[Row]:
+def _unmatched_gates(before: Score, after: Score) -> Iterator[Row]:
     old, new = (
         {row["gate"]: row["lane"] for row in side.gates if row["passed"] is not None}
         for side in (before, after)
@@ -48,10 +48,10 @@ def _gates(before: Score, after: Score) -> Iterator[Row]:
     for gate, lane in old.items():
         if gate not in new:
             detail = f"gate {gate}, which was applied only to the baseline"
-            yield _row(lane, 0, gate, detail, _score_lane(after, lane))
+            yield _row(lane, 0, gate, detail, _lane_advice(after, lane))
 
 
-def _score_lane(after: Score, lane: str) -> str:
+def _lane_advice(after: Score, lane: str) -> str:
     name = after.run["scorer"]
     return (
         f"Score {name} in {lane} too (see  lanes  in [scorers.{name}]), "

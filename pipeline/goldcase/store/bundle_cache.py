@@ -1,4 +1,4 @@
-"""Classify bundles, opening only those whose stamp is new."""
+"""Classify bundles, opening only the files that are new or changed since the last compile."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,13 +9,13 @@ from goldcase.core.progress import Progress, silent
 from goldcase.read.bundle_paths import BundlePaths
 from goldcase.store.cache import Cache, key_of
 
-BUNDLES_A_TASK = 5_000
+_BUNDLES_PER_TASK = 5_000
 
-Seen = tuple[int | None, str, str | None]  # its stamp, its status, and its hash if it was read
+BundleState = tuple[int | None, str, str | None]  # stamp, status, and hash if it was read
 
 
 class BundleCache:
-    """Those of one source."""
+    """Remembers the stamp, status and hash of each bundle of one source."""
 
     def __init__(
         self, root: Path, source: str, requires: Sequence[str], pseudonym_key: str, cache: Cache
@@ -27,43 +27,46 @@ class BundleCache:
         self.names, self._stamps, self.statuses, self.hashes = cache.raw(self._key) or [[]] * 4
 
     def classify(self, names: list[str], pool: Pool, progress: Progress) -> None:
-        seen = zip(self._stamps, self.statuses, self.hashes, strict=True)
-        known: dict[str, Seen] = dict(zip(self.names, seen, strict=True))
+        stored = zip(self._stamps, self.statuses, self.hashes, strict=True)
+        known: dict[str, BundleState] = dict(zip(self.names, stored, strict=True))
         stale = [name for name in names if name not in known]
-        stale += set(self._restamped()).intersection(names)
-        tasks = [stale[at : at + BUNDLES_A_TASK] for at in range(0, len(stale), BUNDLES_A_TASK)]
+        stale += set(self._possibly_changed()).intersection(names)
+        tasks = [
+            stale[start : start + _BUNDLES_PER_TASK]
+            for start in range(0, len(stale), _BUNDLES_PER_TASK)
+        ]
         work = partial(
-            _open, self._root, self._pseudonym_key, self._requires, self._cache.opened_ns
+            _classify_files, self._root, self._pseudonym_key, self._requires, self._cache.opened_ns
         )
         done = 0
-        for task, found in zip(tasks, pool.map(work, tasks), strict=True):
-            known.update(zip(task, found, strict=True))
+        for task, states in zip(tasks, pool.map(work, tasks), strict=True):
+            known.update(zip(task, states, strict=True))
             done += len(task)
             progress(f"checking the bundles of {self._source}: {done:,} of {len(stale):,}")
-        columns = [[known[name][at] for name in names] for at in range(3)]
+        columns = [[known[name][column] for name in names] for column in range(3)]
         self.names, (self._stamps, self.statuses, self.hashes) = names, columns
         self._cache.put_raw(self._key, [names, *columns])
 
-    def are_as_they_were(self) -> bool:
-        """Only those that were too fresh to stamp are opened."""
-        restamped = self._restamped()
-        if not self._cache.raw(self._key) or len(restamped) != self._stamps.count(None):
+    def is_unchanged(self) -> bool:
+        """Return whether no bundle changed, opening only those that were too fresh to stamp."""
+        changed = self._possibly_changed()
+        if not self._cache.raw(self._key) or len(changed) != self._stamps.count(None):
             return False
         before = self.statuses, self.hashes
-        if restamped:
+        if changed:
             self.classify(self.names, Pool(), silent)
         return before == (self.statuses, self.hashes)
 
-    def _restamped(self) -> list[str]:
+    def _possibly_changed(self) -> list[str]:
         stamp, now = BundlePaths(self._root, self._pseudonym_key).stamp, self._cache.opened_ns
         pairs = zip(self.names, self._stamps, strict=True)
         return [name for name, old in pairs if old is None or old != stamp(name, now)]
 
 
-def _open(
+def _classify_files(
     root: Path, key: str, requires: Sequence[str], now_ns: int, names: Sequence[str]
-) -> list[Seen]:
-    from goldcase.read.bundle_files import BundleFiles  # late: most checks open none
+) -> list[BundleState]:
+    from goldcase.read.bundle_files import BundleFiles  # imported late: it is rarely needed
 
     stamp, classify = BundlePaths(root, key).stamp, BundleFiles(root, key).classify
     # The stamp is taken first, so that an edit in between shows as a new one next time.

@@ -1,4 +1,4 @@
-"""Python, polars and DuckDB each have their own exception for a write that failed."""
+"""Turn a failed write into one BuildError, whether Python, polars or DuckDB raised it."""
 
 import errno
 import os

@@ -1,4 +1,4 @@
-"""compiled/history.json: when each build was last published, and what it was asked for.
+"""Record in compiled/history.json when each build was last published, and with what `--as-of`.
 
 File times cannot give the order of the builds, because a copy of the workspace changes them.
 """
@@ -24,7 +24,7 @@ class Publication:
 
 
 def read_history(root: Path) -> dict[str, Publication]:
-    """Return each kept build's publication. One that is not recorded has its manifest's time."""
+    """Return each kept build's publication. An unrecorded build gets its manifest's file time."""
     recorded = {}
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         for build_id, entry in json.loads((root / HISTORY).read_bytes())["builds"].items():

@@ -1,4 +1,4 @@
-"""goldcase.profiles.json: each scorer's named sets of params, and which of them is active."""
+"""Read and write goldcase.profiles.json: each scorer's named params, and which are active."""
 
 import json
 import os

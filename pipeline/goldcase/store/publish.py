@@ -19,49 +19,52 @@ from goldcase.store.staging import STAND_IN, WORK, is_current
 
 
 def publish(
-    root: Path, draft: Build, reports: Mapping[str, str], as_of: str | None, config_end: str | None
+    root: Path, staged: Build, reports: Mapping[str, str], as_of: str | None, config_end: str | None
 ) -> Build:
-    """The reports are written first, so that a full disk stops us before anything is visible."""
+    """Move a staged build into compiled/builds, make it current, and return it.
+
+    The reports are written first, so that a full disk stops this before anything is visible.
+    """
     compiled = root / "compiled"
-    home = compiled / "builds" / draft.manifest.build_id
+    target = compiled / "builds" / staged.manifest.build_id
     with _staged_reports(root / "reports", reports):
-        if not _holds_the_same(home, draft):
-            sync_tree(draft.folder)
-            _vacate(compiled, home, draft)
-            draft.folder.rename(home)
-            sync(home.parent)
-        record_publication(root, home.name, as_of, config_end)
-        _point_current_at(compiled, home)
-    return Build(home).held()
+        if not _is_intact_copy(target, staged):
+            sync_tree(staged.folder)
+            _move_damaged_aside(compiled, target, staged)
+            staged.folder.rename(target)
+            sync(target.parent)
+        record_publication(root, target.name, as_of, config_end)
+        _point_current_at(compiled, target)
+    return Build(target).held()
 
 
-def _holds_the_same(home: Path, draft: Build) -> bool:
-    """Whether an earlier compile left this very build, still intact."""
+def _is_intact_copy(target: Path, staged: Build) -> bool:
+    """Return whether `target` already holds this same build, undamaged."""
     try:
-        kept = Build(home).manifest
+        kept = Build(target).manifest
         # DuckDB's bytes differ from run to run, but it is made from the tables.
-        same = kept.compiled | {DATABASE: ""} == draft.manifest.compiled | {DATABASE: ""}
-        same &= (kept.id, kept.warnings) == (draft.manifest.id, draft.manifest.warnings)
-        return same and kept.build_id == kept.id and hash_files(home) == kept.compiled
+        same = kept.compiled | {DATABASE: ""} == staged.manifest.compiled | {DATABASE: ""}
+        same &= (kept.id, kept.warnings) == (staged.manifest.id, staged.manifest.warnings)
+        return same and kept.build_id == kept.id and hash_files(target) == kept.compiled
     except (BuildError, OSError):
         return False
 
 
-def _vacate(compiled: Path, home: Path, draft: Build) -> None:
+def _move_damaged_aside(compiled: Path, target: Path, staged: Build) -> None:
     """Move a damaged build out of the way, with a copy of the new one standing in meanwhile."""
-    if not os.path.lexists(home):
+    if not os.path.lexists(target):
         return
-    if is_current(compiled, home):
-        stand_in = Path(tempfile.mkdtemp(prefix=STAND_IN, dir=home.parent))
-        shutil.copytree(draft.folder, stand_in, dirs_exist_ok=True)
+    if is_current(compiled, target):
+        stand_in = Path(tempfile.mkdtemp(prefix=STAND_IN, dir=target.parent))
+        shutil.copytree(staged.folder, stand_in, dirs_exist_ok=True)
         sync_tree(stand_in)
         _point_current_at(compiled, stand_in)
-    home.rename(compiled / WORK / "damaged")
+    target.rename(compiled / WORK / "damaged")
 
 
-def _point_current_at(compiled: Path, home: Path) -> None:
+def _point_current_at(compiled: Path, target: Path) -> None:
     current, link = compiled / "current", compiled / WORK / "link"
-    link.symlink_to(home.relative_to(compiled))
+    link.symlink_to(target.relative_to(compiled))
     if current.is_dir() and not current.is_symlink():  # as a copy or a ZIP of a workspace has it
         current.rename(compiled / WORK / "copied")
     link.replace(current)

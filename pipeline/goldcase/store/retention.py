@@ -12,8 +12,11 @@ from goldcase.store.runs import stored_runs
 from goldcase.store.tags import read_tags
 
 
-def prune(root: Path, keep: int | None, workshop: Path) -> list[str]:
-    """Returns warnings: the new build is published, so nothing here may fail the compile."""
+def prune(root: Path, keep: int | None, scratch: Path) -> list[str]:
+    """Remove all but the newest `keep` builds and those in use, and return any warnings.
+
+    The new build is already published, so nothing here may fail the compile.
+    """
     if keep is None:
         return []
     try:
@@ -23,18 +26,18 @@ def prune(root: Path, keep: int | None, workshop: Path) -> list[str]:
         others = [build.folder for build in kept_builds(root) if build.folder.name != current]
         for folder in others[::-1][keep - 1 :]:
             if folder.name not in spared:
-                _remove_unless_held(folder, workshop)
+                _remove_unless_held(folder, scratch)
     except (GoldcaseError, OSError) as error:
         return [f"old builds were not removed: {' '.join(str(error).split())}"]
     return []
 
 
-def _remove_unless_held(folder: Path, workshop: Path) -> None:
+def _remove_unless_held(folder: Path, scratch: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         with suppress(OSError):  # NFS has no such lock on a folder
             if not try_lock(descriptor):
                 return
-        folder.rename(workshop / folder.name)  # at once, so that nobody finds half a build
+        folder.rename(scratch / folder.name)  # atomic, so that no reader finds half a build
     finally:
         os.close(descriptor)

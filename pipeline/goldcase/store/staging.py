@@ -1,4 +1,4 @@
-"""compiled/.work, where all writing happens, under a lock. It clears what a dead compile left."""
+"""Lock and empty compiled/.work, the folder in which a build is written before it is published."""
 
 import os
 import shutil
@@ -15,7 +15,10 @@ STAND_IN = ".stand-in-"
 
 @contextmanager
 def staging_folder(root: Path, progress: Progress) -> Iterator[Path]:
-    """An empty folder to build in, while no other compile of this workspace runs."""
+    """Yield an empty folder to build in, and keep other compiles of this workspace waiting.
+
+    Anything that a killed compile left behind is removed first.
+    """
     compiled = root / "compiled"
     (compiled / "builds").mkdir(parents=True, exist_ok=True)
     with (compiled / ".lock").open("a") as lock:

@@ -1,4 +1,4 @@
-"""What the audit and the report need of one part, so that a part is read only when it is new."""
+"""Summarise each part for the audit and the report, so that only new parts have to be read."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ Days = list[tuple[str, date, str, int]]  # source, day, fate, records
 
 @dataclass(frozen=True)
 class Summary:
-    """Of a part that has passed its schema."""
+    """Holds the row counts and times of a part that has passed its schema."""
 
     rows: list[tuple[str, str, int]]  # by source and file
     times: Extent | None
@@ -36,12 +36,12 @@ def summary_key(build: Build, part: Path) -> str:
 
 def summarise(part: pl.DataFrame, zone: str) -> Summary:
     rows, days = [], Days()
-    for source, file, own in _by_origin(part):
-        rows.append((source, file, own.height))
-        fates = {"accepted": own["created_at"]}
-        if "reason" in own:
-            is_leak = own["reason"].is_in(LEAKS)
-            times = own["created_at"]
+    for source, file, group in _by_source_and_file(part):
+        rows.append((source, file, group.height))
+        fates = {"accepted": group["created_at"]}
+        if "reason" in group:
+            is_leak = group["reason"].is_in(LEAKS)
+            times = group["created_at"]
             fates = {"leaked": times.filter(is_leak), "set_aside": times.filter(~is_leak)}
         days += (
             (source, day, fate, records)
@@ -51,12 +51,12 @@ def summarise(part: pl.DataFrame, zone: str) -> Summary:
     return Summary(rows, extent_of(part["created_at"]), days)
 
 
-def _by_origin(rows: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
+def _by_source_and_file(rows: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
     if rows.height and all((rows[name] == rows[name][0]).all() for name in ("source", "file")):
         yield rows["source"][0], rows["file"][0], rows  # as nearly every part is
         return
-    for (source, file), own in rows.group_by("source", "file"):
-        yield source, file, own
+    for (source, file), group in rows.group_by("source", "file"):
+        yield source, file, group
 
 
 def by_day(times: pl.Series, zone: str) -> list[tuple[date, int]]:

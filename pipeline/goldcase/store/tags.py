@@ -1,4 +1,4 @@
-"""Names for builds, in compiled/tags.json."""
+"""Keep tags in compiled/tags.json, and find a build by its tag or its id."""
 
 import json
 import re
@@ -12,14 +12,15 @@ from goldcase.store.builds import Build, current_build, kept_builds
 from goldcase.store.staging import staging_folder
 
 _TAGS = "compiled/tags.json"
-_ID_START = re.compile("[0-9a-f]{4,16}")
+_ID_PREFIX = re.compile("[0-9a-f]{4,16}")
 _SEE_BUILDS = 'See them with  goldcase sql "FROM builds"'
 
 
 def read_tags(root: Path) -> dict[str, str]:
-    """Each tag's build id."""
+    """Return the build id of each tag."""
     try:
-        return {name: str(at) for name, at in json.loads((root / _TAGS).read_bytes()).items()}
+        tags = json.loads((root / _TAGS).read_bytes())
+        return {name: str(build_id) for name, build_id in tags.items()}
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, AttributeError):
@@ -34,7 +35,7 @@ def find_build(root: Path, name: str | None) -> Build:
 
 
 def named_build(root: Path, name: str) -> Build | None:
-    """By `current`, `previous`, a tag, or the start of its id."""
+    """Return the build that `name` means: `current`, `previous`, a tag, or an id's prefix."""
     if name == "current":
         return current_build(root)
     kept = {build.manifest.build_id: build for build in kept_builds(root)}
@@ -48,10 +49,12 @@ def named_build(root: Path, name: str) -> Build | None:
             cause = f"the tag {quote(name)} names the build {build_id}, which is gone or damaged"
             raise BuildError(cause, "Compile the files that it was made from, or delete the tag.")
         return kept[build_id].held()
-    found = [at for at in kept if _ID_START.fullmatch(name) and at.startswith(name)]
-    if len(found) > 1:
-        raise BuildError(f"{quote(name)} is the start of {listing(found, most=3)}", _SEE_BUILDS)
-    return kept[found[0]].held() if found else None
+    matches = [
+        kept_id for kept_id in kept if _ID_PREFIX.fullmatch(name) and kept_id.startswith(name)
+    ]
+    if len(matches) > 1:
+        raise BuildError(f"{quote(name)} is the start of {listing(matches, most=3)}", _SEE_BUILDS)
+    return kept[matches[0]].held() if matches else None
 
 
 def set_tag(root: Path, name: str, build: str | None, force: bool) -> str:

@@ -111,9 +111,14 @@ def test_intervals_match_newcombes_published_ones(bench):
     # Newcombe (1998), Statistics in Medicine 17:857, the score method without correction.
     published = {(81, 263): (0.2553, 0.3662), (0, 20): (0, 0.1611), (1, 29): (0.0061, 0.1718)}
     records = [
-        {"id": f"{n}-{at}", "ts": INSIDE, "n": n, "state": "expired" if at < k else "readable"}
+        {
+            "id": f"{n}-{index}",
+            "ts": INSIDE,
+            "n": n,
+            "state": "expired" if index < k else "readable",
+        }
         for k, n in published
-        for at in range(n)
+        for index in range(n)
     ]
     settings = 'strata = ["n"]\nbundles.declared.column = "state"'
     workspace = bench.export({"a.jsonl": jsonl(*records)}, settings)

@@ -33,7 +33,7 @@ def test_a_trace_over_two_files_is_one_task_with_its_roots_time(bench):
         span("a", "4", "3", 3, model="large"),
     ]
     workspace = source(bench, 'preset = "langsmith"\nstrata = "model"', one=first, two=second)
-    ledger = [(at["read"], at["accepted"], at["skipped"]) for at in workspace.compile().ledger]
+    ledger = [(row["read"], row["accepted"], row["skipped"]) for row in workspace.compile().ledger]
     assert ledger == [(3, 1, 2), (3, 1, 2)]
     query = "SELECT task_id, second(created_at), model, bundle_status FROM population ORDER BY 1"
     assert rows(workspace, query) == [("a", 5, "small", "readable"), ("b", 9, None, "readable")]
@@ -111,7 +111,7 @@ def test_random_forests_in_random_files_give_one_root_each(bench):
             parent = f"n{chance.randrange(number)}" if number else None
             spans.append(span(f"t{trace}", f"n{number}", parent, chance.randrange(60), n=number))
     chance.shuffle(spans)
-    files = {f"f{at}": spans[at::3] + chance.sample(spans, 10) for at in range(3)}
+    files = {f"f{index}": spans[index::3] + chance.sample(spans, 10) for index in range(3)}
     workspace = source(bench, 'preset = "langsmith"\nkeep_columns = "n"', **files)
     workspace.compile()
     query = "SELECT count(*), count(DISTINCT task_id), max(n), max(bundle_status) FROM population"

@@ -19,9 +19,9 @@ def pool(monkeypatch):
 
 
 def test_results_come_in_order_from_other_processes(pool):
-    found = list(pool.map(eval, [f"({at}, __import__('os').getpid())" for at in range(20)]))
-    assert [at for at, _ in found] == list(range(20))
-    assert os.getpid() not in {process for _, process in found}
+    results = list(pool.map(eval, [f"({index}, __import__('os').getpid())" for index in range(20)]))
+    assert [index for index, _ in results] == list(range(20))
+    assert os.getpid() not in {process for _, process in results}
 
 
 def test_an_error_reaches_the_caller(pool):
@@ -36,7 +36,7 @@ def test_a_process_that_dies_is_an_error_and_no_hang(pool):
 
 
 def test_cases_in_batches_give_the_build_of_one_batch(bench, monkeypatch):
-    cases = [gold_case(f"c{at % 11}", family=f"f{at % 4}") for at in range(12)]
+    cases = [gold_case(f"c{index % 11}", family=f"f{index % 4}") for index in range(12)]
     cases += [{"case_id": "bad", "observed_at": "03/04/2026"}, {}, {"case_id": "c3"}]
     cases += [{"case_id": "late", "observed_at": "03/25/2026", "catalog_ref": "c0"}]
     workspace = bench.catalog(cases, "[split]")
@@ -44,6 +44,6 @@ def test_cases_in_batches_give_the_build_of_one_batch(bench, monkeypatch):
     monkeypatch.setattr(processes, "WORKERS", 2)
     monkeypatch.setattr(reader, "BATCH_RECORDS", 3)
     monkeypatch.setattr("goldcase.read.text.CHUNK_BYTES", 1000)
-    said = []
-    assert (workspace.compile(progress=said.append), content(workspace)) == expected
-    assert sum(": row " in line for line in said) > 4
+    messages = []
+    assert (workspace.compile(progress=messages.append), content(workspace)) == expected
+    assert sum(": row " in line for line in messages) > 4

@@ -1,4 +1,4 @@
-"""Which accepted rows have a bundle, what became of it, and the statuses by stratum."""
+"""Give each accepted row its bundle's status, and count the statuses by stratum."""
 
 from collections.abc import Sequence
 
@@ -10,20 +10,24 @@ from goldcase.read.timed_parts import value_column
 from goldcase_schemas.tables import frame_of
 
 _STATUS = pl.col("bundle_status")
-_OWN_DIMENSIONS = ("all", "week")
+_FIXED_DIMENSIONS = ("all", "week")
 _BLANK_STRATUM = "(blank)"
 
 
 def declared_status(config: BundlesConfig) -> pl.Expr:
-    """As far as the export settles it; null where only the file can."""
-    settled = pl.when(_expected(config)).then(_declared(config)).otherwise(pl.lit("not_expected"))
+    """Return each row's bundle status from the export, or null if its file must be opened."""
+    settled = (
+        pl.when(_expects_bundle(config))
+        .then(_mapped_status(config))
+        .otherwise(pl.lit("not_expected"))
+    )
     if config.path is None:
         return settled.fill_null("unclassified")
     return pl.when(settled != "readable").then(settled)
 
 
 def bundles_to_open(accepted: pl.LazyFrame, path: str) -> pl.DataFrame:
-    """`row`, `task_id` and `file`."""
+    """Return the `row`, `task_id` and bundle `file` of the rows that have no status yet."""
     named = accepted.filter(_STATUS.is_null()).select(
         "row", "task_id", file=column_paths.filled(path, _column)
     )
@@ -31,28 +35,34 @@ def bundles_to_open(accepted: pl.LazyFrame, path: str) -> pl.DataFrame:
 
 
 def with_statuses(accepted: pl.DataFrame, opened: pl.DataFrame | None) -> pl.DataFrame:
-    """`opened` has the `row` and `bundle_status` of those that `bundles_to_open` gave."""
+    """Return the accepted rows with `bundle_status` filled in.
+
+    `opened` has the `row` and `bundle_status` of the rows that `bundles_to_open` returned.
+    """
     if "bundle_status" not in accepted.columns:
-        of_spans = ["trace_status"] * ("trace_status" in accepted.columns)
-        return accepted.with_columns(bundle_status=pl.coalesce(*of_spans, pl.lit("not_expected")))
+        trace_status = ["trace_status"] * ("trace_status" in accepted.columns)
+        return accepted.with_columns(
+            bundle_status=pl.coalesce(*trace_status, pl.lit("not_expected"))
+        )
     if opened is None:
         return accepted
-    found = pl.col("row").replace_strict(
+    opened_status = pl.col("row").replace_strict(
         opened["row"], opened["bundle_status"], default="no_reference", return_dtype=pl.String
     )
-    return accepted.with_columns(_STATUS.fill_null(found))
+    return accepted.with_columns(_STATUS.fill_null(opened_status))
 
 
 def count_statuses(
     accepted: pl.DataFrame, source: str, strata: Sequence[str], zone: str
 ) -> pl.DataFrame:
-    """Rows of `bundle_counts` for one part."""
+    """Return one part's rows of the table `bundle_counts`."""
     expected = accepted.filter(_STATUS != "not_expected")
     if expected.is_empty():
         return frame_of("bundle_counts")
     dimensions = {"all": pl.lit("all"), "week": week_of(zone)}
     for name in strata:
-        dimensions[f"raw_{name}" if name in _OWN_DIMENSIONS else name] = stratum_of(_column(name))
+        dimension = f"raw_{name}" if name in _FIXED_DIMENSIONS else name
+        dimensions[dimension] = stratum_of(_column(name))
     return pl.concat(
         expected.with_columns(source=pl.lit(source), dimension=pl.lit(name), stratum=stratum)
         .group_by("source", "dimension", "stratum", "bundle_status")
@@ -73,26 +83,26 @@ def _column(name: str) -> pl.Expr:
     return pl.col(name if name == "task_id" else value_column(name))
 
 
-def _word(text: pl.Expr) -> pl.Expr:
+def _folded(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKC").str.strip_chars().str.to_lowercase().fill_null("")
 
 
-def _as_word(value: object) -> str:
-    return str(pl.select(_word(pl.lit(str(value)))).item())
+def _folded_value(value: object) -> str:
+    return str(pl.select(_folded(pl.lit(str(value)))).item())
 
 
-def _expected(config: BundlesConfig) -> pl.Expr:
+def _expects_bundle(config: BundlesConfig) -> pl.Expr:
     conditions = (
-        _word(_column(name)).is_in([_as_word(value) for value in values])
+        _folded(_column(name)).is_in([_folded_value(value) for value in values])
         for name, values in config.where.items()
     )
     return pl.all_horizontal(pl.lit(True), *conditions)
 
 
-def _declared(config: BundlesConfig) -> pl.Expr:
-    """Null where the export says nothing."""
+def _mapped_status(config: BundlesConfig) -> pl.Expr:
+    """Return the status that the `declared` column maps to, or null where it is blank."""
     if config.declared is None:
         return pl.lit(None, pl.String)
-    mapping = {"": None} | {_as_word(value): to for value, to in config.declared.map.items()}
-    word = _word(_column(config.declared.column))
+    mapping = {"": None} | {_folded_value(value): to for value, to in config.declared.map.items()}
+    word = _folded(_column(config.declared.column))
     return word.replace_strict(mapping, default="unclassified", return_dtype=pl.String)

@@ -11,14 +11,14 @@ from goldcase_schemas.vocabulary import UNREAD_REASONS
 Verdict = tuple[pl.Expr, str | pl.Expr, str | pl.Expr]  # when, reason, detail
 
 _TIME = pl.col("created_at")
-_OTHER_READING = pl.coalesce("second_reading", "created_at")
+_SECOND_READING = pl.coalesce("second_reading", "created_at")
 
 
 @lru_cache(maxsize=8)
-def judgement(window: Window, claim: TimeRange | None) -> dict[str, pl.Expr]:
-    """A record's `reason` and `detail`, as far as it decides them on its own.
+def reason_columns(window: Window, claim: TimeRange | None) -> dict[str, pl.Expr]:
+    """Return expressions for the `reason` and `detail` that depend on one record alone.
 
-    `duplicates` has the reasons that come after these.
+    Reasons that compare records with each other come later, in `duplicates` and `traces`.
     """
     span = window.span
     reason, detail = pl.col("reason"), pl.col("detail")
@@ -27,7 +27,7 @@ def judgement(window: Window, claim: TimeRange | None) -> dict[str, pl.Expr]:
         (pl.col("task_id").is_null(), "missing_id", "its id is blank"),
         (reason.is_not_null(), reason, detail),
         (
-            _inside(_TIME, span) != _inside(_OTHER_READING, span),
+            _inside(_TIME, span) != _inside(_SECOND_READING, span),
             "ambiguous_timestamp",
             "the clocks repeat this time, and only one of its readings is inside the window",
         ),
@@ -35,13 +35,13 @@ def judgement(window: Window, claim: TimeRange | None) -> dict[str, pl.Expr]:
         *window_verdicts(window),
     ]
     return {
-        "reason": _first((when, reason) for when, reason, _ in verdicts),
-        "detail": _first((when, detail) for when, _, detail in verdicts),
+        "reason": _first_match((when, reason) for when, reason, _ in verdicts),
+        "detail": _first_match((when, detail) for when, _, detail in verdicts),
     }
 
 
 def leak_verdicts(window: Window, claim: TimeRange) -> list[Verdict]:
-    leaks = ~_inside(_TIME, claim) & ~_inside(_OTHER_READING, claim)
+    leaks = ~_inside(_TIME, claim) & ~_inside(_SECOND_READING, claim)
     early = leaks & (claim.start > _TIME)
     return [
         (early, "before_window", f"its file claims no time before {window.local(claim.start)}"),
@@ -61,7 +61,7 @@ def _inside(time: pl.Expr, span: TimeRange) -> pl.Expr:
     return time.is_between(span.start, span.end, closed="left")
 
 
-def _first(choices: Iterable[tuple[pl.Expr, str | pl.Expr]]) -> pl.Expr:
+def _first_match(choices: Iterable[tuple[pl.Expr, str | pl.Expr]]) -> pl.Expr:
     result = pl.lit(None, pl.String)
     for when, value in reversed(list(choices)):
         then = pl.lit(value) if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""Decide between the rows of one source that share an id."""
+"""Find the rows of one source that share an id, and decide which of them is accepted."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,40 +9,45 @@ from goldcase.compile.population.timed_source import TimedSource
 from goldcase.core.errors import InputError
 from goldcase.read.timed_parts import ID_HASH, value_column
 
-# Nightly exports repeat nearly every id, so repeats are compared a share at a time.
+# Nightly exports repeat nearly every id, so repeats are compared in shards.
 _ROWS_AT_ONCE = 1_000_000
 
-# A row without a time says nothing about the others with its id.
+# A row without a time cannot replace or conflict with another row.
 _COMPARABLE = pl.col("task_id").is_not_null() & pl.col("created_at").is_not_null()
+_DETAILS = {
+    "conflicting_duplicate": "its id is used with other values in this file; see ",
+    "superseded": "a newer file has other values for its id; see ",
+    "duplicate": "the same id, time and kept columns as the accepted row, ",
+}
 
 
 @dataclass(frozen=True)
-class JudgedPart:
-    file: int  # its file's place in the source; the newest is highest
+class PartRecords:
+    file: int  # the file's index in its source, oldest first
     records: pl.LazyFrame
     id_hashes: Callable[[], pl.Series] | None  # None if its file has no ids
 
 
-def find_duplicates(parts: Sequence[JudgedPart]) -> dict[int, pl.DataFrame]:
-    """By part: the rows set aside, each with its reason and the file and row that caused it."""
-    named = {index: part for index, part in enumerate(parts) if part.id_hashes}
-    if not named:
+def find_duplicates(parts: Sequence[PartRecords]) -> dict[int, pl.DataFrame]:
+    """Return each part's rows to set aside, with the reason and the row that they repeat."""
+    with_ids = {index: part for index, part in enumerate(parts) if part.id_hashes}
+    if not with_ids:
         return {}
     hashes = pl.concat(part.id_hashes() for part in parts if part.id_hashes).sort()
     repeats = hashes.filter(hashes == hashes.shift())
     if repeats.is_empty():
         return {}
-    shares = -(-repeats.len() // _ROWS_AT_ONCE)
+    shards = -(-repeats.len() // _ROWS_AT_ONCE)
     verdicts = pl.concat(
-        _verdicts(pl.concat(_rows_with(ids, index, part) for index, part in named.items()))
-        for share in range(shares)
-        for ids in [repeats.filter(repeats % shares == share).unique()]
+        _verdicts(pl.concat(_rows_with(ids, index, part) for index, part in with_ids.items()))
+        for shard in range(shards)
+        for ids in [repeats.filter(repeats % shards == shard).unique()]
     )
     by_part = verdicts.sort("part", "row").partition_by("part", as_dict=True, include_key=False)
     return {part: frame for (part,), frame in by_part.items()}
 
 
-def _rows_with(hashes: pl.Series, index: int, part: JudgedPart) -> pl.DataFrame:
+def _rows_with(hashes: pl.Series, index: int, part: PartRecords) -> pl.DataFrame:
     # Null and empty are one value here, or the same row as CSV and as JSON would differ.
     values = pl.col(f"^{value_column('')}(?s:.*)$").fill_null("")
     return (
@@ -73,13 +78,13 @@ def _verdicts(rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_columns(
         superseded=pl.col("conflict_newest") | (values != pl.col("values_newest"))
     )
-    standing = rows.filter(~pl.col("conflict"), ~pl.col("superseded"))
-    accepted = standing.sort("file", "row", descending=[True, False]).unique("id", keep="first")
-    copies = standing.join(accepted.select("id", "file", "row"), on="id", suffix="_accepted")
-    twin = pl.when(row == pl.col("first_row")).then("last_row").otherwise("first_row")
+    candidates = rows.filter(~pl.col("conflict"), ~pl.col("superseded"))
+    accepted = candidates.sort("file", "row", descending=[True, False]).unique("id", keep="first")
+    copies = candidates.join(accepted.select("id", "file", "row"), on="id", suffix="_accepted")
+    other_row = pl.when(row == pl.col("first_row")).then("last_row").otherwise("first_row")
     return pl.concat(
         [
-            _verdict(rows.filter("conflict"), "conflicting_duplicate", file, twin),
+            _verdict(rows.filter("conflict"), "conflicting_duplicate", file, other_row),
             _verdict(
                 rows.filter(~pl.col("conflict"), "superseded"),
                 "superseded",
@@ -94,13 +99,6 @@ def _verdicts(rows: pl.DataFrame) -> pl.DataFrame:
             ),
         ]
     )
-
-
-_DETAILS = {
-    "conflicting_duplicate": "its id is used with other values in this file; see ",
-    "superseded": "a newer file has other values for its id; see ",
-    "duplicate": "the same id, time and kept columns as the accepted row, ",
-}
 
 
 def _verdict(rows: pl.DataFrame, reason: str, file: pl.Expr, row: pl.Expr) -> pl.DataFrame:
@@ -122,14 +120,17 @@ def with_duplicates(
 
 
 def refuse_overlap_without_ids(source: TimedSource) -> None:
-    """Rows without ids cannot be matched across files, so shared time would count twice."""
+    """Raise InputError if two files overlap in time and either has no ids.
+
+    Rows without ids cannot be matched across files, so they would count twice.
+    """
     spans = sorted(
         ((times.first, times.last), file.raw.name, file.parsed.has_ids)
         for file in source.files
         if (times := file.parsed.times)
     )
-    for at, ((_, end), name, has_ids) in enumerate(spans):
-        for (start, _), other, other_has_ids in spans[at + 1 :]:
+    for index, ((_, end), name, has_ids) in enumerate(spans):
+        for (start, _), other, other_has_ids in spans[index + 1 :]:
             if start <= end and not (has_ids and other_has_ids):
                 raise InputError(
                     f"{name} and {other} overlap in time, "

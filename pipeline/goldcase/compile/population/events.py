@@ -1,4 +1,4 @@
-"""The rows of `events`, and how each kind of event stands at the window's end."""
+"""Build the rows of `events`, and work out each kind's status at the end of the window."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -33,8 +33,11 @@ class KindCount:
 def event_rows(
     records: pl.DataFrame, rules: EventRules, window: Window
 ) -> tuple[pl.DataFrame, list[KindCount]]:
-    """One part's accepted events, and those before the window that an attribution can reach."""
-    cells = (column_paths.trimmed(pl.col(value_column(at))).alias(at) for at in EVENT_COLUMNS)
+    """Return one part's rows of `events`, and its counts by kind.
+
+    The rows are the accepted events, and those before the window that an attribution can reach.
+    """
+    cells = (column_paths.trimmed(pl.col(value_column(name))).alias(name) for name in EVENT_COLUMNS)
     records = records.with_columns(cells).with_columns(_KIND.fill_null(_BLANK_KIND))
     is_inside, is_older = _REASON.is_null(), _REASON == "aged_out"
     kinds = (
@@ -77,12 +80,12 @@ class EventLog:
             **rules.importance.model_dump(),
         }
         return {
-            "event_kinds": self._standings,
+            "event_kinds": self._kind_statuses,
             "event_settings": frame_of("event_settings", [settings]),
         }
 
     def warnings(self) -> Iterator[str]:
-        kinds, where = self._standings, f"sources.{self._source}"
+        kinds, where = self._kind_statuses, f"sources.{self._source}"
         if not self._rules.kinds:
             yield f"{where}: without a list of  kinds, one that nothing produces cannot be named"
         for status in (*DEAD_KINDS, *["undeclared"] * bool(self._rules.kinds)):
@@ -90,7 +93,7 @@ class EventLog:
                 yield f"{where}, {status} kinds: {listing(names, most=5)}. See `goldcase events`"
 
     @cached_property
-    def _standings(self) -> pl.DataFrame:
+    def _kind_statuses(self) -> pl.DataFrame:
         rules = self._rules
         declared = pl.DataFrame({"kind": rules.kinds}, {"kind": pl.String}).unique(
             maintain_order=True

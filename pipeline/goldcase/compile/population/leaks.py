@@ -1,4 +1,4 @@
-"""Say why a file's rows leaked, where the data shows it."""
+"""Find likely causes of leaks, which are rows outside the period that their file claims."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -11,39 +11,39 @@ from goldcase.core.names import counted, quote
 from goldcase.read.times.extents import Extent
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
-_MOST_EAST, _MOST_WEST = 14 * _HOUR, 12 * _HOUR
+_MAX_OFFSET_EAST, _MAX_OFFSET_WEST = 14 * _HOUR, 12 * _HOUR
 
 
 def causes(
     file: TimedFile, leaks: Extent | None, claim: TimeRange, window: Window
 ) -> Iterator[tuple[str, str]]:
-    """Each likely cause, by name and as a sentence."""
+    """Yield the name and an explanation of each likely cause of a file's leaks."""
     parsed = file.parsed
     if not (leaks and parsed.times):
         return
     first, last = leaks.first, leaks.last
     rows = "the leaked row is" if leaks.count == 1 else f"all {leaks.count:,} leaked rows are"
-    found = [
-        *_at_an_edge(file, first, last, claim, window, rows),
+    likely = [
+        *_boundary_causes(file, first, last, claim, window, rows),
         *(
             (
                 "other_column",
                 f"every row's {quote(name)} is inside what the file claims, so the export seems to "
                 f"be filtered on that column. Filter on {quote(parsed.time_column)}, or "
-                + _lower(file.raw.setting("columns.created_at", quote(name))),
+                + _lower_first(file.raw.setting("columns.created_at", quote(name))),
             )
             for name, other in parsed.other_times.items()
-            # One time in every row is when the export was made, and no filter.
+            # A column with one value throughout is the time of the export, not its filter.
             if other.count >= parsed.times.count
             and claim.start <= other.first < other.last < claim.end
         ),
     ]
-    yield from found
+    yield from likely
     is_one_sided = last < claim.start or first >= claim.end
-    if found or not is_one_sided:
+    if likely or not is_one_sided:
         return
     if leaks.count < parsed.times.count:
-        yield _too_far(leaks, claim, window, rows)
+        yield _date_filter_cause(leaks, claim, window, rows)
     else:
         days = " to ".join(dict.fromkeys(window.local(time)[:10] for time in (first, last)))
         yield (
@@ -53,7 +53,9 @@ def causes(
         )
 
 
-def _too_far(leaks: Extent, claim: TimeRange, window: Window, rows: str) -> tuple[str, str]:
+def _date_filter_cause(
+    leaks: Extent, claim: TimeRange, window: Window, rows: str
+) -> tuple[str, str]:
     if leaks.last < claim.start:
         days = counted(ceil((claim.start - leaks.first) / _DAY), "day")
         return (
@@ -71,15 +73,17 @@ def _too_far(leaks: Extent, claim: TimeRange, window: Window, rows: str) -> tupl
     )
 
 
-def _at_an_edge(
+def _boundary_causes(
     file: TimedFile, first: datetime, last: datetime, claim: TimeRange, window: Window, rows: str
 ) -> Iterator[tuple[str, str]]:
     is_late = first >= claim.end
     if not is_late and last >= claim.start:
         return
     edge, reach = (claim.end, last - claim.end) if is_late else (claim.start, claim.start - first)
-    own, files = (_offset(edge, zone) for zone in (window.zone, ZoneInfo(file.parsed.zone)))
-    known = max(abs(own), abs(own - files))
+    window_offset, file_offset = (
+        _offset(edge, zone) for zone in (window.zone, ZoneInfo(file.parsed.zone))
+    )
+    known = max(abs(window_offset), abs(window_offset - file_offset))
     hours = known if reach <= known else ceil(reach / _HOUR) * _HOUR
     near = f"within {hours / _HOUR:g} {'hour' if hours == _HOUR else 'hours'} "
     near += "after the end" if is_late else "before the start"
@@ -96,7 +100,7 @@ def _at_an_edge(
             "inclusive. The window's end is exclusive: export a day less, or end the window a "
             "day later",
         )
-    if timedelta(0) < reach <= max(known, _MOST_WEST if is_late else _MOST_EAST):
+    if timedelta(0) < reach <= max(known, _MAX_OFFSET_WEST if is_late else _MAX_OFFSET_EAST):
         yield "zone_offset", f"{rows} {near}, which is one zone offset: {zones}"
 
 
@@ -104,5 +108,5 @@ def _offset(instant: datetime, zone: ZoneInfo) -> timedelta:
     return instant.astimezone(zone).utcoffset() or timedelta(0)
 
 
-def _lower(sentence: str) -> str:
+def _lower_first(sentence: str) -> str:
     return sentence[0].lower() + sentence[1:]

@@ -1,4 +1,4 @@
-"""The account of every record: per file, read = accepted + rejected + skipped."""
+"""Build the ledger, in which each file's records add up: read = accepted + rejected + skipped."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,8 +13,11 @@ from goldcase_schemas.vocabulary import LEAKS, REJECTED_REASONS, SKIPPED_REASONS
 
 @dataclass
 class Account:
-    """`read` is the reader's count and the rest are counted as rows are placed, so the audit
-    of their balance can fail."""
+    """Counts what became of one file's records.
+
+    `read` comes from the reader, and the rest are counted separately as rows are written, so the
+    audit of their sum is a real check.
+    """
 
     source: str
     kind: str
@@ -30,7 +33,10 @@ class Account:
 
 
 def combined(accounts: Iterable[Account]) -> list[Account]:
-    """A file's second account is of what became of the records that its first accepted."""
+    """Return one account for each file, merging those of a file that went through two stages.
+
+    The second account says what became of the records that the first accepted.
+    """
     by_file: dict[tuple[str, str], Account] = {}
     for account in accounts:
         first = by_file.setdefault((account.source, account.file), account)
@@ -40,9 +46,10 @@ def combined(accounts: Iterable[Account]) -> list[Account]:
 
 
 def emptiness(accounts: list[Account]) -> Iterator[str]:
+    """Yield a warning for each empty file, and each source with no record inside the window."""
     yield from (f"{account.file} has no records" for account in accounts if not account.read)
     in_use = {account.source for account in accounts if account.accepted}
-    outside = (at.source for at in accounts if at.total(("aged_out", "after_as_of")))
+    outside = (account.source for account in accounts if account.total(("aged_out", "after_as_of")))
     for source in dict.fromkeys(source for source in outside if source not in in_use):
         yield f"no record of {source} is inside the window. Move its  end, or pass --as-of"
 

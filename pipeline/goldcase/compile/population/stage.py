@@ -1,4 +1,4 @@
-"""Take timed sources through the window, a part at a time."""
+"""Apply the window to each timed source, one part at a time."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ from goldcase_schemas.tables import dtypes, frame_of
 
 @dataclass
 class Population:
-    """The large tables go straight to the draft, and the small results gather here."""
+    """Writes the large tables straight to the staged build, and collects the small results."""
 
     root: Path
     window: Window
@@ -41,46 +41,49 @@ class Population:
     bundles: list[tuple[str, Sequence[str]]] = field(default_factory=list)  # source, requires
     _tables: list[dict[str, pl.DataFrame]] = field(default_factory=list)
 
-    def write(self, sources: Sequence[TimedSource], draft: StagedBuild) -> list[WrittenPart]:
-        """Returns the parts that it added."""
-        before = len(draft.parts)
+    def write(self, sources: Sequence[TimedSource], staged: StagedBuild) -> list[WrittenPart]:
+        """Write the sources' tables to the staged build, and return the parts that were added."""
+        before = len(staged.parts)
         names = published_names(name for source in sources for name in source.uses.kept)
         columns = dtypes("population") | dict.fromkeys(names.values(), pl.String())
-        draft.write_parts([("population", pl.DataFrame(schema=columns))])
+        staged.write_parts([("population", pl.DataFrame(schema=columns))])
         for source in sources:
-            sifter, batches = self._batches(source)
-            batches = self._with_bundles(source, sifter, batches)
-            sifted = []
-            for part in self._sifted(sifter, names, batches, draft):
-                sifted.append(part)
+            window_filter, batches = self._batches(source)
+            batches = self._with_bundles(source, window_filter, batches)
+            filtered = []
+            for part in self._write_parts(window_filter, names, batches, staged):
+                filtered.append(part)
                 self.context.progress(
-                    f"applying the window to {source.name}: part {len(sifted)} of {len(batches)}"
+                    f"applying the window to {source.name}: part {len(filtered)} of {len(batches)}"
                 )
-            self._account(source, batches, [part.tally for part in sifted])
-            counts = (row for part in sifted for row in part.bundle_counts)
+            self._add_accounts(source, batches, [part.tally for part in filtered])
+            counts = (row for part in filtered for row in part.bundle_counts)
             self._tables.append({"bundle_counts": frame_of("bundle_counts", counts)})
             if rules := source.uses.events:
-                kinds = (kind for part in sifted for kind in part.kinds)
+                kinds = (kind for part in filtered for kind in part.kinds)
                 log = EventLog(source.name, rules, self.window, kinds)
-                draft.write_parts([("events", frame_of("events"))])
+                staged.write_parts([("events", frame_of("events"))])
                 self._tables.append(log.tables(within_session=not source.uses.has_own_scope))
                 self.warnings += log.warnings()
-        return draft.parts[before:]
+        return staged.parts[before:]
 
     def sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """Each part's accepted rows and the others, for a caller that makes cases of them."""
-        sifter, batches = self._batches(source)
+        """Yield each part's accepted and set-aside rows, for a caller that makes cases of them."""
+        window_filter, batches = self._batches(source)
         tallies = []
-        for records in on_threads(lambda batch: sifter.decided(batch).collect(), batches):
-            accepted, set_aside, tally = sifter.split(records)
+        parts = on_threads(lambda batch: window_filter.with_reasons(batch).collect(), batches)
+        for records in parts:
+            accepted, set_aside, tally = window_filter.split(records)
             tallies.append(tally)
             yield accepted, set_aside
-        self._account(source, batches, tallies)
+        self._add_accounts(source, batches, tallies)
 
     def tables(self) -> dict[str, pl.DataFrame]:
         names = {"bundles", "task_bundles", "bundle_counts"}.union(*self._tables)
         tables = {
-            table: pl.concat([frame_of(table), *(at[table] for at in self._tables if table in at)])
+            table: pl.concat(
+                [frame_of(table), *(group[table] for group in self._tables if table in group)]
+            )
             for table in sorted(names)
         }
         key = ["source", "dimension", "stratum", "bundle_status"]
@@ -89,41 +92,50 @@ class Population:
     def _batches(self, source: TimedSource) -> tuple[WindowFilter, list[Batch]]:
         refuse_overlap_without_ids(source)
         masker = Masker(self.context.scanner, source.name, source.uses, [])
-        sifter = WindowFilter(
-            masker, [at.raw.name for at in source.files], source.folder, self.window
+        window_filter = WindowFilter(
+            masker, [file.raw.name for file in source.files], source.folder, self.window
         )
         batches = [
-            Batch(part, place, file.parsed.has_ids, claim)
-            for place, file in enumerate(source.files)
+            Batch(part, file_index, file.parsed.has_ids, claim)
+            for file_index, file in enumerate(source.files)
             for claim in [self.window.claim(file.exported_on) if source.claims_window else None]
             for part in file.parsed.parts
         ]
         self.context.progress(f"looking for duplicates in {source.name}")
-        found = find_duplicates(list(map(sifter.judged, batches)))
-        batches = [replace(at, duplicates=found.get(n)) for n, at in enumerate(batches)]
+        duplicates = find_duplicates(list(map(window_filter.before_duplicates, batches)))
+        batches = [
+            replace(batch, duplicates=duplicates.get(index)) for index, batch in enumerate(batches)
+        ]
         if source.uses.spans:
             self.context.progress(f"joining the spans of {source.name}")
             records = sum(batch.part.records for batch in batches)
-            found = find_traces(list(map(sifter.decided, batches)), records, source.uses.strata)
-            batches = [replace(at, traces=found.get(n)) for n, at in enumerate(batches)]
-        return sifter, batches
+            traces = find_traces(
+                list(map(window_filter.with_reasons, batches)), records, source.uses.strata
+            )
+            batches = [
+                replace(batch, traces=traces.get(index)) for index, batch in enumerate(batches)
+            ]
+        return window_filter, batches
 
     def _with_bundles(
-        self, source: TimedSource, sifter: WindowFilter, batches: list[Batch]
+        self, source: TimedSource, window_filter: WindowFilter, batches: list[Batch]
     ) -> list[Batch]:
-        """Each file is opened once, however many rows share it."""
+        """Return the batches with their bundles' statuses, opening each bundle's file once."""
         config = source.uses.bundles
         if not (config and config.path and batches):
             return batches
-        accepted = (sifter.decided(batch).filter(pl.col("reason").is_null()) for batch in batches)
+        accepted = (
+            window_filter.with_reasons(batch).filter(pl.col("reason").is_null())
+            for batch in batches
+        )
         by_batch = list(on_threads(partial(bundles_to_open, path=config.path), accepted))
         tasks = pl.concat(by_batch).select(pl.lit(source.name).alias("source"), "task_id", "file")
         names = tasks["file"].unique().sort().to_list()
         key = self.context.scanner.key or ""
-        found = BundleCache(self.root, source.name, config.requires, key, self.context.cache)
-        found.classify(names, self.context.pools.python, self.context.progress)
+        cache = BundleCache(self.root, source.name, config.requires, key, self.context.cache)
+        cache.classify(names, self.context.pools.python, self.context.progress)
         self.bundles.append((source.name, config.requires))
-        columns = [source.name] * len(names), names, found.statuses, found.hashes
+        columns = [source.name] * len(names), names, cache.statuses, cache.hashes
         bundles = pl.DataFrame(columns, dtypes("bundles"), orient="col")
         self._tables.append({"bundles": bundles, "task_bundles": tasks})
         statuses = tasks.join(bundles, "file", maintain_order="left")["bundle_status"]
@@ -133,37 +145,49 @@ class Population:
             for batch, rows, end in zip(batches, by_batch, ends, strict=True)
         ]
 
-    def _sifted(
-        self, sifter: WindowFilter, names: dict[str, str], batches: list[Batch], draft: StagedBuild
+    def _write_parts(
+        self,
+        window_filter: WindowFilter,
+        names: dict[str, str],
+        batches: list[Batch],
+        staged: StagedBuild,
     ) -> Iterator[FilteredPart]:
-        """A part that a kept build has already is linked to, and not written again."""
+        """Yield each batch's result, linking to a kept build's files where it already has them."""
 
-        def kept(key: str) -> FilteredPart | None:
-            sifted = self.context.cache.get(key, FilteredPart)
-            return sifted if sifted and all(map(draft.kept.find, sifted.tables.values())) else None
+        def reusable(key: str) -> FilteredPart | None:
+            part = self.context.cache.get(key, FilteredPart)
+            return part if part and all(map(staged.kept.find, part.tables.values())) else None
 
-        keys = [sifter.key(names, batch) for batch in batches]
-        known = list(on_threads(kept, keys))
-        new = (batch for batch, sifted in zip(batches, known, strict=True) if not sifted)
-        written = self.context.pools.polars.map(partial(sifter.write, names, draft.scratch), new)
-        for key, sifted in zip(keys, known, strict=True):
+        keys = [window_filter.key(names, batch) for batch in batches]
+        cached = list(on_threads(reusable, keys))
+        new = (batch for batch, part in zip(batches, cached, strict=True) if not part)
+        written = self.context.pools.polars.map(
+            partial(window_filter.write, names, staged.scratch), new
+        )
+        for key, part in zip(keys, cached, strict=True):
             folder = None
-            if not sifted:
-                sifted, folder = next(written)
-                self.context.cache.put(key, sifted)
-            for table, sha256 in sifted.tables.items():
-                draft.add_part(table, sha256, folder and folder / table)
-            yield sifted
+            if not part:
+                part, folder = next(written)
+                self.context.cache.put(key, part)
+            for table, sha256 in part.tables.items():
+                staged.add_part(table, sha256, folder and folder / table)
+            yield part
 
-    def _account(self, source: TimedSource, batches: list[Batch], tallies: list[Tally]) -> None:
-        for place, file in enumerate(source.files):
-            own = [at for batch, at in zip(batches, tallies, strict=True) if batch.file == place]
+    def _add_accounts(
+        self, source: TimedSource, batches: list[Batch], tallies: list[Tally]
+    ) -> None:
+        for file_index, file in enumerate(source.files):
+            of_file = [
+                tally
+                for batch, tally in zip(batches, tallies, strict=True)
+                if batch.file == file_index
+            ]
             name, parsed, day = file.raw.name, file.parsed, file.exported_on
             account = Account(source.name, source.kind, name, parsed.sha256, parsed.records, day)
-            account.accepted = sum(tally.accepted for tally in own)
-            account.reasons = _summed(tally.reasons for tally in own)
+            account.accepted = sum(tally.accepted for tally in of_file)
+            account.reasons = _summed(tally.reasons for tally in of_file)
             self.accounts.append(account)
-            leaks = joined(tally.leaks for tally in own)
+            leaks = joined(tally.leaks for tally in of_file)
             self.leak_causes += (
                 {"source": source.name, "file": name, "cause": cause, "detail": detail}
                 for cause, detail in causes(file, leaks, self.window.claim(day), self.window)

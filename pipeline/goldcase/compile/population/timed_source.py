@@ -1,4 +1,4 @@
-"""What a source of timed records hands to this stage."""
+"""These classes describe a parsed source of timed records, before the window is applied."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -18,14 +18,14 @@ class TimedFile:
 
 @dataclass(frozen=True)
 class Uses:
-    """What is made of a source's columns, besides the id and the time."""
+    """Says how a source's columns are used, besides the id and the time."""
 
     strata: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # those that reach the population, strata first
+    kept: list[str] = field(default_factory=list)  # the columns for `population`, strata first
     bundles: BundlesConfig | None = None
     events: EventRules | None = None
-    has_own_scope: bool = False  # rather than a column that happens to be named scope
-    spans: SpanColumns | None = None  # if a task is a trace
+    has_own_scope: bool = False  # `columns.scope` is set in the config
+    spans: SpanColumns | None = None  # set if each task is a trace
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,6 @@ class TimedSource:
     name: str
     kind: str
     files: list[TimedFile]  # oldest first: by date, then path
-    folder: Path  # of the cache that has their parts
+    folder: Path  # the cache folder that holds the files' parts
     claims_window: bool
     uses: Uses

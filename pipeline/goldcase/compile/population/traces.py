@@ -11,15 +11,19 @@ from goldcase_schemas.vocabulary import LEAKS
 
 # In a stored part, `task_id` tells spans apart, so that repeats are found as in any export.
 TRACE_ID = "trace_id"  # null in a row that is no span
-_KEY = "span_key"
 _NO_PARENT = "^(?:0+|(?i:null|none|nan))$"
 _NO_TRACE = "^0{32}$"
 _REMOTE_PARENT = 0x200  # the parent is in another service, which need not export to this file
 _NO_INPUT = r'^\s*(?:null|""|\{\s*\}|\[\s*\])?\s*$'
+_SPANS_AT_ONCE = 2_000_000
+_REASON, _SPAN_KEY, _PARENT = map(pl.col, ("reason", "span_key", "parent_key"))
+# A trace is inside or outside the window as a whole, by the time of its head span.
+_WINDOW_REASONS = (*LEAKS, "aged_out", "after_as_of", "ambiguous_timestamp")
+_IS_USABLE = _REASON.is_null() | _REASON.is_in(_WINDOW_REASONS)
 
 
 def columns_to_read(columns: SpanColumns) -> dict[str, list[str]]:
-    """Return the columns by names that no kept column has."""
+    """Return the span columns to read, under names that cannot clash with a kept column."""
     return {f"(span {name})": options for name, options in vars(columns).items() if options}
 
 
@@ -34,7 +38,7 @@ def with_trace_ids(records: pl.DataFrame, columns: SpanColumns) -> pl.DataFrame:
     trace = cell("trace_id") if columns.trace_id else pl.col("task_id")
     trace = pl.when(cell("start_time").is_not_null()).then(trace) if columns.start_time else trace
     trace = pl.when(pl.col("reason").ne_missing("malformed_row")).then(trace)
-    # A span without an id is known by all that was read of it.
+    # A span without an id is identified by a hash of its content.
     content = pl.struct("created_at", pl.col(f"^{value_column('')}(?s:.*)$")).hash().cast(pl.String)
     is_root = cell("parent_id").str.contains(_NO_PARENT).fill_null(True)
     is_root |= cell("is_root").str.to_lowercase().eq_missing("true")
@@ -44,8 +48,8 @@ def with_trace_ids(records: pl.DataFrame, columns: SpanColumns) -> pl.DataFrame:
     trace = pl.when(~is_untraced).then(trace)
     return records.with_columns(
         task_id=pl.when(~is_untraced).then(pl.coalesce(trace, "task_id")),
-        span_key=_key(trace, pl.coalesce(cell("span_id"), content)),
-        parent_key=pl.when(~is_root).then(_key(trace, cell("parent_id"))),
+        span_key=_span_key(trace, pl.coalesce(cell("span_id"), content)),
+        parent_key=pl.when(~is_root).then(_span_key(trace, cell("parent_id"))),
         has_ended=cell("end_time").ne("0").fill_null(False),
         has_input=~cell("input").str.contains(_NO_INPUT).fill_null(True),
     ).drop(read)
@@ -54,21 +58,14 @@ def with_trace_ids(records: pl.DataFrame, columns: SpanColumns) -> pl.DataFrame:
 def keyed_by_span(records: pl.DataFrame) -> pl.DataFrame:
     """Return the records with the masked trace in `trace_id`, and a span's key as their id."""
     return records.with_columns(
-        pl.when(pl.col(_KEY).is_not_null()).then("task_id").alias(TRACE_ID),
-        task_id=pl.coalesce(pl.col(_KEY).cast(pl.String), "task_id"),
+        pl.when(_SPAN_KEY.is_not_null()).then("task_id").alias(TRACE_ID),
+        task_id=pl.coalesce(_SPAN_KEY.cast(pl.String), "task_id"),
     )
 
 
-def _key(trace: pl.Expr, span: pl.Expr) -> pl.Expr:
-    """A span's id need only be unique within its trace."""
+def _span_key(trace: pl.Expr, span: pl.Expr) -> pl.Expr:
+    """Hash a span's id with its trace's, since a span's id is unique only within its trace."""
     return pl.when(trace.is_not_null()).then(pl.concat_str(trace, span, separator="/").hash())
-
-
-_SPANS_AT_ONCE = 2_000_000
-_REASON, _SPAN_KEY, _PARENT = map(pl.col, ("reason", "span_key", "parent_key"))
-# A trace is inside or outside the window as a whole, by the time of its head.
-_BY_THE_WINDOW = (*LEAKS, "aged_out", "after_as_of", "ambiguous_timestamp")
-_STANDS = _REASON.is_null() | _REASON.is_in(_BY_THE_WINDOW)
 
 
 def find_traces(
@@ -79,7 +76,7 @@ def find_traces(
     A trace's head is its root, or else its earliest span. `records` counts the parts' rows.
     """
     spans = [
-        part.filter(_SPAN_KEY.is_not_null(), _STANDS).with_columns(
+        part.filter(_SPAN_KEY.is_not_null(), _IS_USABLE).with_columns(
             part=pl.lit(index, pl.Int32), trace=pl.col(TRACE_ID).hash()
         )
         for index, part in enumerate(parts)
@@ -91,11 +88,11 @@ def find_traces(
     has_inputs, has_ends = exported.select(pl.any(*flags)).row(0)
     values = [value_column(name) for name in strata]
     columns = ["part", "row", "trace", "span_key", "parent_key", "created_at", *flags, *values]
-    shares = records // _SPANS_AT_ONCE + 1
+    shards = records // _SPANS_AT_ONCE + 1
     verdicts = []
-    for share in range(shares):
-        is_of_share = pl.col("trace") % shares == share
-        rows = (part.filter(is_of_share).select(columns).collect() for part in spans)
+    for shard in range(shards):
+        is_in_shard = pl.col("trace") % shards == shard
+        rows = (part.filter(is_in_shard).select(columns).collect() for part in spans)
         verdicts.append(_verdicts(pl.concat(rows), values, has_inputs, has_ends))
     in_order = pl.concat(verdicts).sort("part", "row")
     by_part = in_order.partition_by("part", as_dict=True, include_key=False)
@@ -105,7 +102,11 @@ def find_traces(
 def _verdicts(
     spans: pl.DataFrame, values: list[str], has_inputs: bool, has_ends: bool
 ) -> pl.DataFrame:
-    """A source that has no inputs, or no end times, at all was exported without them."""
+    """Mark each span as head or child, and give the head its trace's status and strata.
+
+    If no span of the source has an input, or none has an end time, that column was not exported,
+    and no trace is faulted for lacking it.
+    """
     is_orphan = _PARENT.is_not_null() & ~_PARENT.is_in(spans["span_key"].implode())
     spans = spans.with_columns(is_orphan=is_orphan, has_parent=_PARENT.is_not_null())
     status = (
@@ -121,7 +122,7 @@ def _verdicts(
         spans.sort("has_parent", "created_at", "part", "row")
         .group_by("trace")
         .agg(
-            *(pl.col(at).drop_nulls().first() for at in values),
+            *(pl.col(column).drop_nulls().first() for column in values),
             head=_SPAN_KEY.first(),
             status=status,
         )

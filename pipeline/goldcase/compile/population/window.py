@@ -1,4 +1,4 @@
-"""The build's window, and the span of time that each file claims to cover."""
+"""Work out the build's window, and the period that each file claims to cover."""
 
 import re
 from collections.abc import Iterable
@@ -11,38 +11,43 @@ from goldcase.core.config.tables import End, Moment, WindowConfig
 from goldcase.core.errors import ConfigError, InputError
 from goldcase.read.files import RawFile
 
-_SPELT = re.compile(r"(?<![0-9])([12][0-9]{3})[-_.年]([0-9]{1,2})[-_.月]([0-9]{1,2})(?![0-9])")
-_COMPACT = re.compile(
+_SEPARATED_DATE = re.compile(
+    r"(?<![0-9])([12][0-9]{3})[-_.年]([0-9]{1,2})[-_.月]([0-9]{1,2})(?![0-9])"
+)
+_COMPACT_DATE = re.compile(
     r"(?<![0-9])((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})(?:[0-9]{4}|[0-9]{6})?(?![0-9])"
 )
-_CLOCK = re.compile(
+_DATE_AND_HOUR = re.compile(
     r"(?<![0-9])([0-9]{4}-?[0-9]{2}-?[0-9]{2})T([0-9]{2})(?:[-:_.]?([0-9]{2}))?([-:_.0-9]*Z)?"
 )
 EPOCH = re.compile(r"(?<![0-9A-Za-z])(1[4-9][0-9]{8})(?:[0-9]{3}){0,3}(?![0-9A-Za-z])")
 
 
 def date_in_name(file: RawFile, zone: ZoneInfo) -> date:
-    """Return the file's date. `zone` is the window's."""
+    """Return the date in a file's name. `zone` is the window's time zone."""
     name = file.name.rpartition("/")[2]
-    dates = _dates(_SPELT, name) or _dates(_COMPACT, name)
+    dates = _dates(_SEPARATED_DATE, name) or _dates(_COMPACT_DATE, name)
     if not dates and (stamp := EPOCH.search(name)):
         dates = {datetime.fromtimestamp(int(stamp[1]), zone).date()}
     if len(dates) == 1:
         return max(dates | _local_dates(name, ZoneInfo(file.config.zone(zone.key)), zone))
-    found = " and ".join(map(str, sorted(dates))) or "no date"
+    listed = " and ".join(map(str, sorted(dates))) or "no date"
     raise InputError(
-        f'{file.name} has {found} in its name, and exported_on = "filename" needs one date',
+        f'{file.name} has {listed} in its name, and exported_on = "filename" needs one date',
         f"Name it like export-2026-08-16{file.path.suffix}, or give "
         f"sources.{file.source}.exported_on a date.",
     )
 
 
-def _local_dates(name: str, own_zone: ZoneInfo, zone: ZoneInfo) -> set[date]:
-    """An hourly file that is named in UTC may hold rows of the window's next day."""
+def _local_dates(name: str, file_zone: ZoneInfo, zone: ZoneInfo) -> set[date]:
+    """Return the dates in `zone` of the times in a file's name.
+
+    An hourly file that is named in UTC may hold rows of the window's next day.
+    """
     dates = set()
-    for day, hour, minute, utc in _CLOCK.findall(name):
+    for day, hour, minute, utc in _DATE_AND_HOUR.findall(name):
         with suppress(ValueError):
-            clock = time(int(hour), int(minute or 0), tzinfo=UTC if utc else own_zone)
+            clock = time(int(hour), int(minute or 0), tzinfo=UTC if utc else file_zone)
             dates.add(datetime.combine(date.fromisoformat(day), clock).astimezone(zone).date())
     return dates
 
@@ -57,7 +62,7 @@ def _dates(pattern: re.Pattern[str], name: str) -> set[date]:
 
 @dataclass(frozen=True)
 class TimeRange:
-    """`[start, end)`, in UTC: two times in one zone would compare by wall clock."""
+    """Covers `[start, end)`. Both are in UTC, since times in one zone compare by wall clock."""
 
     start: datetime
     end: datetime
@@ -65,7 +70,7 @@ class TimeRange:
 
 @dataclass(frozen=True)
 class Window:
-    """Without exports, either edge may be absent."""
+    """Holds the period that a build covers. A workspace without exports may lack either edge."""
 
     zone: ZoneInfo
     start: datetime | None
@@ -83,7 +88,7 @@ class Window:
         return TimeRange(self.start, self.end)
 
     def claim(self, exported_on: date | None) -> TimeRange:
-        """What a file should cover: `days` days before its date and the date itself."""
+        """Return the period that a file should cover: its date and the `days` days before it."""
         if exported_on is None:
             return self.span
         end = _instant(exported_on + timedelta(days=1), self.zone)

@@ -1,4 +1,4 @@
-"""Take one part through the window, and write what it gives to each table of the build."""
+"""Apply the window to one part, and write its rows to the build's tables."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -10,8 +10,8 @@ import polars as pl
 
 from goldcase.compile.population.bundles import count_statuses, with_statuses
 from goldcase.compile.population.columns import population_rows
-from goldcase.compile.population.dispositions import judgement
-from goldcase.compile.population.duplicates import JudgedPart, with_duplicates
+from goldcase.compile.population.dispositions import reason_columns
+from goldcase.compile.population.duplicates import PartRecords, with_duplicates
 from goldcase.compile.population.events import KindCount, event_rows
 from goldcase.compile.population.ledger import by_disposition
 from goldcase.compile.population.masking import Masker, count_masks, with_masks_applied
@@ -28,10 +28,10 @@ _REASON = pl.col("reason")
 
 @dataclass(frozen=True)
 class Batch:
-    """A part, with what the other parts and the bundles say of its rows."""
+    """Holds a part, and what the other parts and the bundles decide about its rows."""
 
     part: Part
-    file: int  # its place in the source
+    file: int  # the file's index in its source
     has_ids: bool
     claim: TimeRange | None
     duplicates: pl.DataFrame | None = None
@@ -50,32 +50,32 @@ class Tally:
 @dataclass(frozen=True)
 class FilteredPart:
     tally: Tally
-    tables: dict[str, str]  # the hash of the file that it gave to each
+    tables: dict[str, str]  # the hash of the file written for each table
     bundle_counts: list[tuple[str, str, str, str, int]]
     kinds: list[KindCount]
 
 
 @dataclass(frozen=True)
 class WindowFilter:
-    """For one source."""
+    """Accepts or sets aside the records of one source."""
 
     masker: Masker
     files: list[str]
     cache: Path
     window: Window
 
-    def judged(self, batch: Batch) -> JudgedPart:
+    def before_duplicates(self, batch: Batch) -> PartRecords:
         records = batch.part.scan(self.cache)
         if not batch.has_ids:
-            records = records.with_columns(task_id=self.masker.position(self.files[batch.file]))
+            records = records.with_columns(task_id=self.masker.row_id(self.files[batch.file]))
         hashes = partial(batch.part.id_hashes, self.cache) if batch.has_ids else None
-        return JudgedPart(
-            batch.file, records.with_columns(**judgement(self.window, batch.claim)), hashes
+        return PartRecords(
+            batch.file, records.with_columns(**reason_columns(self.window, batch.claim)), hashes
         )
 
-    def decided(self, batch: Batch) -> pl.LazyFrame:
-        """Each record with its `reason`, which is null if it is accepted."""
-        records = self.judged(batch).records
+    def with_reasons(self, batch: Batch) -> pl.LazyFrame:
+        """Return the batch's records, each with its `reason`, which is null if it is accepted."""
+        records = self.before_duplicates(batch).records
         if batch.duplicates is not None:
             records = with_duplicates(records, batch.duplicates, self.files)
         if self.masker.uses.spans:
@@ -85,7 +85,7 @@ class WindowFilter:
         )
 
     def split(self, records: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, Tally]:
-        """The accepted records, and those that are set aside."""
+        """Return the accepted records, the records that are set aside, and their counts."""
         is_accepted = records["reason"].is_null()
         accepted = records.filter(is_accepted)
         set_aside = with_masks_applied(records.filter(~is_accepted))
@@ -97,42 +97,50 @@ class WindowFilter:
     def write(
         self, names: dict[str, str], scratch: Path, batch: Batch
     ) -> tuple[FilteredPart, Path]:
-        """And the folder that has a file named for each table."""
-        uses, records = self.masker.uses, self.decided(batch).collect()
+        """Write a file for each table to a new folder, and return a summary and that folder."""
+        uses, records = self.masker.uses, self.with_reasons(batch).collect()
         accepted, set_aside, tally = self.split(records)
         accepted = with_statuses(accepted, batch.bundles)
         tables = {"population": population_rows(accepted, uses.kept, names)}
         tables |= by_disposition(set_aside)
-        sifted, folder = FilteredPart(tally, {}, [], []), new_folder(scratch)
+        filtered, folder = FilteredPart(tally, {}, [], []), new_folder(scratch)
         if uses.events:
             tables["events"], kinds = event_rows(records, uses.events, self.window)
-            sifted = replace(sifted, kinds=kinds)
+            filtered = replace(filtered, kinds=kinds)
         if uses.bundles or uses.spans:
             counts = count_statuses(accepted, self.masker.source, uses.strata, self.window.zone.key)
-            sifted = replace(sifted, bundle_counts=counts.rows())
+            filtered = replace(filtered, bundle_counts=counts.rows())
         hashes = {
             table: write_table(rows, folder / table) for table, rows in tables.items() if len(rows)
         }
-        return replace(sifted, tables=hashes), folder
+        return replace(filtered, tables=hashes), folder
 
     def key(self, names: dict[str, str], batch: Batch) -> str:
-        """Of all that `write` depends on. An edge that cuts off no row may move freely."""
-        edges = [_cutting(span, batch.part) for span in (self.window.span, batch.claim)]
+        """Return a cache key of everything that `write` depends on.
+
+        An edge that cuts off no row is left out, so that moving it keeps the cached result.
+        """
+        edges = [_effective_edges(span, batch.part) for span in (self.window.span, batch.claim)]
         others = self.files if batch.duplicates is not None else None
         return key_of(
-            "sifted",
+            "window_filter",
             (batch.part.sha256, batch.has_ids, self.files[batch.file], self.masker.source),
             (self.masker.uses, self.masker.scanner.settings, names, self.window.zone.key, edges),
-            (_content(batch.duplicates), others, _content(batch.traces), _content(batch.bundles)),
+            (
+                _content_hash(batch.duplicates),
+                others,
+                _content_hash(batch.traces),
+                _content_hash(batch.bundles),
+            ),
         )
 
 
-def _cutting(span: TimeRange | None, part: Part) -> tuple[datetime | None, datetime | None]:
+def _effective_edges(span: TimeRange | None, part: Part) -> tuple[datetime | None, datetime | None]:
     if not (span and part.times and part.latest):
         return None, None
     start = span.start if part.times.first < span.start else None
     return start, span.end if part.latest >= span.end else None
 
 
-def _content(rows: pl.DataFrame | None) -> str | None:
+def _content_hash(rows: pl.DataFrame | None) -> str | None:
     return None if rows is None else hashlib.sha256(rows.write_csv().encode()).hexdigest()

@@ -10,8 +10,8 @@ from goldcase.read.missing_columns import rename_advice
 
 
 def absent_columns(sources: Mapping[str, Source], loaded: LoadedSources) -> list[dict[str, str]]:
-    """Return a `source`, `file`, `format`, `column`, `setting` and `fix` for each."""
-    timed = (*loaded.timed, *(found.source for found in loaded.timed_cases))
+    """Return each absent column's `source`, `file`, `format`, `column`, `setting` and `fix`."""
+    timed = (*loaded.timed, *(cases.source for cases in loaded.timed_cases))
     return [
         row
         for source in timed
@@ -27,11 +27,13 @@ def _absent_in(source: TimedSource, config: Timed) -> Iterator[dict[str, str]]:
         name: f"columns.{name}" for name in config.other_columns() if name in config.columns
     }
     options = {name: config.columns.get(name, [name]) for name in settings}
-    # A file that lacks a mapped id is an error. An id that was found unasked can still go.
+    # A file that lacks a mapped id is an error. A detected id can vanish without one.
     if with_ids := [file for file in files if file.parsed.has_ids and not columns.task_id]:
         settings["task_id"] = "columns.task_id"
         options["task_id"] = [
-            at for at in columns.ids if any(at in file.parsed.found for file in with_ids)
+            column
+            for column in columns.ids
+            if any(column in file.parsed.found for file in with_ids)
         ]
     used = [*columns.key_columns, *(name for names in options.values() for name in names)]
     for name, setting in settings.items():
@@ -55,7 +57,7 @@ def _absent_in(source: TimedSource, config: Timed) -> Iterator[dict[str, str]]:
 
 
 def _new_names(file: TimedFile, older: TimedFile | None, used: list[str]) -> list[str]:
-    """The file's columns that no setting names, and that the last file with the column lacked."""
+    """Return the file's columns that no setting uses and that the `older` file did not have."""
     names = _names(file)
     taken = {key for name in used for key, _ in routes(name, names)}
     taken.update(_names(older) if older else ())

@@ -1,4 +1,4 @@
-"""Events: an append-only log of what a system saw, read, cited or was corrected on."""
+"""Load an events source: an append-only log of what a system saw, read, cited or got wrong."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Literal, Self
@@ -15,7 +15,10 @@ from goldcase.core.config.timed_source import EventRules
 from goldcase.core.names import quote, suggest
 from goldcase.read.files import RawFile
 
-_NAMING_KINDS = {"attribution": ("of", "to"), "importance": ("useful_kinds", "correction_kinds")}
+_SETTINGS_WITH_KINDS = {
+    "attribution": ("of", "to"),
+    "importance": ("useful_kinds", "correction_kinds"),
+}
 
 
 class EventSource(Timed, EventRules):
@@ -26,8 +29,8 @@ class EventSource(Timed, EventRules):
     optional_columns: ClassVar[Sequence[str]] = ("scope", "subject", "session")
 
     @model_validator(mode="after")
-    def _names_declared_kinds(self) -> Self:
-        for name, keys in _NAMING_KINDS.items():
+    def _check_kinds_are_declared(self) -> Self:
+        for name, keys in _SETTINGS_WITH_KINDS.items():
             table = getattr(self, name)
             for key in (key for key in keys if self.kinds and key in table.model_fields_set):
                 for kind in (kind for kind in getattr(table, key) if kind not in self.kinds):
@@ -41,9 +44,9 @@ class EventSource(Timed, EventRules):
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
         uses = Uses(events=self, has_own_scope="scope" in self.columns)
         source = self.read(name, files, context, uses)
-        found = {column for file in source.files for column in file.parsed.found}
-        has_sessions = not found.isdisjoint(self.columns.get("session", ["session"]))
-        if "scope" in found and not (uses.has_own_scope or has_sessions):
+        present = {column for file in source.files for column in file.parsed.found}
+        has_sessions = not present.isdisjoint(self.columns.get("session", ["session"]))
+        if "scope" in present and not (uses.has_own_scope or has_sessions):
             context.warnings.append(
                 f"sources.{name}: no event is attributed, since nothing says what one may reach. "
                 f"Set  sources.{name}.columns.scope  to the column of the conversation, even if "

@@ -1,4 +1,4 @@
-"""An export: timed rows from a dashboard, which become the population."""
+"""Load an export source, whose timed rows from a dashboard become the population."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,7 +35,7 @@ class ExportSource(Timed):
     def spans(self) -> SpanColumns | None:
         """Return the columns that join its rows into traces, or None if each row is a task."""
         usual = SPAN_COLUMNS.get(self.preset or "")
-        # An id that is neither a span's nor a trace's says what a task is.
+        # If task_id is mapped to neither a span's id nor a trace's, each row is a task.
         has_usual_id = usual and {*usual.span_id, *usual.trace_id}.issuperset(
             self.columns.get("task_id", ())
         )

@@ -1,4 +1,4 @@
-"""What the sources of timed records share: exports, traces and events."""
+"""Parse and cache the files of timed sources: exports, traces and events."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -28,6 +28,7 @@ from goldcase.read.timed_parts import Parsed, TimedColumns
 from goldcase.store.cache import Cache, key_of, new_folder
 
 _NOT_FOR_PARSING = {"path", "optional", "exported_on", "claims_window", "nightly", "draft"}
+_KEY_COLUMNS = ("task_id", "created_at")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Parser:
 
     def __call__(self, file: RawFile) -> Parsed:
         folder = new_folder(self.cache)
-        parsed = parse(file, self.columns, self.zone, self.masker.hidden, folder, self.progress)
+        parsed = parse(
+            file, self.columns, self.zone, self.masker.pseudonymised, folder, self.progress
+        )
         masked = self.masker.scanner.masked
         return replace(
             parsed,
@@ -68,19 +71,16 @@ def parse_all(
         fits = parsed and parsed.size == statuses[file.name].st_size
         return parsed if parsed and fits and cache.holds(file.path, parsed.sha256) else None
 
-    found = dict(zip(statuses, on_threads(cached, files), strict=True))
-    new = [file for file in files if not found[file.name]]
+    by_name = dict(zip(statuses, on_threads(cached, files), strict=True))
+    new = [file for file in files if not by_name[file.name]]
     for file, parsed in zip(new, context.pools.files.map(parser, new), strict=True):
         context.progress(f"reading {file.name}: {parsed.records:,} rows")
         cache.put(parser.key(file), parsed, parsed.files)
         cache.note_hash(file.path, statuses[file.name], parsed.sha256)
-        found[file.name] = parsed
-    read = {name: parsed for name, parsed in found.items() if parsed}
+        by_name[file.name] = parsed
+    read = {name: parsed for name, parsed in by_name.items() if parsed}
     check_pages([(name, parsed.sha256, parsed.pages) for name, parsed in read.items()], context)
     return list(read.values())
-
-
-_CANONICAL = ("task_id", "created_at")
 
 
 class Timed(Source):
@@ -92,19 +92,19 @@ class Timed(Source):
     is_timed: ClassVar[bool] = True
     usual_ids: ClassVar[Sequence[str]] = ()  # columns that are the id unless another is mapped
     required: ClassVar[Sequence[str]] = ()  # settings whose column some file must have
-    optional_columns: ClassVar[Sequence[str]] = ()  # unless they are mapped, no file need have them
+    optional_columns: ClassVar[Sequence[str]] = ()  # files may lack these, unless they are mapped
 
     @field_validator("exported_on", mode="before")
     @classmethod
-    def _a_day(cls, given: Any) -> Any:
+    def _check_exported_on(cls, given: Any) -> Any:
         day = parse_moment(given, "filename")
         if isinstance(day, datetime):
             raise SettingError((), "this is a day, without a time", f"Write {day.date()}.")
         return day
 
     @model_validator(mode="after")
-    def _columns_are_used(self) -> Self:
-        used = [*_CANONICAL, *self.settings_by_column(), *self.other_columns()]
+    def _check_columns_are_used(self) -> Self:
+        used = [*_KEY_COLUMNS, *self.settings_by_column(), *self.other_columns()]
         lists = [key for key in ("strata", "keep_columns") if key in type(self).model_fields]
         for name in self.columns:
             if name not in used:
@@ -114,10 +114,10 @@ class Timed(Source):
 
     @abstractmethod
     def settings_by_column(self) -> dict[str, str]:
-        """Each column that is read besides the id and the time, and the setting that names it."""
+        """Map each column that is read, besides the id and time, to the setting that names it."""
 
     def other_columns(self) -> Sequence[str]:
-        """Return the keys of `columns` that no file need have, and that reach no table."""
+        """Return the keys of `columns` that are optional in every file and reach no table."""
         return ()
 
     def nightly_limits(self, defaults: NightlyConfig) -> NightlyConfig:
@@ -135,9 +135,11 @@ class Timed(Source):
         self, name: str, files: Sequence[RawFile], context: Context, uses: Uses
     ) -> TimedSource:
         dates = [self._date_of(file, context) for file in files]
-        values = {at: self.columns.get(at, [at]) for at in self.settings_by_column()}
+        values = {
+            column: self.columns.get(column, [column]) for column in self.settings_by_column()
+        }
         columns = self.timed_columns(values | (columns_to_read(uses.spans) if uses.spans else {}))
-        # Cases are screened as they were written, and what is not masked must not be kept.
+        # Cases are screened unmasked, so their parts must stay out of the lasting cache.
         cache = Cache(new_folder(context.scratch)) if self.holds_cases else context.cache
         masker = Masker(context.scanner, name, uses, [] if self.holds_cases else [*values])
         progress = context.progress if context.pools.is_local else silent
@@ -160,7 +162,9 @@ class Timed(Source):
         for name, setting in self.settings_by_column().items():
             options = columns.values[name]
             lacking = [
-                (at.raw, at.parsed.headers) for at in files if at.parsed.found.isdisjoint(options)
+                (file.raw, file.parsed.headers)
+                for file in files
+                if file.parsed.found.isdisjoint(options)
             ]
             if setting in self.required and lacking and len(lacking) == len(files):
                 last = files[-1]

@@ -1,1 +1,1 @@
-"""Pools that map work over items on threads, in processes or on a Dask cluster."""
+"""Map work over items on threads, in processes or on a Dask cluster."""

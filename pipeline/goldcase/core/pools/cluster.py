@@ -1,4 +1,4 @@
-"""A Dask cluster as a pool. Its workers read and write the workspace, over a shared disk."""
+"""Use a Dask cluster as a pool. Its workers read and write the workspace on a shared disk."""
 
 import logging
 import pickle
@@ -36,58 +36,61 @@ SECONDS_WITHOUT_WORKERS = 60
 class Cluster(Pool):
     def __init__(self, client: Any, folder: Path, again: str) -> None:
         self._client, self.folder = client, folder
-        self._then = f"or leave out --scheduler. Then {again}."
+        self._advice = f"or leave out --scheduler. Then {again}."
         self._had_workers_at = time.monotonic()
 
     @property
     def size(self) -> int:
-        """How many items it works on at once."""
-        with self._explaining():
+        """Return how many items the cluster can work on at once."""
+        with self._translating_errors():
             return sum(self._client.nthreads().values())
 
     def map(
         self, work: Callable[[Item], Result], items: Iterable[Item], most: int | None = None
     ) -> Iterator[Result]:
-        """Dask gives the item of a worker that dies to another. `most` caps the items at once."""
-        # By way of the disk, since it may be large and each worker needs it only once.
+        """Yield the results in order, with no more than `most` items in progress.
+
+        If a worker dies, Dask gives its item to another.
+        """
+        # `work` goes through the disk, since it may be large and each worker needs it only once.
         (path := self.folder / uuid.uuid4().hex).write_bytes(pickle.dumps(work))
-        call = partial(_call, code_version(), path)
+        call = partial(_run_on_worker, code_version(), path)
         ahead = 2 * max(self.size, 1) if most is None else most - 1
         self._had_workers_at = time.monotonic()
-        with self._explaining():
+        with self._translating_errors():
             executor = self._client.get_executor(pure=False)
             packed = map(pickle.dumps, items)  # or Dask would search them for keys of its own
             yield from in_order(executor, ahead, call, packed, self._check_workers)
 
     def _check_workers(self) -> None:
-        """Dask would wait for ever."""
+        """Raise an error if the cluster has long had no worker, since Dask would wait for ever."""
         waited = time.monotonic() - self._had_workers_at
         if waited > 1 and self.size:
             self._had_workers_at = time.monotonic()
         elif waited > SECONDS_WITHOUT_WORKERS:
             cause = f"--scheduler: the cluster has had no worker for {SECONDS_WITHOUT_WORKERS} s"
-            raise GoldcaseError(cause, f"Start one with `dask worker ADDRESS`, {self._then}")
+            raise GoldcaseError(cause, f"Start one with `dask worker ADDRESS`, {self._advice}")
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except distributed.KilledWorker:
             cause = "--scheduler: one task ended several workers"
-            raise GoldcaseError(cause, f"Give them more memory, {self._then}") from None
+            raise GoldcaseError(cause, f"Give them more memory, {self._advice}") from None
         except Exception as error:
             is_lost = isinstance(error, CancelledError | CommClosedError)
             if not is_lost and self._client.status == "running":
                 raise
             cause = "--scheduler: the connection to the cluster was lost"
-            raise GoldcaseError(cause, f"Restart it, {self._then}") from None
+            raise GoldcaseError(cause, f"Restart it, {self._advice}") from None
 
 
 @contextmanager
 def open_cluster(
     address: str, shared: Path, progress: Progress = silent, again: str = "run this again"
 ) -> Iterator[Cluster]:
-    """`again` tells the user how to go on, should the cluster fail."""
+    """Connect to a Dask scheduler. `again` tells the user how to go on if the cluster fails."""
     progress(f"connecting to {address}")
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we say what went wrong
     try:
@@ -108,8 +111,11 @@ def open_cluster(
         yield Cluster(client, Path(folder), again)
 
 
-def _call(version: str, work: Path, item: bytes) -> Any:
-    """On a worker. Every task checks, since workers may join at any time."""
+def _run_on_worker(version: str, work: Path, item: bytes) -> Any:
+    """Check that this worker has the same code and can see the workspace, then run one item.
+
+    Every task checks, since workers may join at any time.
+    """
     if version != code_version():
         raise ConfigError(
             f"--scheduler: the worker on {socket.gethostname()} has another goldcase, or other "
@@ -121,9 +127,9 @@ def _call(version: str, work: Path, item: bytes) -> Any:
             f"--scheduler: the worker on {socket.gethostname()} cannot see {work.parents[1]}",
             "Mount the workspace at the same path on every machine.",
         )
-    return _loaded(work)(pickle.loads(item))
+    return _load_work(work)(pickle.loads(item))
 
 
 @lru_cache(maxsize=1)
-def _loaded(work: Path) -> Any:
+def _load_work(work: Path) -> Any:
     return pickle.loads(work.read_bytes())

@@ -1,4 +1,4 @@
-"""One way to map work over items, whichever executor runs it."""
+"""Map work over items in order, with one interface for every kind of executor."""
 
 import os
 from collections import deque
@@ -17,14 +17,17 @@ POLL_SECONDS = 0.1
 
 
 class Pool:
-    """This one works in the caller's thread."""
+    """Maps work over items. This base class does the work in the caller's thread."""
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """In order. `work` and the items may be sent elsewhere, and an item may be done twice."""
+        """Yield `work(item)` for each item, in order.
+
+        `work` and the items may be pickled, and an item may be run twice.
+        """
         return map(work, items)
 
     def rest(self) -> None:
-        """Free whatever it holds, until it is used again."""
+        """Release the pool's workers. They start again when it is next used."""
 
 
 class Threads(Pool):
@@ -34,7 +37,7 @@ class Threads(Pool):
 
 @dataclass(frozen=True)
 class Pools:
-    """On one machine, each kind of work has a pool that suits it. A cluster serves for all."""
+    """Holds a pool for each kind of work. With a cluster, all three are the cluster."""
 
     files: Pool = field(default_factory=Pool)  # a file's blocks are spread over threads already
     polars: Pool = field(default_factory=Threads)
@@ -43,7 +46,7 @@ class Pools:
 
 
 def on_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """For polars, DuckDB and hashing, which release the GIL."""
+    """Map work over items on threads. Use it for work that releases the GIL, as polars does."""
     with ThreadPoolExecutor(WORKERS) as threads:
         yield from in_order(threads, WORKERS, work, items)
 
@@ -55,7 +58,7 @@ def in_order(
     items: Iterable[Item],
     waiting: Callable[[], None] = lambda: None,
 ) -> Iterator[Result]:
-    """Never more than a few items ahead of the caller, so that memory stays bounded."""
+    """Yield the results in order, submitting only `ahead` items early so as to bound memory."""
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

@@ -1,6 +1,7 @@
-"""A pool of processes for work that holds the GIL.
+"""Run work that holds the GIL in a pool of processes.
 
-multiprocessing's would run the caller's main script again, or fork a process that has threads.
+multiprocessing would run the caller's main script again, or fork a process that has threads. loky
+does neither, but its workers outlive a killed parent, and it pickles the work for each item.
 """
 
 import gc
@@ -21,69 +22,71 @@ from typing import Any
 from goldcase.core.errors import BuildError
 from goldcase.core.pools.pool import WORKERS, Item, Pool, Result, in_order
 
-
-def collect_garbage_rarely() -> None:
-    """Importing and compiling make many objects and few cycles."""
-    gc.set_threshold(200_000, 20, 20)
-
-
-# Starting them takes about as long as this many items do.
-ITEMS_DONE_HERE = 3
+# Starting the workers takes about as long as this many items do.
+_ITEMS_IN_PROCESS = 3
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 
 
+def collect_garbage_rarely() -> None:
+    """Raise the collector's thresholds, since a compile makes many objects and few cycles."""
+    gc.set_threshold(200_000, 20, 20)
+
+
 class Processes(Pool):
-    """They start once there is enough to do, and end with their input, as when we are killed."""
+    """Maps work over worker processes, which start once there is enough to do.
+
+    A worker exits when its socket closes, so none outlives a parent that is killed.
+    """
 
     def __init__(self) -> None:
-        self._children: list[_Child] = []
+        self._workers: list[_Worker] = []
         self._items = 0
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        first = list(islice(others := iter(items), ITEMS_DONE_HERE + 1))
+        first = list(islice(others := iter(items), _ITEMS_IN_PROCESS + 1))
         self._items += len(first)
-        if WORKERS < 2 or len(first) < 2 or self._items <= ITEMS_DONE_HERE:
+        if WORKERS < 2 or len(first) < 2 or self._items <= _ITEMS_IN_PROCESS:
             yield from map(work, chain(first, others))
             return
-        self._children = self._children or [_Child() for _ in range(WORKERS)]
-        idle: SimpleQueue[_Child] = SimpleQueue()
-        for child in self._children:
-            idle.put(child)
-        ask = partial(_ask_one, idle, pickle.dumps(work))
+        self._workers = self._workers or [_Worker() for _ in range(WORKERS)]
+        idle: SimpleQueue[_Worker] = SimpleQueue()
+        for worker in self._workers:
+            idle.put(worker)
+        run = partial(_run_on_idle_worker, idle, pickle.dumps(work))
         with ThreadPoolExecutor(WORKERS) as threads:
             try:
-                yield from in_order(threads, 2 * WORKERS, ask, chain(first, others))
+                yield from in_order(threads, 2 * WORKERS, run, chain(first, others))
             except BaseException:
                 self.rest()
                 raise
 
     def rest(self) -> None:
-        while self._children:
-            self._children.pop().end()
+        while self._workers:
+            self._workers.pop().end()
 
 
-class _Child:
+class _Worker:
     def __init__(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
+        self._socket, worker_end = socket.socketpair()
+        with worker_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-c", _SERVE, *sys.path],
-                stdin=theirs.fileno(),
+                stdin=worker_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 env=os.environ | {"POLARS_MAX_THREADS": "1"},
                 start_new_session=True,  # Ctrl-C is for us to act on
             )
-        self._answers = self._socket.makefile("rb")
+        self._replies = self._socket.makefile("rb")
         self._work: bytes | None = None
 
-    def ask(self, work: bytes, item: object) -> Any:
-        """The work may be large, so each child gets it once."""
+    def run(self, work: bytes, item: object) -> Any:
+        """Return the worker's result for one item. `work` may be large, so it is sent only once."""
         try:
             request = pickle.dumps((None if work is self._work else work, item))
             self._socket.sendall(request, _NO_SIGPIPE)
             self._work = work
-            error, result = pickle.load(self._answers)
+            error, result = pickle.load(self._replies)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise BuildError(
                 f"a worker process ended with code {self._process.wait()}",
@@ -96,20 +99,20 @@ class _Child:
     def end(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._answers.close()
+        self._replies.close()
         self._socket.close()
 
 
-def _ask_one(idle: SimpleQueue[_Child], work: bytes, item: object) -> Any:
-    child = idle.get()
+def _run_on_idle_worker(idle: SimpleQueue[_Worker], work: bytes, item: object) -> Any:
+    worker = idle.get()
     try:
-        return child.ask(work, item)
+        return worker.run(work, item)
     finally:
-        idle.put(child)
+        idle.put(worker)
 
 
 def serve() -> None:
-    """A child's whole life."""
+    """Answer the parent's requests until it closes the socket. This is a worker's main loop."""
     collect_garbage_rarely()
     with (
         suppress(EOFError, ConnectionError, pickle.UnpicklingError),

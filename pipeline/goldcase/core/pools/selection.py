@@ -11,7 +11,10 @@ from goldcase.core.progress import Progress
 
 @contextmanager
 def open_pools(scheduler: str | None, shared: Path, progress: Progress) -> Iterator[Pools]:
-    """`shared` is a folder that a cluster's workers must see as we do."""
+    """Yield a cluster's pools if `scheduler` is given, and otherwise local pools.
+
+    `shared` is a folder that a cluster's workers must see at the same path.
+    """
     if scheduler is not None:
         from goldcase.core.pools.cluster import open_cluster
 

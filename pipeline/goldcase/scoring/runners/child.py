@@ -1,4 +1,4 @@
-"""A child process that is spoken to in lines, and that can neither block nor outlive us."""
+"""Exchange lines with a child process, which can neither block this process nor outlive it."""
 
 import os
 import selectors
@@ -29,7 +29,7 @@ class Stopped(Exception):
 
 
 class Silence(Exception):
-    """No line came. `error` is the kind of error that this is for the case being asked."""
+    """The child gave no answer. `error` is the kind of error to record for the current case."""
 
     def __init__(self, error: str, detail: str, exit_code: int | None = None) -> None:
         super().__init__(detail)
@@ -51,28 +51,28 @@ class Child:
     ) -> None:
         self._transcript, self._stop, self._mask = transcript, stop, mask
         # We hold the reading end too, so that writing to a dead child raises no SIGPIPE.
-        self._its_input, self._input = os.pipe()
+        self._stdin_reader, self._stdin_writer = os.pipe()
         try:
             self._process = subprocess.Popen(
                 argv,
                 cwd=folder,
                 env=env,
-                stdin=self._its_input,
+                stdin=self._stdin_reader,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,  # so that its own children can be ended with it
             )
         except OSError as error:
-            os.close(self._its_input)
-            os.close(self._input)
+            os.close(self._stdin_reader)
+            os.close(self._stdin_writer)
             raise cannot_start(argv[0], str(error.strerror)) from None
-        os.set_blocking(self._input, False)
+        os.set_blocking(self._stdin_writer, False)
         assert self._process.stdout
         assert self._process.stderr
         self._outputs = [self._process.stdout, self._process.stderr]
         self._selector = selectors.PollSelector()
-        self._selector.register(self._process.stdout, selectors.EVENT_READ, self._take_answers)
-        self._selector.register(self._process.stderr, selectors.EVENT_READ, self._take_noise)
+        self._selector.register(self._process.stdout, selectors.EVENT_READ, self._on_stdout)
+        self._selector.register(self._process.stderr, selectors.EVENT_READ, self._on_stderr)
         self._unsent, self._partial = bytearray(), bytearray()
         self._lines: deque[bytes] = deque()
         self._tail = b""
@@ -81,18 +81,18 @@ class Child:
 
     def send(self, line: str) -> None:
         if not self._unsent:
-            self._selector.register(self._input, selectors.EVENT_WRITE)
+            self._selector.register(self._stdin_writer, selectors.EVENT_WRITE)
         self._unsent += f"{line}\n".encode()
         self._tail = b""
 
     def end_input(self) -> None:
-        """Close its input, once it has been given all that was sent."""
+        """Close the child's stdin once everything that was sent has been written."""
         if self.takes_input and not self._unsent:
-            os.close(self._input)
+            os.close(self._stdin_writer)
         self.takes_input = False
 
     def read_line(self, deadline: float) -> bytes | None:
-        """The next line, or None at the deadline. Raises Silence if there will be no more."""
+        """Return the next line, or None at the deadline. Raise Silence if no more can come."""
         while not self._lines:
             if self._stop.is_set():
                 raise Stopped
@@ -105,48 +105,48 @@ class Child:
             is_ending = exit_code is not None or not self._reading
             if not self._pump(0.005 if is_ending else min(left, POLL_SECONDS)):
                 if exit_code is not None and not self._partial:
-                    raise Silence("crash", _ending(exit_code) + self.last_words(), exit_code)
+                    raise Silence("crash", _describe_exit(exit_code) + self.last_words(), exit_code)
                 if exit_code is not None:
-                    self._take_answers(b"\n")
+                    self._on_stdout(b"\n")
         return self._lines.popleft()
 
     def skip(self, line: bytes) -> None:
-        """Count a line that was no answer."""
+        """Log a line of stdout that was not an answer."""
         if line.strip():
-            self._take_noise(line + b"\n")
+            self._on_stderr(line + b"\n")
 
     def last_words(self) -> str:
-        """For the end of a message: what it printed last, since it was last asked."""
+        """Return a clause for an error message that quotes the child's output since `send`."""
         printed = self._mask(self._tail.decode(errors="replace"))  # before a cut can split a value
         lines = [line.strip() for line in printed.splitlines()]
         # Node ends a stack trace with its own version, so prefer a line that names an error.
-        telling = [line for line in lines if "Error" in line] or list(filter(None, lines))
-        return f"; it printed {quote(telling[-1], 200)}" if telling else ""
+        candidates = [line for line in lines if "Error" in line] or list(filter(None, lines))
+        return f"; it printed {quote(candidates[-1], 200)}" if candidates else ""
 
     def close(self, *, kindly: bool) -> Iterable[bytes]:
-        """End it and all that it started; `kindly`, after a moment to finish by itself.
+        """Kill the child and all that it started, and return the last lines that it wrote.
 
-        Returns the last lines that it wrote meanwhile.
+        With `kindly`, it first gets a moment to exit by itself.
         """
-        unasked: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        last_lines: deque[bytes] = deque(maxlen=_LINES_KEPT)
         self.end_input()
         deadline = time.monotonic() + (_SECONDS_TO_EXIT if kindly else 0)
         with suppress(Silence, Stopped):
             while (line := self.read_line(deadline)) is not None:
                 self.skip(line)
-                unasked.append(line)
+                last_lines.append(line)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         for output in self._outputs:
             output.close()
-        os.close(self._its_input)
+        os.close(self._stdin_reader)
         if self._unsent:
-            os.close(self._input)
-        return unasked
+            os.close(self._stdin_writer)
+        return last_lines
 
     def _pump(self, seconds: float) -> bool:
-        """Move bytes both ways. False if there were none to move."""
+        """Write to and read from the child's pipes, and return whether any of them was ready."""
         ready = self._selector.select(seconds)
         for key, _ in ready:
             if key.data is None:
@@ -160,19 +160,19 @@ class Child:
 
     def _write(self) -> None:
         with suppress(BlockingIOError):
-            del self._unsent[: os.write(self._input, self._unsent[:_CHUNK_BYTES])]
+            del self._unsent[: os.write(self._stdin_writer, self._unsent[:_CHUNK_BYTES])]
         if not self._unsent:
-            self._selector.unregister(self._input)
+            self._selector.unregister(self._stdin_writer)
             if not self.takes_input:
-                os.close(self._input)
+                os.close(self._stdin_writer)
 
-    def _take_answers(self, data: bytes) -> None:
+    def _on_stdout(self, data: bytes) -> None:
         self._partial += data
         if b"\n" in data:
             *lines, self._partial = self._partial.split(b"\n")
             self._lines += map(bytes, lines)
 
-    def _take_noise(self, data: bytes) -> None:
+    def _on_stderr(self, data: bytes) -> None:
         self._transcript.add(data, data.count(b"\n"))
         self._tail = (self._tail + data)[-_TAIL_BYTES:]
 
@@ -182,7 +182,7 @@ def cannot_start(program: str, cause: str) -> RunError:
     return RunError(f"cannot start {quote(program, 200)}: {cause}", fix)
 
 
-def _ending(exit_code: int) -> str:
+def _describe_exit(exit_code: int) -> str:
     if exit_code >= 0:
         return f"it exited with code {exit_code}"
     return f"it was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"

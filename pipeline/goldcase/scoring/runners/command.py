@@ -26,7 +26,9 @@ from goldcase.scoring.runners.pace import Pace
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import ReadyCase
 
-_SCRIPTS = ".py .js .mjs .cjs .ts .mts .sh .rb .pl .php .r .lua .jq .awk .go .java .jar".split()
+_SCRIPT_SUFFIXES = (
+    ".py .js .mjs .cjs .ts .mts .sh .rb .pl .php .r .lua .jq .awk .go .java .jar".split()
+)
 
 
 class CommandRunner(CodeRunner):
@@ -37,7 +39,7 @@ class CommandRunner(CodeRunner):
         self.check_program(self._argv[0])
         self._pace = Pace(scorer.timeout, scorer.jobs)
         fix = "Name it by its path from the workspace."
-        self.add_sources(_named_files(self.folder, command), fix)
+        self.add_sources(_script_files(self.folder, command), fix)
 
     def identity(self) -> Identity:
         identity = super().identity()
@@ -45,68 +47,81 @@ class CommandRunner(CodeRunner):
         return identity if self.sources.hashes else replace(identity, source_sha256=as_typed)
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
-        kept: list[Conversation] = []  # one that is waiting for its next case
+        idle: list[Conversation] = []  # at most one, waiting for its next case
         try:
             while batch := list(islice(taken(pending), self._pace.batch_size)):
                 if len(batch) > 1:
-                    yield from self._ask_together(batch)
+                    yield from self._ask_batch(batch)
                 for case in batch:
-                    yield case, self._ask_alone(case, kept)
+                    yield case, self._ask_one(case, idle)
         finally:
-            for talk in kept:
-                talk.end(kindly=True)
+            for conversation in idle:
+                conversation.end(kindly=True)
 
-    def _converse(self) -> Conversation:
+    def _start_conversation(self) -> Conversation:
         self.sources.add(self.sources.files)
         return Conversation(self.start(self._argv))
 
-    def _ask_together(self, batch: list[ReadyCase]) -> Answered:
-        """Leaves in `batch` what it did not answer, since nothing shows which was at fault."""
-        talk = self._converse()
+    def _ask_batch(self, batch: list[ReadyCase]) -> Answered:
+        """Send a batch to one process, and yield its answers.
+
+        Unanswered cases stay in `batch` to be asked singly, since nothing shows which was at fault.
+        """
+        conversation = self._start_conversation()
         try:
             for case in batch:
-                talk.child.send(self.request(case))
-            talk.child.end_input()
+                conversation.child.send(self.request(case))
+            conversation.child.end_input()
             with suppress(Silence):
-                while batch and (found := talk.listen(batch, self.scorer.timeout, in_batch=True)):
-                    batch.remove(found[0])
-                    yield found[0], Reply(found[1])
+                while batch and (
+                    answer := conversation.listen(batch, self.scorer.timeout, in_batch=True)
+                ):
+                    batch.remove(answer[0])
+                    yield answer[0], Reply(answer[1])
         finally:
-            talk.end(kindly=not batch)
+            conversation.end(kindly=not batch)
 
-    def _ask_alone(self, case: ReadyCase, kept: list[Conversation], again: bool = False) -> Reply:
-        was_kept = bool(kept)
-        talk = kept.pop() if kept else self._converse()
-        child, timeout, asked_at, found = talk.child, self.scorer.timeout, time.monotonic(), None
-        patience = timeout if again else self._pace.patience
+    def _ask_one(self, case: ReadyCase, idle: list[Conversation], is_retry: bool = False) -> Reply:
+        is_reused = bool(idle)
+        conversation = idle.pop() if idle else self._start_conversation()
+        child, timeout, asked_at, answer = (
+            conversation.child,
+            self.scorer.timeout,
+            time.monotonic(),
+            None,
+        )
+        wait_seconds = timeout if is_retry else self._pace.wait_seconds
         try:
             child.send(self.request(case))
-            found = talk.listen([case], patience)
-            if not found and patience < timeout:
+            answer = conversation.listen([case], wait_seconds)
+            if not answer and wait_seconds < timeout:
                 child.end_input()
-                found = talk.listen([case], timeout - patience)
-            if not found:
+                answer = conversation.listen([case], timeout - wait_seconds)
+            if not answer:
                 raise self.timed_out(child)
         except Silence as silence:
-            if silence.exit_code == 0 and talk.near_miss:
-                return talk.near_miss
+            if silence.exit_code == 0 and conversation.near_miss:
+                return conversation.near_miss
             # It may serve one case and leave, or have dropped its work when its input ended.
-            if again or silence.exit_code != 0 or not (was_kept or self._pace.may_retry(child)):
+            if is_retry or silence.exit_code != 0 or not (is_reused or self._pace.may_retry(child)):
                 return silence.reply()
         finally:
-            if found and child.takes_input:
-                kept.append(talk)
+            if answer and child.takes_input:
+                idle.append(conversation)
             else:
-                talk.end(kindly=bool(found))
-        if not found:
-            return self._ask_alone(case, kept, again=True)
+                conversation.end(kindly=bool(answer))
+        if not answer:
+            return self._ask_one(case, idle, is_retry=True)
         seconds = time.monotonic() - asked_at
-        self._pace.note(child, seconds, patience, names_case="case_id" in found[1])
-        return Reply(found[1], elapsed_ms=seconds * 1000)
+        self._pace.record_answer(child, seconds, wait_seconds, names_case="case_id" in answer[1])
+        return Reply(answer[1], elapsed_ms=seconds * 1000)
 
 
-def _named_files(folder: Path, command: str | list[str]) -> Iterator[Path]:
-    """The scripts among its words. Other files may be logs or caches, which change as it runs."""
+def _script_files(folder: Path, command: str | list[str]) -> Iterator[Path]:
+    """Yield the scripts that a command names.
+
+    Other files that it names may be logs or caches, which change as it runs.
+    """
     words = command
     if isinstance(words, str):
         try:
@@ -116,6 +131,6 @@ def _named_files(folder: Path, command: str | list[str]) -> Iterator[Path]:
     for word in words:
         with suppress(OSError):
             path = (folder / word).resolve()
-            is_own_program = path.is_relative_to(folder) and os.access(path, os.X_OK)
-            if path.is_file() and (path.suffix.lower() in _SCRIPTS or is_own_program):
+            is_local_program = path.is_relative_to(folder) and os.access(path, os.X_OK)
+            if path.is_file() and (path.suffix.lower() in _SCRIPT_SUFFIXES or is_local_program):
                 yield path

@@ -19,7 +19,7 @@ _SHORTEST, _SHORTEST_SECRET, _SHORTEST_IN_A_PREDICTION = 4, 8, 12
 
 
 class EnvMask:
-    """It masks the values of `env`, and of other variables and params named as secrets."""
+    """Masks the values of `env`, and of other variables and params whose names suggest secrets."""
 
     def __init__(self, env: Mapping[str, str], params: Mapping[str, Any]) -> None:
         secrets = [
@@ -36,18 +36,23 @@ class EnvMask:
         return self._in_text.sub(_MASK, text)
 
     def in_prediction(self, value: Any, spared: str) -> Any:
-        """Mask any JSON value, but for what the text `spared` has too."""
+        """Mask the strings in a JSON value, apart from matches that are also in `spared`."""
         if isinstance(value, dict):
             return dict(self.in_prediction(list(map(list, value.items())), spared))
         if isinstance(value, list):
             return [self.in_prediction(item, spared) for item in value]
         if not isinstance(value, str):
             return value
-        return self._in_predictions.sub(lambda at: at[0] if at[0] in spared else _MASK, value)
+        return self._in_predictions.sub(
+            lambda match: match[0] if match[0] in spared else _MASK, value
+        )
 
 
 def without_secrets(params: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: "[secret]" if _is_secret_param(name, at) else at for name, at in params.items()}
+    return {
+        name: "[secret]" if _is_secret_param(name, value) else value
+        for name, value in params.items()
+    }
 
 
 def _is_secret_param(name: str, value: Any) -> bool:

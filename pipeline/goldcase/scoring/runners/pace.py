@@ -2,7 +2,7 @@
 
 from goldcase.scoring.runners.child import Child
 
-_FIRST_PATIENCE = 0.5
+_FIRST_WAIT_SECONDS = 0.5
 _LARGEST_BATCH = 200
 
 
@@ -12,28 +12,31 @@ class Pace:
         self._was_late = False
         self._retries, self._most_retries = 0, jobs + 1
         # How long to wait for an answer before ending the command's input.
-        self.patience = min(_FIRST_PATIENCE, timeout / 2)
+        self.wait_seconds = min(_FIRST_WAIT_SECONDS, timeout / 2)
         self.batch_size = 1
 
     def may_retry(self, child: Child) -> bool:
-        """Whether its silence may be our doing: we ended its input, not knowing that it needs that.
+        """Return whether to ask again, because closing the command's stdin may have silenced it.
 
-        One retry that is answered settles it, so a command that needs more is simply mute.
+        One answered retry shows that it needs stdin open, so the number of retries is limited.
         """
-        is_probe = not child.takes_input and self.patience > 0
+        is_probe = not child.takes_input and self.wait_seconds > 0
         self._retries += is_probe
         return is_probe and self._retries <= self._most_retries
 
-    def note(self, child: Child, seconds: float, waited: float, names_case: bool) -> None:
-        """An answer came after `seconds`, of which up to `waited` passed with its input open."""
+    def record_answer(self, child: Child, seconds: float, waited: float, names_case: bool) -> None:
+        """Adjust the wait and the batch size to an answer that took `seconds`.
+
+        The command's stdin was open for up to `waited` of those seconds.
+        """
         if child.takes_input:
-            self.patience, self.batch_size = self._timeout, 1
-        elif 0 < self.patience < self._timeout and not self._was_late:
+            self.wait_seconds, self.batch_size = self._timeout, 1
+        elif 0 < self.wait_seconds < self._timeout and not self._was_late:
             # It may only be slow, so the next case gets much longer.
             self._was_late = True
-            self.patience = min(3 * seconds + 1, self._timeout / 2)
-        elif self.patience == waited > 0:
-            self.patience = 0
+            self.wait_seconds = min(3 * seconds + 1, self._timeout / 2)
+        elif self.wait_seconds == waited > 0:
+            self.wait_seconds = 0
             # A batch is silent until it is done, and must be done well within one time-out.
             fits = int(self._timeout / 4 / max(seconds - waited, 0.001))
             self.batch_size = max(1, min(fits, _LARGEST_BATCH)) if names_case else 1

@@ -1,7 +1,8 @@
-"""Runs in the child, under the user's interpreter. It may use only Python 3.8's own library.
+"""Call a Python scorer in a child process, under the user's interpreter.
 
-It reads one case a line, and writes a "prediction" or an "error" for each. Its first line of
-output says whether the function could be loaded, and from which files.
+This script may use only Python 3.8's standard library. It reads one case a line, and writes a
+"prediction" or an "error" for each. Its first line of output says whether the function could be
+loaded, and from which files.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 def main(journal: str, target: str, *import_path: str) -> None:
     if journal:
-        _note_writes(journal)
+        _record_writes(journal)
     requests, replies = _take_standard_streams()
     sys.path[:] = [
         *import_path,
@@ -29,11 +30,11 @@ def main(journal: str, target: str, *import_path: str) -> None:
     ]
     del sys.argv[1:]
     try:
-        function, own_file = _load(target)
+        function, module_file = _load(target)
     except BaseException as error:
         print(json.dumps(_failure(error)), file=replies, flush=True)
         return
-    print(json.dumps({"files": [*own_file, *_users_files()]}), file=replies, flush=True)
+    print(json.dumps({"files": [*module_file, *_user_files()]}), file=replies, flush=True)
     for line in requests:
         modules = len(sys.modules)
         try:
@@ -44,27 +45,30 @@ def main(journal: str, target: str, *import_path: str) -> None:
         except BaseException as error:
             reply = _failure(error)
         if len(sys.modules) != modules:
-            reply["files"] = _users_files()
+            reply["files"] = _user_files()
         print(_as_json(reply), file=replies, flush=True)
 
 
-def _note_writes(journal: str) -> None:
-    """Note each file that the scorer writes, so that --resume does not take it for an edit."""
-    descriptor, noted = os.open(journal, os.O_WRONLY | os.O_APPEND), set()
+def _record_writes(journal: str) -> None:
+    """Record each file that the scorer writes, so that --resume does not take it for an edit."""
+    descriptor, recorded = os.open(journal, os.O_WRONLY | os.O_APPEND), set()
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
         is_write = event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
         if is_write or event in ("os.rename", "os.remove"):
             for name in args[: 2 if event == "os.rename" else 1]:
-                if not isinstance(name, int) and (path := os.path.realpath(name)) not in noted:
-                    noted.add(path)
+                if not isinstance(name, int) and (path := os.path.realpath(name)) not in recorded:
+                    recorded.add(path)
                     os.write(descriptor, b"\n" + json.dumps({"wrote": os.fsdecode(path)}).encode())
 
     sys.addaudithook(hook)
 
 
 def _take_standard_streams() -> tuple[TextIO, TextIO]:
-    """Whatever the scorer prints, even from C, then goes to stderr and cannot be an answer."""
+    """Return private copies of stdin and stdout, and redirect stdout to stderr.
+
+    Nothing that the scorer prints, even from C, can then be taken for an answer.
+    """
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -72,8 +76,8 @@ def _take_standard_streams() -> tuple[TextIO, TextIO]:
 
 
 def _load(target: str) -> tuple[Callable[[Any], Any], list[str]]:
-    place, _, name = target.rpartition(":")
-    module = _load_file(place) if place.endswith(".py") else importlib.import_module(place)
+    location, _, name = target.rpartition(":")
+    module = _load_file(location) if location.endswith(".py") else importlib.import_module(location)
     function: Any = reduce(getattr, name.split("."), module)
     if not callable(function):
         raise TypeError(f"{name} is not a function")
@@ -99,20 +103,20 @@ def _load_file(path: str) -> Any:
     return module
 
 
-def _users_files() -> list[str]:
+def _user_files() -> list[str]:
     # From __dict__, since asking a lazy module for an attribute would import all of it.
     files = (getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()])
-    return [file for file in files if isinstance(file, str) and _is_users(file)]
+    return [file for file in files if isinstance(file, str) and _is_user_file(file)]
 
 
-def _is_users(file: str) -> bool:
+def _is_user_file(file: str) -> bool:
     is_library = file.startswith(_STANDARD_LIBRARY) or _LIBRARY_FOLDERS & set(file.split(os.sep))
     return not is_library and file != __file__ and os.path.isfile(file)
 
 
 @lru_cache(maxsize=None)  # noqa: UP033
 def _event_loop() -> Any:
-    """One for all cases, since async clients are bound to the loop that first used them."""
+    """Return one loop for all cases, since async clients are bound to the first loop they use."""
     import asyncio
 
     loop = asyncio.new_event_loop()
@@ -123,7 +127,9 @@ def _event_loop() -> Any:
 def _failure(error: BaseException) -> dict[str, Any]:
     import traceback
 
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame[0])]
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if _is_user_file(frame[0])
+    ]
     where = f" at {os.path.relpath(frames[-1][0])}:{frames[-1][1]}" if frames else ""
     return {
         "error": f"{type(error).__name__}{where}: {error}".rstrip(": "),
@@ -139,7 +145,7 @@ def _as_json(reply: dict[str, Any]) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Arrays and their scalars, pydantic models, times, dataclasses, enums and decimals."""
+    """Convert an array, scalar, pydantic model, time, dataclass, enum or decimal for JSON."""
     for method in ("tolist", "model_dump", "isoformat"):
         if hasattr(value, method):
             return getattr(value, method)()

@@ -1,4 +1,4 @@
-"""The files of a scorer's code. All the answers of one run must come from one version of them."""
+"""Hash a scorer's source files, so that all of a run's answers come from one version of them."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -19,7 +19,7 @@ class Sources:
 
     @property
     def sha256(self) -> str:
-        """One file's own hash; for several, the hash of their sorted hashes, one a line."""
+        """Return the hash of the only file, or else of the files' sorted hashes, one a line."""
         hashes = sorted(self.hashes.values())
         lines = "".join(f"{digest}\n" for digest in hashes)
         return hashes[0] if len(hashes) == 1 else hashlib.sha256(lines.encode()).hexdigest()
@@ -36,6 +36,6 @@ class Sources:
                 raise RunError(f"its source changed after the run began: {name}", fix)
 
     def restore(self, hashes: Mapping[str, str]) -> None:
-        """Take over what an interrupted run had imported, and check that it is the same."""
+        """Load the hashes that an interrupted run recorded, and check that the files match."""
         self.hashes |= hashes
         self.add(self.files)

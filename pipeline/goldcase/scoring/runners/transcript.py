@@ -1,4 +1,4 @@
-"""What a scorer printed, apart from its answers."""
+"""Keep what a scorer printed, apart from its answers."""
 
 import threading
 from collections import deque
@@ -7,7 +7,7 @@ from goldcase.core import limits
 
 
 class Transcript:
-    """Counts every line, and keeps the latest."""
+    """Counts every printed line, and keeps the latest output up to a size limit."""
 
     def __init__(self) -> None:
         self.noise_lines = 0
