@@ -20,7 +20,7 @@ compare: $(VENV)/.installed ## Compile, then compare the example's scorers befor
 	@$(BIN)/goldcase compile > /dev/null
 	@$(BIN)/goldcase compare before after $(ARGS)
 
-examples: $(VENV)/.installed ## Run the four workspaces in examples/
+examples: $(VENV)/.installed ## Run the workspaces in examples/
 	$(BIN)/goldcase -C examples/regression compile --locked
 	$(BIN)/goldcase -C examples/regression score rules
 	$(BIN)/goldcase -C examples/archive compile --locked
@@ -30,6 +30,12 @@ examples: $(VENV)/.installed ## Run the four workspaces in examples/
 	$(BIN)/goldcase -C examples/events nightly
 	$(BIN)/goldcase -C examples/events events
 	$(BIN)/goldcase -C examples/events score corrections
+	@# Labelling adds files to raw/, so this one runs in a copy.
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R examples/text_to_sql/. "$$copy" && \
+	$(BIN)/goldcase -C "$$copy" label import filled/labeller-a.csv && \
+	$(BIN)/goldcase -C "$$copy" label import filled/labeller-b.csv && \
+	$(BIN)/goldcase -C "$$copy" approve q1 q2 q3 q4 q5 q6 q7 q8 --owner data-team --privacy && \
+	$(BIN)/goldcase -C "$$copy" compare before after --fail-on-regression
 
 nightly: $(VENV)/.installed ## Compile, verify, and fail if too many rows leaked
 	@$(BIN)/goldcase nightly $(ARGS)

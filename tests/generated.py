@@ -8,13 +8,14 @@ from typer.main import get_command
 from goldcase.cli.commands import app
 from goldcase.compile.config import ConfigFile
 from goldcase.compile.sources.kinds import KINDS
+from goldcase.lanes.grading import Grade, JudgeScore
+from goldcase.lanes.metrics import STABILITY
+from goldcase.lanes.registry import ALTERNATIVES, FIELDS, LANES, LANES_OF_SCOPE
 from goldcase_schemas import vocabulary as words
-from goldcase_schemas.fields import APPROVAL_FIELDS, FIELDS, JUDGEMENT_FIELDS
-from goldcase_schemas.lanes import ALTERNATIVES, LANES, LANES_OF_SCOPE
-from goldcase_schemas.metrics import METRICS, STABILITY
-from goldcase_schemas.predictions import ERRORS, FORBIDDEN_FIELDS, PREDICTIONS
+from goldcase_schemas.fields import APPROVAL_FIELDS, JUDGEMENT_FIELDS
 from goldcase_schemas.runs import ONE_ROW_PER, RUN_TABLES
 from goldcase_schemas.tables import TABLES
+from goldcase_schemas.vocabulary import ERRORS, FORBIDDEN_FIELDS
 from tests.support import CHECKOUT
 
 DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
@@ -67,7 +68,10 @@ def case_schema():
         "properties": properties,
         "$defs": {
             name: {
-                "allOf": [needing("input_text", "input_clues"), *map(requirement, lane.requires)]
+                "allOf": [
+                    needing("input", "input_text", "input_clues"),
+                    *map(requirement, lane.requires),
+                ]
             }
             for name, lane in LANES.items()
         },
@@ -75,8 +79,12 @@ def case_schema():
 
 
 def prediction_schema():
-    refs, schema = models_json_schema([(model, "validation") for model in PREDICTIONS.values()])
-    lanes = {lane: refs[model, "validation"] for lane, model in PREDICTIONS.items()}
+    models = {name: lane.prediction for name, lane in LANES.items()} | {
+        "judge": JudgeScore,
+        "grader": Grade,
+    }
+    refs, schema = models_json_schema([(model, "validation") for model in models.values()])
+    lanes = {lane: refs[model, "validation"] for lane, model in models.items()}
     return DIALECT | {
         "title": "A scorer's prediction",
         "description": "#/$defs/LANE is what that lane needs.",
@@ -101,9 +109,9 @@ def code(names):
     return ", ".join(f"`{name}`" for name in names)
 
 
-def section(title, header, rows):
+def section(title, header, rows, level=2):
     lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-    return f"## {title}\n\n" + "\n".join(lines)
+    return f"{'#' * level} {title}\n\n" + "\n".join(lines)
 
 
 def glossary(title, word, meanings):
@@ -144,9 +152,9 @@ def reference():
     )
     run_tables = ([f"`{name}`", ONE_ROW_PER[name], code(RUN_TABLES[name])] for name in RUN_TABLES)
     metrics = [
-        metric_row(f"`{lane}`", metric)
-        for lane, of_lane in METRICS.items()
-        for metric in of_lane.values()
+        metric_row(f"`{name}`", metric)
+        for name, lane in LANES.items()
+        for metric in lane.metrics.values()
         if metric is not STABILITY
     ]
     sections = [
@@ -172,6 +180,7 @@ def reference():
         ),
         glossary("Scorers' errors", "error", ERRORS),
         f"## Forbidden fields\n\n{code(FORBIDDEN_FIELDS)}",
+        options(),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -193,14 +202,11 @@ def option_rows(command):
 def options():
     root = get_command(app)
     sections = (
-        section(f"`{name}`", ["option", "meaning"], option_rows(command))
+        section(f"`{name}`", ["option", "meaning"], option_rows(command), level=3)
         for name, command in [("goldcase", root), *commands_of(root)]
         if command.params
     )
-    opening = (
-        "# Options\n\nWritten from the code by `make generate`. See also [Commands](commands.md)."
-    )
-    return "\n\n".join([opening, *sections]) + "\n"
+    return "\n\n".join(["## Command options", *sections])
 
 
 def generated_files():
@@ -209,7 +215,6 @@ def generated_files():
         "schemas/json/case.schema.json": json.dumps(case_schema(), indent=2) + "\n",
         "schemas/json/prediction.schema.json": json.dumps(prediction_schema(), indent=2) + "\n",
         "docs/reference.md": reference(),
-        "docs/options.md": options(),
     }
 
 

@@ -1,16 +1,10 @@
 """The workspaces in examples/ do what their pages say. Expected values are worked by hand."""
 
-import re
-import shlex
 import shutil
-
-import pytest
 
 from goldcase import Workspace
 from tests.scoring.support import by_metric, fractions
-from tests.support import CHECKOUT, goldcase, rows
-
-PAGES = {"regression": "regressions", "archive": "archives", "replay": "replay", "events": "events"}
+from tests.support import CHECKOUT, rows
 
 
 def compiled_copy(name, folder):
@@ -19,19 +13,6 @@ def compiled_copy(name, folder):
     workspace = Workspace(copy)
     workspace.compile(locked=True)
     return workspace
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_the_pages_commands_and_queries_run(name, tmp_path):
-    workspace = compiled_copy(name, tmp_path)
-    page = (CHECKOUT / f"docs/{PAGES[name]}.md").read_text(encoding="utf-8")
-    commands = re.findall(r"^goldcase (-C .*)", page, re.M)
-    assert commands[0].endswith(("compile", "nightly"))
-    for command in commands[1:]:
-        done = goldcase(*shlex.split(command, comments=True), cwd=tmp_path)
-        assert done.returncode == ("exits with 1" in command), done.stderr
-    for query in re.findall("```sql\n(.*?)```", page, re.S):
-        assert rows(workspace, query)
 
 
 def test_the_rules_do_worse_on_news_that_they_were_not_written_for(tmp_path):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from goldcase.core.errors import ConfigError
 from goldcase.core.names import quote, suggest
@@ -30,7 +30,6 @@ from goldcase.core.results import (
     Verification,
     Written,
 )
-from goldcase_schemas.lanes import LANES, UNASSIGNED
 from goldcase_schemas.vocabulary import SPLITS, STATUSES
 
 if TYPE_CHECKING:
@@ -39,7 +38,23 @@ if TYPE_CHECKING:
     from goldcase.compile.config import Config
     from goldcase.scoring.profiles import Profiles
     from goldcase.scoring.run import RunInputs
+    from goldcase.scoring.scorer import ScoreOptions
     from goldcase.store.builds import Build
+
+
+class ScoreKeywords(TypedDict, total=False):
+    """The keywords of the methods that score. Each is the option of the same name."""
+
+    lane: str | Sequence[str] | None
+    split: str | None
+    repeat: int | None
+    params: Mapping[str, Any] | None
+    resume: bool
+    jobs: int | None
+    scheduler: str | None
+    timeout: float | None
+    judge: str | None
+    profile: str | None
 
 
 class Workspace:
@@ -110,8 +125,8 @@ class Workspace:
             return report
         from goldcase.compile.run import CompileOptions, compile_workspace
 
-        order = CompileOptions(as_of, locked, scheduler)
-        return compile_workspace(self.path, self._config(), order, progress)[1]
+        options = CompileOptions(as_of, locked, scheduler)
+        return compile_workspace(self.path, self._config(), options, progress)[1]
 
     def nightly(
         self,
@@ -124,8 +139,8 @@ class Workspace:
         from goldcase.compile.run import CompileOptions
         from goldcase.nightly.job import run_nightly
 
-        order = CompileOptions(as_of, scheduler=scheduler, is_implied=True)
-        return run_nightly(self.path, self._config(), order, progress)
+        options = CompileOptions(as_of, scheduler=scheduler, is_implied=True)
+        return run_nightly(self.path, self._config(), options, progress)
 
     def verify(self, *, build: str | None = None, progress: Progress = silent) -> Verification:
         """Recompute the published build's hashes, and check its window and ledger again."""
@@ -134,7 +149,7 @@ class Workspace:
         return verify(self.path, self._build(build), progress)
 
     def status(self, *, build: str | None = None) -> Report:
-        """The published build's report."""
+        """Return the published build's readiness report."""
         from goldcase.query.reports import readiness_report
 
         return readiness_report(self._build(build))
@@ -165,7 +180,7 @@ class Workspace:
         return cases.join(readiness, on="case_id", how="semi", maintain_order="left")
 
     def next(self, lane: str | Sequence[str] | None = None, *, build: str | None = None) -> Todo:
-        """What would make more cases ready, cheapest first."""
+        """Return what would make more cases ready, cheapest first."""
         from goldcase.query.next_steps import steps
 
         found = self._build(build)
@@ -175,16 +190,16 @@ class Workspace:
         return Todo(found.manifest.build_id, todo, self._staleness(found, build))
 
     def explain(self, id: str, *, build: str | None = None) -> Story:
-        """A case's or a task's story, from raw row to status."""
+        """Return all that the build knows of a case or a task, from raw row to status."""
         from goldcase.query.explain import explain
         from goldcase.store.lock import pseudonym_key_of
 
         found = self._build(build)
-        told = explain(found, id, pseudonym_key_of(self.path, found))
-        return replace(told, warnings=self._staleness(found, build))
+        story = explain(found, id, pseudonym_key_of(self.path, found))
+        return replace(story, warnings=self._staleness(found, build))
 
     def events(self, source: str | None = None, *, build: str | None = None) -> Events:
-        """Counts by kind and day, attribution hits, and the range of the importance score."""
+        """Return the counts of events by kind and day, their attributions and their importance."""
         from goldcase.query.reports import event_audit
 
         found = self._build(build)
@@ -200,10 +215,12 @@ class Workspace:
     ) -> Drafted:
         """Compile, and write a catalog from a stratified sample of the readable tasks."""
         from goldcase.authoring.draft import draft
-        from goldcase.authoring.session import at_desk
+        from goldcase.authoring.editor import with_editor
 
         found, warnings = self._fresh_build(None, progress)
-        result = at_desk(self.path, progress, lambda desk: draft(desk, found, sample, seed, source))
+        result = with_editor(
+            self.path, progress, lambda editor: draft(editor, found, sample, seed, source)
+        )
         return replace(result, warnings=[*warnings, *result.warnings])
 
     def edit(
@@ -214,10 +231,10 @@ class Workspace:
     ) -> Written:
         """Write an overlay to fill in, with the fields that these cases lack, and `fields`."""
         from goldcase.authoring.edit import write_stub
-        from goldcase.authoring.session import at_desk
+        from goldcase.authoring.editor import with_editor
 
         names = _listed(fields)
-        return at_desk(self.path, progress, lambda desk: write_stub(desk, case_ids, names))
+        return with_editor(self.path, progress, lambda editor: write_stub(editor, case_ids, names))
 
     def approve(
         self,
@@ -228,9 +245,11 @@ class Workspace:
     ) -> Written:
         """Record an owner, and with `privacy` their check, for these cases as they are now."""
         from goldcase.authoring.approve import approve
-        from goldcase.authoring.session import at_desk
+        from goldcase.authoring.editor import with_editor
 
-        return at_desk(self.path, progress, lambda desk: approve(desk, case_ids, owner, privacy))
+        return with_editor(
+            self.path, progress, lambda editor: approve(editor, case_ids, owner, privacy)
+        )
 
     def label_sheet(
         self,
@@ -244,14 +263,14 @@ class Workspace:
         progress: Progress = silent,
     ) -> Written:
         """Write a blind sheet of these cases, or else of those that await this labeller."""
+        from goldcase.authoring.editor import with_editor
         from goldcase.authoring.labelling.make_sheet import SheetOptions, make_sheet
-        from goldcase.authoring.session import at_desk
 
         path = None if out is None else Path(out).expanduser()
-        order = SheetOptions(
+        options = SheetOptions(
             labeller, case_ids, _listed(lane), disputed, settled, _listed(hide), path
         )
-        return at_desk(self.path, progress, lambda desk: make_sheet(desk, order))
+        return with_editor(self.path, progress, lambda editor: make_sheet(editor, options))
 
     def label_import(
         self,
@@ -261,12 +280,12 @@ class Workspace:
         progress: Progress = silent,
     ) -> Written:
         """Add a filled sheet's answers to the judgements: all of them, or none."""
+        from goldcase.authoring.editor import with_editor
         from goldcase.authoring.labelling.import_sheet import import_sheet
-        from goldcase.authoring.session import at_desk
         from goldcase.core.globs import given_file
 
         path = given_file(self.path, Path(file).expanduser())
-        return at_desk(self.path, progress, lambda desk: import_sheet(desk, path, model))
+        return with_editor(self.path, progress, lambda editor: import_sheet(editor, path, model))
 
     def diff(
         self,
@@ -275,7 +294,7 @@ class Workspace:
         *,
         progress: Progress = silent,
     ) -> Diff:
-        """How the cases changed between two builds, tags or git revisions."""
+        """Return how the cases changed between two builds, tags or git revisions."""
         from goldcase.compile.revisions import diff_revisions
         from goldcase.core.privacy.masks import new_key
         from goldcase.core.privacy.scanner import Scanner
@@ -299,7 +318,7 @@ class Workspace:
         delete_tag(self.path, name)
 
     def tags(self) -> dict[str, str]:
-        """Each tag's build id."""
+        """Return each tag's build id."""
         from goldcase.store.tags import read_tags
 
         return read_tags(self.path)
@@ -308,70 +327,28 @@ class Workspace:
         self,
         name: str,
         *,
-        lane: str | Sequence[str] | None = None,
-        split: str | None = None,
-        repeat: int | None = None,
-        params: Mapping[str, Any] | None = None,
-        resume: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        timeout: float | None = None,
-        judge: str | None = None,
-        profile: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
+        **options: Unpack[ScoreKeywords],
     ) -> Score:
-        """Compile, score the ready cases, apply the gates, and store the run."""
-        from goldcase.scoring.jobs import score
-        from goldcase.scoring.scorer import ScoreOptions
+        """Compile, score the ready cases, apply the gates, and store the run.
 
-        options = ScoreOptions(
-            _listed(lane),
-            split,
-            repeat,
-            params or {},
-            resume,
-            jobs,
-            timeout,
-            judge,
-            profile,
-            scheduler,
-        )
-        return score(self._setting(build, progress), name, options)
+        If `name` is the id of a stored run, its predictions are graded again as a new run.
+        """
+        result = self.score_many(name, build=build, progress=progress, **options)
+        return replace(result.runs[0], warnings=result.warnings)
 
     def score_many(
         self,
         *names: str,
-        lane: str | Sequence[str] | None = None,
-        split: str | None = None,
-        repeat: int | None = None,
-        params: Mapping[str, Any] | None = None,
-        resume: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        timeout: float | None = None,
-        judge: str | None = None,
-        profile: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
+        **options: Unpack[ScoreKeywords],
     ) -> Scores:
-        """As `score`, for several scorers. Each is checked before any is paid for."""
+        """Do what `score` does for several scorers. Each is checked before any is called."""
         from goldcase.scoring.jobs import score_many
-        from goldcase.scoring.scorer import ScoreOptions
 
-        options = ScoreOptions(
-            _listed(lane),
-            split,
-            repeat,
-            params or {},
-            resume,
-            jobs,
-            timeout,
-            judge,
-            profile,
-            scheduler,
-        )
-        return score_many(self._setting(build, progress), names, options)
+        return score_many(self._run_inputs(build, progress), names, _score_options(options))
 
     def compare(
         self,
@@ -380,64 +357,36 @@ class Workspace:
         *,
         fail_on_regression: bool = False,
         tolerance: float | None = None,
-        lane: str | Sequence[str] | None = None,
-        split: str | None = None,
-        repeat: int | None = None,
-        params: Mapping[str, Any] | None = None,
-        resume: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        timeout: float | None = None,
-        judge: str | None = None,
-        profile: str | None = None,
         build: str | None = None,
         progress: Progress = silent,
+        **options: Unpack[ScoreKeywords],
     ) -> Comparison:
         """Compare two scorers, which are run now, or stored runs, which are named by id.
 
         With one scorer, compare a draft (`params`, `profile`) with its active profile.
         """
         from goldcase.scoring.jobs import compare
-        from goldcase.scoring.scorer import ScoreOptions
 
-        options = ScoreOptions(
-            _listed(lane),
-            split,
-            repeat,
-            params or {},
-            resume,
-            jobs,
-            timeout,
-            judge,
-            profile,
-            scheduler,
-        )
         names = [os.fspath(name) for name in (before, after) if name is not None]
-        return compare(
-            self._setting(build, progress), names, options, fail_on_regression, tolerance
-        )
+        inputs = self._run_inputs(build, progress)
+        return compare(inputs, names, _score_options(options), fail_on_regression, tolerance)
 
     def plan(
         self,
         *names: str,
         draft: bool = False,
-        lane: str | Sequence[str] | None = None,
-        split: str | None = None,
-        repeat: int | None = None,
-        params: Mapping[str, Any] | None = None,
-        resume: bool = False,
-        judge: str | None = None,
-        profile: str | None = None,
         build: str | None = None,
+        **options: Unpack[ScoreKeywords],
     ) -> Plan:
         """Count the calls that scoring these would make, and make none."""
         from goldcase.scoring.jobs import plan
-        from goldcase.scoring.scorer import ScoreOptions
 
-        options = ScoreOptions(
-            _listed(lane), split, repeat, params or {}, resume, judge=judge, profile=profile
+        return plan(
+            self._run_inputs(build, silent),
+            names,
+            _score_options(options),
+            draft and len(names) == 1,
         )
-        return plan(self._setting(build, silent), names, options, draft and len(names) == 1)
 
     def export(
         self,
@@ -457,22 +406,22 @@ class Workspace:
         from goldcase.export.selection import Filters
 
         filters = Filters(_listed(lane), _listed(status), split)
-        order = ExportOptions(
+        options = ExportOptions(
             format, Path(out).expanduser(), filters, name or self.path.name, license
         )
         found, warnings = self._fresh_build(build, progress)
-        result = export(self.path, found, self._config(), order, is_fresh=build is None)
+        result = export(self.path, found, self._config(), options, is_fresh=build is None)
         return replace(result, warnings=[*warnings, *result.warnings])
 
     def profiles(self, scorer: str | None = None) -> list[Profile]:
-        """One scorer's, or all. `default` is built in."""
+        """Return the profiles of one scorer, or of all. The profile `default` is built in."""
         from goldcase.scoring.profiles import tunable_scorers
 
         names = tunable_scorers(self._config()) if scorer is None else [scorer]
         return [profile for name in names for profile in self._profiles(name).all()]
 
     def profile(self, name: str | None = None, *, scorer: str | None = None) -> Profile:
-        """By default the active one. `scorer` is needed only if several have tunable params."""
+        """Return a profile, by default the active one. Name `scorer` if several have profiles."""
         return self._profiles(scorer).get(name)
 
     def profile_save(
@@ -487,11 +436,11 @@ class Workspace:
         return self._profiles(scorer).save(name, params, force)
 
     def profile_apply(self, name: str, *, scorer: str | None = None) -> Profile:
-        """Make it the one that runs start from."""
+        """Make a profile the one that runs start from."""
         return self._profiles(scorer).apply(name)
 
     def profile_export(self, name: str | None = None, *, scorer: str | None = None) -> str:
-        """The JSON that `profile_import` reads."""
+        """Return a profile as the JSON that `profile_import` reads."""
         return self._profiles(scorer).exported(name).as_json()
 
     def profile_import(
@@ -514,7 +463,7 @@ class Workspace:
 
         return Profiles.of(self.path, self._config(), scorer)
 
-    def _setting(self, build: str | None, progress: Progress) -> RunInputs:
+    def _run_inputs(self, build: str | None, progress: Progress) -> RunInputs:
         from goldcase.scoring.run import RunInputs
 
         found, warnings = self._fresh_build(build, progress)
@@ -551,7 +500,17 @@ class Workspace:
             return []
 
 
+def _score_options(keywords: ScoreKeywords) -> ScoreOptions:
+    from goldcase.scoring.scorer import ScoreOptions
+
+    given: dict[str, Any] = dict(keywords)
+    lanes, params = _listed(given.pop("lane", None)), given.pop("params", None)
+    return ScoreOptions(lanes=lanes, params=params or {}, **given)
+
+
 def _lanes_of(build: Build) -> list[str]:
+    from goldcase.lanes.registry import LANES, UNASSIGNED
+
     return list(dict.fromkeys([*LANES, *build.read("lanes")["lane"], UNASSIGNED.name]))
 
 

@@ -25,7 +25,7 @@ def dtypes_of(schema: DataFrameSchema) -> dict[str, pl.DataType]:
 
 
 def violation(schema: DataFrameSchema, frame: pl.DataFrame) -> str | None:
-    """The first rule that `frame` breaks. It is eager, since pandera skips a lazy frame's data."""
+    """Return the first rule that `frame` breaks. pandera would skip a lazy frame's data."""
     # An empty table has only its columns to check, and pandera is slow to find that out.
     if frame.is_empty() and frame.schema == pl.Schema(dtypes_of(schema)):
         return None

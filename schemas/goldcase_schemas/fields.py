@@ -1,9 +1,8 @@
-"""The fields of a case. Mapping, validation, JSON Schema and docs all read this."""
+"""The fields of cases, judgements and approvals. Each lane adds its own keys of `expected`."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
-from goldcase_schemas.lanes import LANES_OF_SCOPE
 from goldcase_schemas.vocabulary import SYNTHETIC
 
 # An "id" is text that is never taken for a placeholder; "texts" and "objects" are lists.
@@ -17,7 +16,7 @@ class Field:
     name: str
     shape: Shape
     meaning: str
-    choices: tuple[str, ...] = ()
+    choices: tuple[Any, ...] = ()
 
 
 _CLUE_TIMES = ("current", "historical", "any")
@@ -27,9 +26,10 @@ def _by_name(*fields: Field) -> dict[str, Field]:
     return {field.name: field for field in fields}
 
 
-FIELDS = _by_name(
+CASE_FIELDS = _by_name(
     Field("case_id", "id", "unique in the workspace"),
     Field("observed_at", "instant", "when the case was observed"),
+    Field("input", "any", "what the system is given: text, or any JSON value"),
     Field("input_text", "text", "what the user said"),
     Field("input_clues", "object", "what is known of the target; any keys"),
     Field("input_clues.name", "id", "the name to look for"),
@@ -51,17 +51,12 @@ FIELDS = _by_name(
         ("confirm", "ask", "gather", "no_search"),
     ),
     Field("expected", "object", "a lane's other gold; any keys"),
-    Field("expected.current_role", "any", "the company and title that hold today"),
-    Field("expected.conflict", "flag", "whether the sources conflict"),
-    Field("expected.writes", "objects", "the allowed `{op, contact, claim}`, often none"),
-    Field("expected.labels", "texts", "the right labels"),
-    Field("expected.class", "any", "the right class"),
-    Field("expected.min_confidence", "number", "the lowest acceptable confidence"),
-    Field("expected.max_confidence", "number", "the highest acceptable confidence"),
-    Field("expected.direct", "texts", "the documents that must be named"),
-    Field("expected.related", "texts", "the documents that may be named"),
-    Field("expected.used", "texts", "the candidates that were used, in order"),
-    Field("claim_scope", "choice", "what the gold is a claim about", tuple(LANES_OF_SCOPE)),
+    Field(
+        "claim_scope",
+        "choice",
+        "what the gold is a claim about",
+        ("identity", "current_role", "routing", "mutation_safety"),
+    ),
     Field("lanes", "texts", "replaces the lanes that `claim_scope` implies"),
     Field(
         "source_tier",
@@ -105,7 +100,7 @@ JUDGEMENT_FIELDS = _by_name(
     Field("labeller_kind", "choice", "`human` by default", ("human", "model")),
     Field("labelled_at", "instant", "when they judged"),
     _SEEN,
-    replace(FIELDS["valid_until"], meaning="the case's `valid_until` when they judged"),
+    replace(CASE_FIELDS["valid_until"], meaning="the case's `valid_until` when they judged"),
 )
 APPROVAL_FIELDS = _by_name(
     Field("owner", "id", "who answers for the gold; required"),
@@ -116,11 +111,13 @@ APPROVAL_FIELDS = _by_name(
 )
 # Not a case field, so a catalog's own column of this name stays in `extra`.
 EXCLUDE = Field("exclude", "flag", "whether to keep the case from being scored")
-ANY_FIELDS = JUDGEMENT_FIELDS | APPROVAL_FIELDS | FIELDS | _by_name(EXCLUDE)
+COMMON_FIELDS = JUDGEMENT_FIELDS | APPROVAL_FIELDS | CASE_FIELDS | _by_name(EXCLUDE)
 
 # These take any key. The other objects are stored as structs, so their keys are fixed.
-FREE_FORM = ("input_clues", "expected")
-INPUT_FIELDS = ("input_text", "input_clues", "candidate_snapshot")
+FREE_FORM = ("input", "input_clues", "expected")
+# `cases` has these as canonical JSON text.
+JSON_FIELDS = (*FREE_FORM, "candidate_snapshot")
+INPUT_FIELDS = ("input", "input_text", "input_clues", "candidate_snapshot")
 GOLD_FIELDS = ("gold_target", "expected_action", "expected")
 
 # What an export carries of a case besides its id and its standing, and so what an approval is of.
@@ -130,13 +127,6 @@ EXPORTED_FIELDS = (
     *GOLD_FIELDS,
     *("source_tier", "observed_at", "valid_until", "provenance"),
 )
-WRITE_KEYS = ("op", "contact", "claim")
-ROLE_KEYS = ("company", "title")
-# Lists of gold that must name candidates, in a case that has some.
-REF_LISTS = ("expected.direct", "expected.related")
-# Lists of gold whose order means nothing.
-UNORDERED = ("expected.labels", "expected.direct", "expected.related", "expected.writes")
-
 EVIDENCE_CHOICES = {
     "source_kind": ("user_confirmed", "first_party", "provider", "inferred", "rumor"),
     "reliability": ("verified", "unverified", "unknown"),
@@ -148,6 +138,6 @@ def is_gold(name: str) -> bool:
 
 
 def is_field(name: str) -> bool:
-    """Whether `name` is a case field, or a dotted path into a free-form one."""
+    """Return whether `name` is a case field, or a dotted path into a free-form one."""
     parent, *inner = name.split(".")
-    return name in FIELDS or (parent in FREE_FORM and all(inner))
+    return name in CASE_FIELDS or (parent in FREE_FORM and all(inner))

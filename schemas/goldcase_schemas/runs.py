@@ -23,7 +23,7 @@ RUN_TABLES = {
         | _columns(pl.Int64, "format_version")
         | _columns(pl.String, "corpus_sha256 judge profile")
         | _columns(pl.Int64, "k")
-        | _columns(pl.String, "omissions")
+        | _columns(pl.String, "omissions graders regraded_from")
     ),
     "scores": pl.Schema(
         _columns(pl.String, "run_id scorer lane case_id verdict gold answer explanation metrics")
@@ -35,6 +35,14 @@ RUN_TABLES = {
         | _columns(pl.String, "lane_like source provenance status split family_id")
         | _columns(pl.String, "input_sha256 case_sha256")
         | _columns(pl.List(_TALLY), "tallies")
+        | _columns(pl.Int64, "calls failed_calls")
+    ),
+    "grades": pl.Schema(
+        _columns(pl.String, "run_id scorer grader lane case_id prediction_sha256")
+        | _columns(pl.Float64, "value")
+        | _columns(pl.String, "reason error reply")
+        | _columns(pl.Boolean, "reused")
+        | _columns(pl.String, "request_sha256")
     ),
     "run_metrics": pl.Schema(
         _columns(pl.String, "run_id scorer lane provenance metric kind")
@@ -43,10 +51,9 @@ RUN_TABLES = {
         | _columns(pl.Float64, "ci_low ci_high")
     ),
 }
-# These came after format 1, and are null in the runs that lack them.
-LATER_COLUMNS = ("tallies", "corpus_sha256", "judge", "profile", "k", "omissions")
 ONE_ROW_PER = {
     "runs": "finished run",
     "scores": "run, lane and case",
+    "grades": "run, grader, lane, case and distinct prediction",
     "run_metrics": "run, lane, provenance and metric",
 }

@@ -8,7 +8,7 @@ import polars as pl
 
 from goldcase_schemas import vocabulary as words
 from goldcase_schemas.enforce import Check, Column, DataFrameSchema, dtypes_of
-from goldcase_schemas.fields import ANY_FIELDS
+from goldcase_schemas.fields import COMMON_FIELDS
 
 INSTANT = pl.Datetime("us", "UTC")
 TEXTS = pl.List(pl.String)
@@ -27,7 +27,7 @@ def _one_of(allowed: Iterable[str], *, nullable: bool = False) -> Column:
 
 
 def _choice(field: str) -> Column:
-    return _one_of(ANY_FIELDS[field].choices, nullable=True)
+    return _one_of(COMMON_FIELDS[field].choices, nullable=True)
 
 
 def _sha256(*, nullable: bool = True) -> Column:
@@ -59,7 +59,7 @@ def _table(
 
 
 def population(start: datetime | None = None, end: datetime | None = None) -> DataFrameSchema:
-    """Accepted rows, held to the window `[start, end)`. Strata and kept columns may follow."""
+    """Return the schema of accepted rows, whose times must be in the window `[start, end)`."""
     inside = pl.col("created_at").is_between(pl.lit(start), pl.lit(end), closed="left")
     window = [_rule("created_at is inside the window", inside)] if start and end else []
     return DataFrameSchema(
@@ -131,6 +131,7 @@ _CASES = {
     "family_id": _text(),
     "split": _one_of(words.SPLITS),
     "extra": _text(),
+    "input": _optional(),
 }
 
 TABLES = {
@@ -413,15 +414,6 @@ OPTIONAL_TABLES = {
     ),
 }
 TABLES |= OPTIONAL_TABLES
-# The build format that first had each table, if not the first.
-SINCE_FORMAT = dict.fromkeys(
-    "task_bundles overlays judgements approvals privacy_findings family_ties split_readiness "
-    "agreement".split(),
-    2,
-) | {"rejected_lanes": 4}
-
-
-COLUMNS_SINCE_FORMAT = {("event_settings", "within_session"): 4}
 
 
 def dtypes(table: str) -> dict[str, pl.DataType]:
@@ -429,5 +421,5 @@ def dtypes(table: str) -> dict[str, pl.DataType]:
 
 
 def frame_of(table: str, rows: Iterable[Sequence[Any] | dict[str, Any]] = ()) -> pl.DataFrame:
-    """Rows as a frame with the table's columns and types."""
+    """Return rows as a frame with the table's columns and types."""
     return pl.DataFrame(list(rows), schema=dtypes(table), orient="row")

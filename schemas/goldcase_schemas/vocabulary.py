@@ -121,3 +121,20 @@ SHADOW_REASONS = {
     "missing:observed_at": "it does not say when it was observed",
     "missing:source_tier": "it does not say what kind of source it has",
 }
+
+ERRORS = {
+    "crash": "the scorer raised an exception, reported an error or exited",
+    "timeout": "it did not answer in time",
+    "absent": "there is no prediction for the case, or it lacks the key that the lane needs",
+    "invalid": "the prediction is not of the shape that the lane needs",
+    "stale": "a saved prediction's `input_sha256` is not the case's",
+}
+
+# Keys that a scorer's output may not have: contact details, provider ids and merge state.
+FORBIDDEN_FIELDS = (
+    *"email e_mail email_address email_addr".split(),
+    *"phone phone_number mobile mobile_number telephone".split(),
+    *"wechat wechat_id contact_info contact_details 邮箱 电话 手机号 微信号".split(),
+    *"provider_id provider_person_id provider_record_id internal_id".split(),
+    *"merge_state merge_status merged_into identity_state identity_status".split(),
+)

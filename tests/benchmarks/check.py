@@ -12,7 +12,7 @@ def table(name, *columns):
     return pl.scan_parquet(folder / f"compiled/current/{name}.parquet").select(columns).collect()
 
 
-assert table("ledger", "read").sum().item() == size
+assert table("ledger", "kind", "read").filter(pl.col("kind") != "approvals")["read"].sum() == size
 match name:
     case "same_rows":
         peers = pl.read_parquet(folder / "peer.parquet", columns=["id"])["id"]

@@ -8,6 +8,7 @@ import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import count
 from pathlib import Path
 
 from tests.benchmarks.timing import Program, interleaved, python
@@ -75,9 +76,38 @@ def malformed(workspace):
 
 def cases(workspace):
     small, large = workspace("cases", 10_000), workspace("cases", 100_000)
-    programs = [large.peer("rfc8785"), large.compile("100k cases"), small.compile("a tenth")]
-    yield programs, [Target("100k cases", "rfc8785", 1, 1.5), Target("100k cases", "a tenth", 12)]
+    owners = (f"owner-{number}" for number in count())
+    config = (large.root / "goldcase.toml").read_text()
+
+    def approval(owner):
+        return "-m", "goldcase", "-C", large.root, "approve", "case-7", "--owner", owner
+
+    def without_approvals():
+        shutil.rmtree(large.root / "raw/approvals", ignore_errors=True)
+        (large.root / "goldcase.toml").write_text(config)
+
+    def cold():
+        without_approvals()
+        large.forget()
+
+    programs = [
+        large.peer("rfc8785"),
+        large.compile("100k cases", cold),
+        Program("approve", approval("team")),
+        large.compile("one new approval", lambda: python(*approval(next(owners)))),
+        small.compile("a tenth"),
+    ]
+    yield (
+        programs,
+        [
+            Target("100k cases", "rfc8785", 0.7, gigabytes=1),
+            Target("one new approval", "rfc8785", 0.25),
+            Target("approve", "rfc8785", 0.12),
+            Target("100k cases", "a tenth", 12),
+        ],
+    )
     large.check("all_gate")
+    without_approvals()
 
 
 def bundles(workspace):

@@ -12,7 +12,15 @@ from tests.support import rows
 def test_every_table_is_there_and_equals_its_parquet(example):
     names = {name for (name,) in rows(example, "SHOW TABLES")}
     usual = TABLES.keys() - OPTIONAL_TABLES.keys()
-    assert names == {*usual, "builds", "readiness_history", "runs", "scores", "run_metrics"}
+    assert names == {
+        *usual,
+        "builds",
+        "readiness_history",
+        "runs",
+        "scores",
+        "grades",
+        "run_metrics",
+    }
     for table in usual:
         stored = pl.read_parquet(example.path / f"compiled/current/{table}.parquet")
         assert rows(example, f"FROM {table}") == stored.rows()

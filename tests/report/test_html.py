@@ -95,10 +95,10 @@ def test_a_full_page_says_what_it_leaves_out(bench, monkeypatch):
     rare = ranking_case("rare", without=["gold_target"])
     compiled(bench, [*(ranking_case(f"c{n}") for n in range(40)), rare], "")
     page = (bench.root / "reports/readiness.html").read_text()
-    shown = page.count('<details class="case"')
+    shown = page.count('{"id":')
     assert 1 < shown < 41
     assert f"This page holds {shown} of the 41 cases" in page
-    assert "<b>rare</b>" in page
+    assert '{"id":"rare"' in page
 
 
 def test_a_run_of_the_holdout_shows_no_label(bench):

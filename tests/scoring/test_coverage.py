@@ -10,9 +10,9 @@ import sys
 import numpy
 import pytest
 
+from goldcase.lanes.registry import LANES
 from goldcase.scoring.metric_intervals import change_interval, metric_interval
 from goldcase.scoring.metrics import total
-from goldcase_schemas.metrics import find_metric
 from tests.scoring.simulation import SIZES, Sample, true_macro_f1
 
 RECIPROCAL_RANKS = numpy.array([0, 1 / 3, 1 / 2, 1])
@@ -129,7 +129,7 @@ def simulate(scenario, families, sizes, correlation, trials):
     The ideal is 1.96 standard deviations of the estimate each way, which no one sample could know.
     """
     lane, name, draw = SCENARIOS[scenario]
-    metric, sample = find_metric(lane, name), Sample(0, families, sizes, correlation)
+    metric, sample = LANES[lane].find_metric(name), Sample(0, families, sizes, correlation)
     found, estimates = [], []
     for trial in range(trials):
         truth, *runs = draw(sample)

@@ -196,6 +196,6 @@ def test_a_run_records_its_source_and_whether_that_was_committed(bench, reposito
 def test_the_worker_imports_only_the_standard_library():
     from goldcase.scoring.runners import python_worker
 
-    command = [sys.executable, "-S", "-I", python_worker.__file__, "", "json:dumps"]
+    command = [sys.executable, "-S", "-I", python_worker.__file__, "", "", "json:dumps"]
     said = subprocess.run(command, input="1\n", capture_output=True, text=True).stdout
     assert said.splitlines()[1] == '{"prediction": "1"}'

@@ -12,7 +12,7 @@ from tests.support import INSIDE, TOO_EARLY
 
 WITHOUT_THE_FILTER = """
 from goldcase.cli.main import main
-from goldcase.population import dispositions
+from goldcase.compile.population import dispositions
 dispositions.leak_verdicts = dispositions.window_verdicts = lambda *_: []
 main()
 """

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from goldcase import Workspace
+from goldcase.store.cache import CACHE
 from tests.authoring.support import answer, fill
 from tests.support import INSIDE, Bench, gold_case
 
@@ -17,6 +18,7 @@ TIMES = re.compile(r'-[0-9a-f]{6}(?=\.jsonl)|"(approved|labelled)_at": "[^"]*"')
 
 def files(root):
     found = (path for path in root.rglob("*") if path.is_file())
+    found = (path for path in found if not {CACHE, "compiled"} & set(path.relative_to(root).parts))
     return {
         TIMES.sub("", str(path.relative_to(root))): TIMES.sub("", path.read_text())
         for path in found

@@ -4,59 +4,65 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from goldcase.authoring.session import Desk, json_lines
-from goldcase.compile.cases.case import Case
+import polars as pl
+
+from goldcase.authoring.editor import Editor, json_lines
+from goldcase.authoring.open_cases import OpenCase
 from goldcase.core.cells import missing_kind
 from goldcase.core.errors import ConfigError
 from goldcase.core.names import counted, listing, quote
 from goldcase.core.results import Written
 
 
-def approve(desk: Desk, case_ids: Sequence[str], owner: str, privacy: bool) -> Written:
-    owner = desk.person(owner, "--owner")
+def approve(editor: Editor, case_ids: Sequence[str], owner: str, privacy: bool) -> Written:
+    owner = editor.person(owner, "--owner")
     if missing_kind("adjudication.owner", owner):
         raise ConfigError(f"--owner: {quote(owner)} is a placeholder", "Say who it is.")
-    if not desk.config.gold.is_independent(owner):
+    if not editor.config.gold.is_independent(owner):
         raise ConfigError(
             f"{quote(owner)} is in gold.not_owners, so cannot own a case",
             "Name someone who did not build the system under test.",
         )
-    cases = desk.named(case_ids)
+    cases = editor.cases.named(case_ids)
     for case in cases:
         _check(case, privacy)
-    same = {at.row.case_id: at for at in cases if _is_approved(desk, at, owner, privacy)}
-    new = [case for case in cases if case.row.case_id not in same]
+    same = {case.id: case for case in cases if _is_approved(case, owner, privacy)}
+    new = [case for case in cases if case.id not in same]
     warnings = [f"{counted(len(same), 'case')} had this approval: {listing(same, most=3)}"]
     written = Written(None, None, [], [])
     if new:
         now = datetime.now(UTC).isoformat(timespec="seconds")
         said = {"owner": owner, "privacy_checked": privacy, "approved_at": now}
+        indexes = pl.Series([case.values["index"] for case in new])
+        hashes = dict(editor.cases.labelled.frames.content_hashes(indexes).iter_rows())
         rows = (
-            {"case_id": case.row.case_id, **said}
-            | {"input_sha256": case.input_sha256, "content_sha256": case.content_sha256}
+            {"case_id": case.id, **said}
+            | {
+                "input_sha256": case.values["input_sha256"],
+                "content_sha256": hashes[case.values["index"]],
+            }
             for case in new
         )
-        ids = (case.row.case_id for case in new)
-        written = desk.keep("approvals", "approvals", f"{owner}.jsonl", json_lines(rows), ids)
+        ids = (case.id for case in new)
+        written = editor.add_file("approvals", "approvals", f"{owner}.jsonl", json_lines(rows), ids)
     return replace(written, warnings=warnings if same else [])
 
 
-def _check(case: Case, privacy: bool) -> None:
-    name, fix = quote(case.row.case_id), "Nothing was approved. `goldcase explain` has the details."
-    if not case.input_sha256:
+def _check(case: OpenCase, privacy: bool) -> None:
+    name, fix = quote(case.id), "Nothing was approved. `goldcase explain` has the details."
+    if not case.values["input_sha256"]:
         raise ConfigError(f"the input of {name} is invalid, so it has no hash to approve", fix)
-    if case.has_finding:
-        raise ConfigError(f"{name} has personal data in {listing(sorted(case.withheld))}", fix)
-    if privacy and case.has_failed_check:
+    if case.values["has_finding"]:
+        raise ConfigError(f"{name} has personal data in {listing(case.values['withheld'])}", fix)
+    if privacy and case.values["privacy_check.passed"] is False:
         raise ConfigError(
-            f"{case.row.place}: {name} is declared to have failed its privacy check",
+            f"{case.place}: {name} is declared to have failed its privacy check",
             "If that is mended, set privacy_check.passed where it is declared, or in an overlay.",
         )
 
 
-def _is_approved(desk: Desk, case: Case, owner: str, privacy: bool) -> bool:
-    approvals = desk.cases.approvals.get(case.row.case_id, [])
-    counted_ones = [one for one in approvals if one.standing == "counted"]
-    is_checked = any(one.answers["privacy_checked"] for one in counted_ones)
-    is_owner = bool(counted_ones) and case.values.get("adjudication.owner") == owner
+def _is_approved(case: OpenCase, owner: str, privacy: bool) -> bool:
+    standing = [approval for approval in case.approvals if approval["standing"] == "counted"]
+    is_checked = any(approval["privacy_checked"] for approval in standing)
+    is_owner = bool(standing) and case.values["adjudication.owner"] == owner
     return is_owner and (is_checked or not privacy)

@@ -8,9 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from goldcase.authoring.editor import Editor, json_lines
 from goldcase.authoring.naming import unused
 from goldcase.authoring.sampling import lot, quotas
-from goldcase.authoring.session import Desk, json_lines
 from goldcase.authoring.trace_bundles import read_spans
 from goldcase.compile.cases.rows import merged, nested
 from goldcase.compile.population.bundles import stratum_of, week_of
@@ -40,19 +40,19 @@ class Task:
     file: str | None  # None for a trace, whose own spans are its bundle
 
 
-def draft(desk: Desk, build: Build, sample: int, seed: int, source: str | None) -> Drafted:
+def draft(editor: Editor, build: Build, sample: int, seed: int, source: str | None) -> Drafted:
     if sample < 1:
         raise ConfigError(f"--sample: {sample} is no size", "Ask for 1 or more.")
-    exports = _exports(desk, source)
-    sizes, pools = _strata(desk, build, exports)
+    exports = _exports(editor, source)
+    sizes, pools = _strata(editor, build, exports)
     if not sizes:
         fix = "`goldcase status` shows what became of the rows."
         raise ConfigError("no task inside the window should have a bundle", fix)
-    wanted, taken = quotas(sizes, sample, seed), set(desk.cases.by_id)
+    wanted, taken = quotas(sizes, sample, seed), set(editor.cases.frame["case_id"])
     for pool in pools.values():
         pool.sort(key=lambda task: lot(seed, task.task_id))
     first = [task for key, quota in wanted.items() for task in pools.get(key, [])[:quota]]
-    bundle_of = _bundle_reader(desk, build, exports, first)
+    bundle_of = _bundle_reader(editor, build, exports, first)
     cases, strata = list[dict[str, Any]](), Rows()
     for (name, label), quota in wanted.items():
         pool = pools.get((name, label), [])
@@ -60,38 +60,38 @@ def draft(desk: Desk, build: Build, sample: int, seed: int, source: str | None) 
         drawn = list(islice(((task, bundle) for task, bundle in opened if bundle), quota))
         for task, bundle in drawn:
             taken.add(case_id := unused(f"{name}-{task.task_id}", taken))
-            fields = desk.scanner.without(_fields(bundle, exports[name]), forbidden_too=True)
+            fields = editor.scanner.without(_fields(bundle, exports[name]), forbidden_too=True)
             own = {"task_id": task.task_id, "observed_at": task.created_at.isoformat()}
-            cases.append({"case_id": case_id} | own | desk.scanner.masked(fields))
+            cases.append({"case_id": case_id} | own | editor.scanner.masked(fields))
         counts = {"tasks": sizes[name, label], "available": len(pool), "wanted": quota}
         strata.append({"source": name, "stratum": label, **counts, "drawn": len(drawn)})
     ids, written = [case["case_id"] for case in cases], Written(None, None, [], [])
     if cases:
-        written = desk.keep("catalog", "drafts", "sample.jsonl", json_lines(cases), ids)
+        written = editor.add_file("catalog", "drafts", "sample.jsonl", json_lines(cases), ids)
     warnings = list(_unfilled(strata))
     warnings += _without_input(cases, exports)
     return Drafted(written.file, written.source, ids, warnings, strata)
 
 
 def _bundle_reader(
-    desk: Desk, build: Build, exports: dict[str, ExportSource], drawn: list[Task]
+    editor: Editor, build: Build, exports: dict[str, ExportSource], drawn: list[Task]
 ) -> Callable[[Task], list[Any]]:
-    """An export is read once for all the traces that are drawn from it."""
-    files, spans = BundleFiles(desk.root, desk.scanner.key or ""), {}
+    """Return a function that opens a task's bundle. It reads each export of traces only once."""
+    files, spans = BundleFiles(editor.root, editor.scanner.key or ""), {}
     for name, export in exports.items():
         traces = [task.task_id for task in drawn if task.source == name and not task.file]
         if traces and export.spans:
             paths = dict.fromkeys(chain(export.spans.input, *_columns(export).values()))
-            spans[name] = read_spans(desk.root, build, name, export, traces, list(paths))
+            spans[name] = read_spans(editor.root, build, name, export, traces, list(paths))
     return lambda task: (
         files.documents(task.file) if task.file else spans[task.source][task.task_id]
     )
 
 
-def _exports(desk: Desk, wanted: str | None) -> dict[str, ExportSource]:
+def _exports(editor: Editor, wanted: str | None) -> dict[str, ExportSource]:
     found = {
         name: source
-        for name, source in desk.config.sources.items()
+        for name, source in editor.config.sources.items()
         if isinstance(source, ExportSource)
         and (source.bundles.path if source.bundles else source.spans)
     }
@@ -108,18 +108,21 @@ def _exports(desk: Desk, wanted: str | None) -> dict[str, ExportSource]:
 
 
 def _strata(
-    desk: Desk, build: Build, exports: dict[str, ExportSource]
+    editor: Editor, build: Build, exports: dict[str, ExportSource]
 ) -> tuple[dict[tuple[str, str], int], dict[tuple[str, str], list[Task]]]:
-    """Each stratum's size, unreadable tasks included, and its tasks that can still be drawn."""
+    """Return each stratum's size, unreadable tasks included, and the tasks left to draw."""
     sizes, pools = dict[tuple[str, str], int](), dict[tuple[str, str], list[Task]]()
-    used = desk.cases.task_ids
+    used = editor.cases.frame["task"].drop_nulls().to_list()
     bundles = build.read("task_bundles")
     for name, export in exports.items():
         is_due = (pl.col("source") == name) & (pl.col("bundle_status") != "not_expected")
         tasks = build.read("population", where=is_due)
-        label = _label(tasks.columns, export, desk.config.window.timezone)
+        label = _label(tasks.columns, export, editor.config.window.timezone)
         tasks = tasks.select("source", "task_id", "created_at", "bundle_status", stratum=label)
-        sizes |= {(name, at): size for at, size in sorted(tasks["stratum"].value_counts().rows())}
+        sizes |= {
+            (name, stratum): size
+            for stratum, size in sorted(tasks["stratum"].value_counts().rows())
+        }
         free = tasks.filter(~pl.col("task_id").is_in(used), bundle_status="readable")
         for row in free.join(bundles, ["source", "task_id"], "left").iter_rows(named=True):
             task = Task(name, row["task_id"], row["created_at"], row["file"])
@@ -128,7 +131,7 @@ def _strata(
 
 
 def _label(columns: list[str], export: ExportSource, zone: str) -> pl.Expr:
-    """Each combination of the export's strata is a stratum. Without any, each week is."""
+    """Return each task's stratum: its values of the export's strata, or else its week."""
     parts = []
     for name in export.strata:
         column = published_name(name, columns)
@@ -140,7 +143,8 @@ def _label(columns: list[str], export: ExportSource, zone: str) -> pl.Expr:
 
 def _columns(export: ExportSource) -> dict[str, list[str]]:
     mapped = export.draft.columns if export.draft else {}
-    return {name: [name] for name in INPUT_FIELDS} | mapped
+    # A bundle's own `input` is a span's or a tool's, so only `draft.columns` makes it the case's.
+    return {name: [name] for name in INPUT_FIELDS if name != "input"} | mapped
 
 
 def _fields(bundle: list[Any], export: ExportSource) -> dict[str, Any]:
@@ -150,7 +154,11 @@ def _fields(bundle: list[Any], export: ExportSource) -> dict[str, Any]:
         fields = merged(fields, nested(path, default))
     for path in sorted(columns.keys() - {"case_id", "task_id"}):
         value = next(_values(bundle, columns[path], path), None)
-        if value is None and path == "input_text" and not (mapping and path in mapping.columns):
+        if (
+            value is None
+            and path == "input_text"
+            and not (mapping and mapping.columns.keys() & {path, "input"})
+        ):
             value = next(_said_by_the_user(bundle), None)
             if export.spans and not export.bundles:
                 value = next(_inputs_of_spans(bundle, export.spans.input), None)
@@ -198,7 +206,7 @@ def _unfilled(strata: Rows) -> Iterator[str]:
 
 
 def _without_input(cases: Rows, exports: dict[str, ExportSource]) -> Iterator[str]:
-    if bare := [case for case in cases if not case.keys() & {"input_text", "input_clues"}]:
+    if bare := [case for case in cases if not case.keys() & {"input", "input_text", "input_clues"}]:
         yield (
             f"no input was found for {counted(len(bare), 'case')}, such as "
             f"{quote(bare[0]['case_id'])}. Delete the file, set  "

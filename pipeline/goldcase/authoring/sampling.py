@@ -9,12 +9,12 @@ Stratum = TypeVar("Stratum")
 
 
 def lot(*parts: object) -> bytes:
-    """A key to sort by, which shuffles. It depends on nothing but its parts."""
+    """Return a sort key that shuffles, and that depends only on its parts."""
     return hashlib.sha256(json.dumps(parts).encode()).digest()
 
 
 def quotas(sizes: Mapping[Stratum, int], sample: int, seed: int) -> dict[Stratum, int]:
-    """In proportion, by largest remainder."""
+    """Divide a sample among strata in proportion to their sizes, by largest remainder."""
     total = sum(sizes.values())
     shares = {stratum: divmod(sample * size, total) for stratum, size in sizes.items()}
     by_remainder = sorted(shares, key=lambda stratum: (-shares[stratum][1], lot(seed, stratum)))

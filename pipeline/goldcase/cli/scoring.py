@@ -23,9 +23,7 @@ from goldcase.cli.shared import (
 )
 from goldcase.core.names import quote
 from goldcase.core.progress import Progress
-from goldcase.report.comparison import comparison_page, outcome
-from goldcase.report.scores import plan_page, score_page
-from goldcase.report.side_by_side import scores_page
+from goldcase.workspace import ScoreKeywords
 
 commands = typer.Typer()
 
@@ -77,7 +75,11 @@ _COMPARE_COLUMNS = (
 def score(
     context: typer.Context,
     names: Annotated[
-        list[str], typer.Argument(metavar="NAME...", help="Scorers of goldcase.toml, or snapshot.")
+        list[str],
+        typer.Argument(
+            metavar="NAME...",
+            help="Scorers of goldcase.toml, snapshot, or a stored run to grade again.",
+        ),
     ],
     lane: Lanes = None,
     split: Split = None,
@@ -100,16 +102,17 @@ def score(
 
     Example:  goldcase score after --lane ranking --jobs 4
     """
+    # These import the lanes, which no other command should wait for.
+    from goldcase.report.scores import score_page
+    from goldcase.report.side_by_side import scores_page
+
     workspace = workspace_of(context)
-    options = _options(lane, split, repeat, param, resume, build)
-    options |= {"judge": judge, "profile": profile}
+    options = _options(context)
     if dry:
         return _show_plan(workspace.plan(*names, **options), form)
     _clear(junit, workspace)
     with _scoring() as progress:
-        result = workspace.score_many(
-            *names, jobs=jobs, scheduler=scheduler, timeout=timeout, progress=progress, **options
-        )
+        result = workspace.score_many(*names, progress=progress, **options)
     warn(result.warnings)
     if len(names) == 1:
         only = replace(result.runs[0], warnings=result.warnings)
@@ -165,13 +168,13 @@ def compare(
 
     Example:  goldcase compare before after --fail-on-regression
     """
+    from goldcase.report.comparison import comparison_page
+
     workspace = workspace_of(context)
-    options = _options(lane, split, repeat, param, resume, build)
-    options |= {"judge": judge, "profile": profile}
+    options = _options(context)
     if dry:
         names = [before] if after is None else [before, after]
         return _show_plan(workspace.plan(*names, draft=after is None, **options), form)
-    options |= {"jobs": jobs, "scheduler": scheduler, "timeout": timeout}
     options |= {"fail_on_regression": fail_on_regression, "tolerance": tolerance}
     _clear(junit, workspace)
     with _scoring() as progress:
@@ -181,28 +184,17 @@ def compare(
     return _finish(result, junit, form)
 
 
-def _options(
-    lane: list[str] | None,
-    split: str | None,
-    repeat: int | None,
-    param: list[str] | None,
-    resume: bool,
-    build: str | None,
-) -> dict[str, Any]:
-    params = params_of(param)
-    return {
-        "lane": lane,
-        "split": split,
-        "repeat": repeat,
-        "params": params,
-        "resume": resume,
-        "build": build,
+def _options(context: typer.Context) -> dict[str, Any]:
+    """Return the options that `score` and `compare` share, as keywords of the API."""
+    shared = {"build", *ScoreKeywords.__annotations__} - {"params"}
+    return {name: context.params[name] for name in shared} | {
+        "params": params_of(context.params["param"])
     }
 
 
 @contextmanager
 def _scoring() -> Iterator[Progress]:
-    """A cancelled CI job or a closed terminal must end the scorer's processes, as Ctrl-C does."""
+    """Show progress, and end the scorer's processes on SIGTERM or SIGHUP as on Ctrl-C."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, lambda received, _: sys.exit(128 + received))
@@ -215,6 +207,8 @@ def _scoring() -> Iterator[Progress]:
 
 
 def _show_plan(plan: Plan, form: Format) -> None:
+    from goldcase.report.scores import plan_page
+
     warn(plan.warnings)
     columns = ("scorer", "runner", "lane", "cases", "repeats", "calls")
     show(plan, plan_page(plan), (columns, plan.calls), form)
@@ -231,6 +225,8 @@ def _clear(junit: Path | None, workspace: Workspace) -> None:
 
 
 def _finish(result: Scores | Comparison, junit: Path | None, form: Format) -> None:
+    from goldcase.report.comparison import outcome
+
     if form is Format.CSV and not result.passed:
         warn(["a check failed, which CSV does not show; the other formats say which and why"])
     elif form is Format.CSV and isinstance(result, Comparison) and result.inconclusive:

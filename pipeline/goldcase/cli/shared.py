@@ -15,7 +15,7 @@ from goldcase.report.layout import printable
 
 
 def _outlive_closed_sockets(address: str | None) -> str | None:
-    """`main` lets a closed pipe end us without a word, which a lost cluster must not."""
+    """Ignore SIGPIPE when a cluster is used, so that a lost cluster gives an error message."""
     if address is not None:
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     return address

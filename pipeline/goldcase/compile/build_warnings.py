@@ -31,7 +31,7 @@ def _forgotten_dev_cases(before: Build, after: Build) -> Iterator[str]:
 
 
 def _exposed_fields(root: Path, build: Build, scanner: Scanner) -> Iterator[str]:
-    """A build never changes, so one from before a rule was added still has what it forbids."""
+    """Yield a warning if an older build still holds a value that this one withholds."""
     withheld = build.read("privacy_findings").filter(pl.col("allowed_because").is_null())
     places = {
         (case_id, name.partition(".")[0]) for case_id, name in withheld["case_id", "field"].rows()

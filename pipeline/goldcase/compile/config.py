@@ -8,26 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import field_validator
-
+from goldcase.compile.config_names import check_gate, check_lane, with_graders
 from goldcase.compile.sources.base import Source
 from goldcase.compile.sources.kinds import KINDS
 from goldcase.core.config.base import ConfigTable, SettingError
+from goldcase.core.config.lanes import LaneConfig
 from goldcase.core.config.load import CONFIG_FILE, line_of, read_config, validated
 from goldcase.core.config.privacy import PrivacyConfig
-from goldcase.core.config.scoring import GateConfig, ScorerConfig, ScoringConfig
+from goldcase.core.config.scoring import GateConfig, GraderConfig, ScorerConfig, ScoringConfig
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.config.tables import (
     GoldConfig,
     HistoryConfig,
-    LaneConfig,
     NightlyConfig,
     SplitConfig,
     WindowConfig,
 )
 from goldcase.core.errors import ConfigError
-from goldcase.core.names import fold, quote, suggest
-from goldcase_schemas.lanes import LANES, UNASSIGNED, Lane
+from goldcase.core.names import quote, suggest
+from goldcase.lanes.base import Lane
+from goldcase.lanes.registry import workspace_lanes
 
 
 class ConfigFile(ConfigTable):
@@ -37,19 +37,12 @@ class ConfigFile(ConfigTable):
     gold: GoldConfig = GoldConfig.model_construct()
     lanes: dict[str, LaneConfig] = {}
     scorers: dict[str, ScorerConfig] = {}
+    graders: dict[str, GraderConfig] = {}
     scoring: ScoringConfig = ScoringConfig.model_construct()
     gates: list[GateConfig] = []
     privacy: PrivacyConfig = PrivacyConfig.model_construct()
     split: SplitConfig = SplitConfig.model_construct(holdout=0)  # none, until the table is there
     history: HistoryConfig = HistoryConfig.model_construct()
-
-    @field_validator("lanes")
-    @classmethod
-    def _new_names(cls, lanes: dict[str, LaneConfig]) -> dict[str, LaneConfig]:
-        for name in lanes:
-            if fold(name) in (*LANES, UNASSIGNED.name):
-                raise SettingError((name,), "this lane is built in", "Give yours another name.")
-        return lanes
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,8 @@ class Config:
     sources: dict[str, Source]
     nightly: NightlyConfig
     gold: GoldConfig
-    lanes: dict[str, Lane]
+    lanes: dict[str, Lane[Any]]
+    graders: dict[str, GraderConfig]
     scorers: dict[str, ScorerConfig]
     scoring: ScoringConfig
     gates: list[GateConfig]
@@ -77,11 +71,12 @@ def parse_config(text: str) -> Config:
     try:
         file = validated(ConfigFile, tomllib.loads(text))
         sources = {name: parse_source(name, table) for name, table in file.sources.items()}
-        lanes = LANES | {name: lane.lane(name) for name, lane in file.lanes.items()}
+        lanes = with_graders(workspace_lanes(file.lanes), file.graders)
         for name, scorer in file.scorers.items():
-            scorer.check_names(("scorers", name), lanes)
+            for lane in scorer.lanes or ():
+                check_lane(("scorers", name, "lanes"), lane, lanes)
         for number, gate in enumerate(file.gates, 1):
-            gate.check_names(("gates", str(number)), lanes, sources)
+            check_gate(("gates", str(number)), gate, lanes, sources)
         file.privacy.check_names(sources)
     except tomllib.TOMLDecodeError as error:
         fix = 'Text needs "straight quotes", and each key may be set once.'
@@ -92,7 +87,17 @@ def parse_config(text: str) -> Config:
         raise ConfigError(f"{place}: {'.'.join(error.key)}: {error.cause}", error.fix) from None
     as_written = (file.scorers, file.scoring, file.gates, file.privacy, file.split, file.history)
     digest = _digest(file, sources)
-    return Config(file.window, sources, file.nightly, file.gold, lanes, *as_written, digest, text)
+    return Config(
+        file.window,
+        sources,
+        file.nightly,
+        file.gold,
+        lanes,
+        file.graders,
+        *as_written,
+        digest,
+        text,
+    )
 
 
 def parse_source(name: str, table: dict[str, Any]) -> Source:

@@ -20,7 +20,7 @@ from goldcase.store.up_to_date import unchanged_report
 
 
 def staleness_warnings(root: Path, build: Build, config: Config) -> Iterator[str]:
-    """Exports are too large to hash here."""
+    """Yield a warning if the config or a file of cases changed. Exports are too large to check."""
     changed = [CONFIG_FILE] if config.sha256 != build.manifest.config_sha256 else []
     for name, source in config.sources.items():
         with suppress(InputError, OSError):  # which is for compile to report
@@ -29,10 +29,12 @@ def staleness_warnings(root: Path, build: Build, config: Config) -> Iterator[str
                     changed.append(file.name)
     ledger = build.read("ledger", ["source", "file"]).iter_rows()
     exports = {
-        file for at, file in ledger if at in config.sources and not config.sources[at].holds_cases
+        file
+        for source, file in ledger
+        if source in config.sources and not config.sources[source].holds_cases
     }
     changed += (
-        at for at in build.manifest.raw if not (at in exports or on_disk(root, at).exists())
+        name for name in build.manifest.raw if not (name in exports or on_disk(root, name).exists())
     )
     if changed:
         yield f"{listing(changed, most=3)} changed after this build; `goldcase compile` renews it"
@@ -50,9 +52,9 @@ def up_to_date_build(root: Path, config: Config, progress: Progress) -> tuple[Bu
     if last and last.config_end == end_text(config.window.end):
         as_of = last.as_of
     try:
-        order = CompileOptions(as_of, is_implied=True)
+        options = CompileOptions(as_of, is_implied=True)
         report = unchanged_report(root, as_of, progress)
-        report = report or compile_workspace(root, config, order, progress)[1]
+        report = report or compile_workspace(root, config, options, progress)[1]
     except GoldcaseError as error:
         cause, fix = error.args
         instead = "To use the last build as it is, pass  --build current" if before else ""
@@ -66,6 +68,8 @@ def up_to_date_build(root: Path, config: Config, progress: Progress) -> tuple[Bu
 def _news(before: Manifest | None, after: Manifest) -> Iterator[str]:
     if before:
         names = [CONFIG_FILE] * (before.config_sha256 != after.config_sha256)
-        names += (at for at in before.raw | after.raw if before.raw.get(at) != after.raw.get(at))
+        names += (
+            name for name in before.raw | after.raw if before.raw.get(name) != after.raw.get(name)
+        )
         why = f"{listing(names, most=3)} changed" if names else "the last build was out of date"
         yield f"{why}, so build {after.build_id} was compiled first"

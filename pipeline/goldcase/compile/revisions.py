@@ -52,10 +52,10 @@ def _build_of_revision(
             raise BuildError(f"it has no {CONFIG_FILE} here", "Name one that has the workspace.")
         copy = revision.export(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), ["."])
         config = load_config(copy)
-        absent = [at for at, source in config.sources.items() if _is_absent(copy, at, source)]
+        absent = [name for name, source in config.sources.items() if _is_absent(copy, name, source)]
         if absent:
             warnings.append(f"{name} lacks the files of {listing(absent)}, so no task leaks there")
-        sources = {at: source for at, source in config.sources.items() if at not in absent}
+        sources = {key: source for key, source in config.sources.items() if key not in absent}
         # An end that follows the clock or the exports would differ for no reason in the revision.
         follows = config.window.end == "today" or (config.window.end == "latest" and absent)
         end = current_build(root).manifest.edge("end") if follows else None
@@ -68,7 +68,7 @@ def _build_of_revision(
 
 
 def _is_absent(root: Path, name: str, source: Source) -> bool:
-    """Exports are often too large or too private to commit."""
+    """Return whether a source is an export whose files the revision lacks."""
     try:
         return source.is_timed and not find_files(root, name, source)
     except InputError:

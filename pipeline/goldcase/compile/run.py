@@ -1,27 +1,28 @@
-"""All that is around a compile: the lock, the cache, the workers, and the receipt for next time."""
+"""Open the lock, the cache and the workers for a compile, and record what it read."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from goldcase.compile.build import Outcome, build_workspace
 from goldcase.compile.config import Config
-from goldcase.compile.context import Context
+from goldcase.compile.context import (
+    Context,
+    with_cache_if_safe,
+    with_pseudonym_key,
+    workspace_cache,
+)
 from goldcase.core.config.base import SettingError
 from goldcase.core.config.tables import End, parse_end
 from goldcase.core.errors import ConfigError
 from goldcase.core.file_hashes import sha256_of
-from goldcase.core.pools.pool import Pools
 from goldcase.core.pools.selection import open_pools
-from goldcase.core.privacy.masks import NoPseudonymKey
 from goldcase.core.progress import Progress
 from goldcase.core.results import Report
 from goldcase.store.builds import Build
-from goldcase.store.cache import CACHE, Cache
 from goldcase.store.disk_errors import explaining_disk_errors
-from goldcase.store.lock import LOCK_FILE, LockFile, add_pseudonym_key
+from goldcase.store.lock import LOCK_FILE, LockFile
 from goldcase.store.manifest import MANIFEST
 from goldcase.store.retention import prune
 from goldcase.store.staging import staging_folder
@@ -37,33 +38,29 @@ class CompileOptions:
 
 
 def compile_workspace(
-    root: Path, config: Config, order: CompileOptions, progress: Progress
+    root: Path, config: Config, options: CompileOptions, progress: Progress
 ) -> tuple[Build, Report]:
-    try:
-        return _compile(root, config, order, progress)
-    except NoPseudonymKey:
-        with explaining_disk_errors(), staging_folder(root, progress):
-            add_pseudonym_key(root, locked=order.locked)
-    return _compile(root, config, order, progress)
+    job = partial(_compile, root, config, options, progress)
+    return with_pseudonym_key(root, progress, job, locked=options.locked)
 
 
 def _compile(
-    root: Path, config: Config, order: CompileOptions, progress: Progress
+    root: Path, config: Config, options: CompileOptions, progress: Progress
 ) -> tuple[Build, Report]:
-    end, notes, keep = _end(order.as_of), list[str](), config.history.keep_builds
+    end, notes, keep = _end(options.as_of), list[str](), config.history.keep_builds
     with (
         explaining_disk_errors(),
         staging_folder(root, progress) as scratch,
-        open_pools(order.scheduler, scratch, progress) as pools,
-        _cache(root, scratch, notes) as cache,
+        open_pools(options.scheduler, scratch, progress) as pools,
+        workspace_cache(root, scratch, notes, prune=True) as cache,
     ):
+        cache.put_raw(LAST_COMPILE, None)
         places = _places(config, end)
-        lock_file = LockFile(root, locked=order.locked, keeps_gates=order.is_implied)
+        lock_file = LockFile(root, locked=options.locked, keeps_gates=options.is_implied)
         found, scanner = places.look(root), lock_file.lock.scanner(config.privacy)
         was_lost = not lock_file.sha256 and (root / "compiled/current").exists()
         context = Context(config.window.timezone, scanner, scratch, cache, progress, pools)
-        if scanner.allowances.has_new:  # it must meet every value, in this process
-            context = replace(context, cache=Cache(scratch / "uncached"), pools=Pools())
+        context = with_cache_if_safe(context)
         outcome = build_workspace(root, config, end, lock_file, context)
         build, report = outcome.build, outcome.report
         if scanner.allowances.has_new and was_lost:
@@ -73,8 +70,8 @@ def _compile(
             )
         notes += prune(root, keep, scratch)
         if outcome.is_repeatable and context.cache is cache:
-            receipt = LastCompile(
-                request=request_of(config.text, order.as_of),
+            last_compile = LastCompile(
+                request=request_of(config.text, options.as_of),
                 places=places,
                 found=found,
                 hashes=_hashes(root, outcome),
@@ -83,25 +80,8 @@ def _compile(
                 keep_builds=keep,
                 report=report,
             )
-            receipt.keep(root, cache)
+            last_compile.keep(root, cache)
     return build, replace(report, warnings=[*report.warnings, *notes])
-
-
-@contextmanager
-def _cache(root: Path, scratch: Path, notes: list[str]) -> Iterator[Cache]:
-    """What a compile that fails has parsed is kept too."""
-    try:
-        cache = Cache(root / CACHE)
-    except OSError as error:
-        notes.append(f"cannot write {CACHE}/ ({error.strerror}), so every file was read afresh")
-        cache = Cache(scratch / "cache")
-    cache.put_raw(LAST_COMPILE, None)
-    try:
-        yield cache
-    except BaseException:
-        cache.save(prune=False)
-        raise
-    cache.save(prune=True)
 
 
 def _places(config: Config, end: End | None) -> WatchedPaths:

@@ -4,22 +4,22 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import orjson
 import rfc8785
 
 from goldcase.core.names import storable
-from goldcase_schemas.fields import FREE_FORM, GOLD_FIELDS, INPUT_FIELDS
+from goldcase_schemas.fields import EXPORTED_FIELDS, GOLD_FIELDS, INPUT_FIELDS, JSON_FIELDS
 
 _LARGEST_EXACT_INTEGER = 2**53 - 1
 _AS_RFC_8785 = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 _AS_THEY_ARE = frozenset([str, int, bool, type(None)])
-_STORED_AS_JSON = (*FREE_FORM, "candidate_snapshot")
 
 
 def canonical(value: Any) -> str:
-    """Raises ValueError, with the cause, for what RFC 8785 cannot hold exactly."""
+    """Return a value as RFC 8785 text, or raise ValueError if that cannot hold it exactly."""
     try:
         return orjson.dumps(_for_orjson(value), option=_AS_RFC_8785).decode()
     except (TypeError, ValueError):
@@ -31,7 +31,7 @@ def canonical(value: Any) -> str:
 
 
 def _for_orjson(value: Any) -> Any:
-    """orjson is 20 times as fast. It differs on some floats, and on the order of some keys."""
+    """Return a value that orjson, which is 20 times as fast, writes as RFC 8785 does."""
     if type(value) is dict:
         if not (keys := "".join(value)).isascii() and max(keys) > "\uffff":
             raise ValueError
@@ -41,7 +41,7 @@ def _for_orjson(value: Any) -> Any:
                 plain[key] = _for_orjson(inner)
         return plain
     if type(value) is list:
-        return [at if type(at) in _AS_THEY_ARE else _for_orjson(at) for at in value]
+        return [item if type(item) in _AS_THEY_ARE else _for_orjson(item) for item in value]
     if isinstance(value, float):
         is_spelt_alike = 1e-4 < abs(value) < 1e15 and not value.is_integer()
         return float(value) if is_spelt_alike else orjson.Fragment(rfc8785.dumps(float(value)))
@@ -62,7 +62,7 @@ def _refuse_inexact(value: Any) -> None:
 
 
 def verbatim(value: Any) -> str:
-    """For what is kept but never hashed: canonical if it can be, and exact either way."""
+    """Return a value as JSON that loses nothing, and that is canonical where it can be."""
     try:
         return canonical(value)
     except ValueError:
@@ -75,7 +75,7 @@ def sha256(text: str) -> str:
 
 
 def input_sha256(case: Mapping[str, Any]) -> str:
-    """Of a row of `cases`, whose free-form columns are canonical text already."""
+    """Return the hash of the input of a row of `cases`, whose JSON columns are canonical."""
     return _object_sha256(case, INPUT_FIELDS)
 
 
@@ -83,9 +83,15 @@ def case_sha256(case: Mapping[str, Any]) -> str:
     return _object_sha256(case, ("input_sha256", *GOLD_FIELDS))
 
 
+def content_sha256(case: Mapping[str, Any]) -> str:
+    """Return the hash of all that an export carries of a case, which an approval is bound to."""
+    times = {name: time.isoformat() for name, time in case.items() if isinstance(time, datetime)}
+    return _object_sha256({**case, **times}, EXPORTED_FIELDS)
+
+
 def _object_sha256(case: Mapping[str, Any], names: tuple[str, ...]) -> str:
     members = (
-        f'"{name}":{case[name] if name in _STORED_AS_JSON else canonical(case[name])}'
+        f'"{name}":{case[name] if name in JSON_FIELDS else canonical(case[name])}'
         for name in sorted(names)
         if case.get(name) is not None
     )

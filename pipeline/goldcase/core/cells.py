@@ -7,7 +7,7 @@ from typing import Any
 
 from goldcase.core.json_values import ABSENT, TypedFloat, decode, quoted
 from goldcase.core.names import fold
-from goldcase_schemas.fields import ANY_FIELDS
+from goldcase_schemas.fields import COMMON_FIELDS, Field
 from goldcase_schemas.vocabulary import PLACEHOLDERS
 
 _ESCAPE = r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})"""
@@ -57,11 +57,11 @@ _LIST_SEPARATOR = re.compile(r"[,;|\n，；、]")
 # A comma is part of a name such as "Park, Mina".
 _NAME_SEPARATOR = re.compile(r"[;|\n；、]")
 _LONGEST_PLACEHOLDER = 20
-_NAMES = {"aliases", *(path for path, field in ANY_FIELDS.items() if field.shape == "id")}
+_NAMES = {"aliases", *(path for path, field in COMMON_FIELDS.items() if field.shape == "id")}
 
 
 def missing_kind(path: str, value: Any) -> str | None:
-    """How a value is missing, if it is. An empty list is a value."""
+    """Return how a value is missing, if it is. An empty list is a value."""
     if not isinstance(value, str):
         return "absent" if value is ABSENT else "null" if value is None else None
     if not (text := value.strip()):
@@ -71,7 +71,7 @@ def missing_kind(path: str, value: Any) -> str | None:
 
 
 def as_text(value: Any) -> str | None:
-    """A scalar as it was typed; None for anything else, NaN included."""
+    """Return a scalar as it was typed; None for anything else, NaN included."""
     if isinstance(value, str):
         return value
     if isinstance(value, TypedFloat):
@@ -80,14 +80,14 @@ def as_text(value: Any) -> str | None:
     return str(value) if is_number and value - value == 0 else None
 
 
-def from_cell(path: str, value: Any) -> Any:
-    """A cell can only hold text, so read the list, flag or number that its field is.
+def cell_value(field: Field, value: Any) -> Any:
+    """Return the list, flag, number or object that a cell's text spells, by its field's shape.
 
-    Text that does not read so is left as it is, and validation says why.
+    Text that spells none is returned as it is, and validation says why.
     """
-    if not isinstance(value, str) or path not in ANY_FIELDS:
+    if not isinstance(value, str):
         return value
-    shape, text = ANY_FIELDS[path].shape, value.strip()
+    shape, text = field.shape, value.strip()
     if shape == "flag":
         return _FLAGS.get(fold(text), value)
     is_json = shape in ("object", "objects", "texts", "any") and text.startswith(("[", "{"))
@@ -98,7 +98,7 @@ def from_cell(path: str, value: Any) -> Any:
             with suppress(ValueError):
                 return decode_python(text)
     elif shape == "texts":
-        separator = _NAME_SEPARATOR if path == "aliases" else _LIST_SEPARATOR
+        separator = _NAME_SEPARATOR if field.name == "aliases" else _LIST_SEPARATOR
         return [item.strip() for item in separator.split(text) if item.strip()]
     return value
 

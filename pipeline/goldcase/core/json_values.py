@@ -59,7 +59,7 @@ _CUT_TOKEN = re.compile(r"(t(ru?)?|f(a(ls?)?)?|n(ul?)?|[-.]|[eE][-+]?|\\?u[0-9a-
 
 
 def decode(text: str) -> Any:
-    """Raises ValueError with the cause. Python's NaN and a trailing comma are tolerated."""
+    """Parse JSON, allowing NaN and a trailing comma, or raise ValueError with the cause."""
     try:
         value = decode_with(_DECODER, text)
     except RecursionError:
@@ -104,7 +104,7 @@ def without_trailing_commas(text: str) -> str:
 
 
 def is_cut_off(error: json.JSONDecodeError) -> bool:
-    """Whether the text is the start of valid JSON, rather than something else."""
+    """Return whether the text is the start of valid JSON, rather than something else."""
     if error.msg.startswith("Extra data"):
         return False
     rest = error.doc[error.pos :]
@@ -116,7 +116,7 @@ ABSENT: Any = object()
 
 
 def dig(value: Any, path: str) -> Any:
-    """The value at a dotted path, where a key may itself hold dots; else ABSENT."""
+    """Return the value at a dotted path, where a key may itself hold dots; else ABSENT."""
     if not path:
         return value
     if isinstance(value, dict) and path in value:

@@ -20,7 +20,7 @@ _LIBRARIES = (
 
 @cache
 def code_version() -> str:
-    """By content, since a checkout changes without a release and a worker has other paths."""
+    """Return a hash of goldcase's code, which can change without a release."""
     digest = hashlib.sha256(repr((sys.version_info[:2], _library_releases())).encode())
     for package in _OWN:
         spec = find_spec(package)
@@ -35,7 +35,7 @@ def code_version() -> str:
 
 
 def _library_releases() -> list[str]:
-    """From the names of their folders: importlib.metadata would take a tenth of a second."""
+    """Return the libraries' versions from their folders, which is quicker than their metadata."""
     folders = (
         folder for folder in sys.path if os.path.isdir(folder) and os.access(folder, os.R_OK)
     )

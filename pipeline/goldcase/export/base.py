@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
@@ -15,18 +15,20 @@ import polars as pl
 from goldcase.core.data_formats import plain
 from goldcase.core.results import Row, Rows
 from goldcase.export.selection import IDENTITY
+from goldcase.lanes.base import Lane
+from goldcase.lanes.registry import Lanes
 from goldcase.store.manifest import Manifest
-from goldcase_schemas.lanes import LANES, Lane
+from goldcase_schemas.fields import JSON_FIELDS
 
 Files = dict[str, bytes]  # by POSIX path within the folder
-_AS_JSON = ("input_clues", "candidate_snapshot", "expected")
+
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][\w-]{0,60}", re.ASCII)
 
 
 @dataclass(frozen=True)
 class ExportData:
     frame: pl.DataFrame  # a row for each case and lane; free-form fields are JSON text
-    lanes: Mapping[str, Lane]
+    lanes: Lanes
     counts: Rows
     catalogs: list[str]  # the raw files that the cases come from
     manifest: Manifest
@@ -36,14 +38,14 @@ class ExportData:
 
     @cached_property
     def items(self) -> Rows:
-        """The same rows, in JSON's types."""
+        """Return the frame's rows as JSON values."""
         return [
-            plain(row) | {name: json.loads(row[name] or "null") for name in _AS_JSON}
+            plain(row) | {name: json.loads(row[name] or "null") for name in JSON_FIELDS}
             for row in self.frame.iter_rows(named=True)
         ]
 
-    def like(self, item: Row) -> str:
-        return self.lanes[item["lane"]].like
+    def lane(self, item: Row) -> Lane[Any]:
+        return self.lanes[item["lane"]]
 
     def identity(self, item: Row) -> Row:
         return {name: item[name] for name in IDENTITY} | {"build_id": self.manifest.build_id}
@@ -52,12 +54,12 @@ class ExportData:
 @dataclass(frozen=True)
 class ExportFormat:
     write: Callable[[ExportData], Files]
-    holds: Collection[str] = tuple(LANES)
+    needs_ranked_lanes: bool = False
     starters: Collection[str] = ()  # files that people are meant to edit, and then keep
 
 
 def json_text(value: Any) -> str:
-    """Some readers split lines at these three, which JSON need not escape."""
+    """Return a value as JSON, escaping three characters at which some readers split lines."""
     text = json.dumps(value, ensure_ascii=False)
     return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
@@ -80,11 +82,11 @@ def template(name: str) -> bytes:
 
 
 def file_stem(lane: str) -> str:
-    """A lane of the user's own may be called anything."""
+    """Return a safe file name for a lane, which users may call anything."""
     if _PLAIN_NAME.fullmatch(lane):
         return lane
     return f"lane-{hashlib.sha256(lane.encode()).hexdigest()[:8]}"
 
 
-JSONL = ExportFormat(lambda cargo: {"cases.jsonl": json_lines(cargo.items)})
-PARQUET = ExportFormat(lambda cargo: {"cases.parquet": parquet_file(cargo.frame)})
+JSONL = ExportFormat(lambda data: {"cases.jsonl": json_lines(data.items)})
+PARQUET = ExportFormat(lambda data: {"cases.parquet": parquet_file(data.frame)})

@@ -27,25 +27,25 @@ _CONTEXT = {
 
 
 def croissant(
-    cargo: ExportData, description: str, paths: Mapping[tuple[str, str], str], data: Files
+    data: ExportData, description: str, paths: Mapping[tuple[str, str], str], files: Files
 ) -> dict[str, Any]:
-    """`paths` are by lane and split."""
+    """Return the Croissant metadata. `paths` has each lane and split's file."""
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
-        "name": cargo.name,
+        "name": data.name,
         "description": description,
-        "identifier": cargo.manifest.build_id,
-        **({"license": cargo.license} if cargo.license else {}),
+        "identifier": data.manifest.build_id,
+        **({"license": data.license} if data.license else {}),
         "distribution": [
             {"@type": "cr:FileObject", "@id": path, "name": path, "contentUrl": path}
             | {"encodingFormat": "application/x-parquet"}
-            | {"sha256": hashlib.sha256(data[path]).hexdigest()}
+            | {"sha256": hashlib.sha256(files[path]).hexdigest()}
             for path in paths.values()
         ],
         "recordSet": [
-            _record_set(f"{file_stem(lane)}-{split}", path, cargo.frame.schema)
+            _record_set(f"{file_stem(lane)}-{split}", path, data.frame.schema)
             for (lane, split), path in paths.items()
         ],
     }

@@ -25,7 +25,7 @@ def check_folder(root: Path, out: Path) -> None:
 
 
 def write_folder(out: Path, files: Files, starters: Collection[str], about: Row) -> list[str]:
-    """Returns warnings about the files that were there."""
+    """Write an export's files, and return warnings about those that were there."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         with holding(out):
@@ -37,9 +37,14 @@ def write_folder(out: Path, files: Files, starters: Collection[str], about: Row)
 
 
 def _replace(out: Path, files: Files, starters: Collection[str], about: Row) -> list[str]:
-    earlier, hashes = _earlier(out), {at: hashlib.sha256(files[at]).hexdigest() for at in files}
-    present = {at: sha256_of(out / at) for at in earlier | hashes if (out / at).exists()}
-    foreign = [at for at in present if present[at] not in (earlier.get(at), hashes.get(at))]
+    earlier, hashes = (
+        _earlier(out),
+        {file: hashlib.sha256(files[file]).hexdigest() for file in files},
+    )
+    present = {name: sha256_of(out / name) for name in earlier | hashes if (out / name).exists()}
+    foreign = [
+        name for name in present if present[name] not in (earlier.get(name), hashes.get(name))
+    ]
     for name in (name for name in foreign if name not in starters):
         why = "was changed after it was exported" if name in earlier else "is not from an export"
         raise ConfigError(f"--out: {quote(out / name, 200)} {why}", f"Move it away. {_ELSEWHERE}")
@@ -63,12 +68,14 @@ def _replace(out: Path, files: Files, starters: Collection[str], about: Row) -> 
 
 
 def _earlier(out: Path) -> dict[str, str]:
-    """Each file's hash. An edited receipt cannot name a file outside the folder."""
+    """Return the hash of each file of an earlier export that is inside the folder."""
     with suppress(FileNotFoundError):
         try:
             files = json.loads((out / RECEIPT).read_bytes())["files"]
             inside = out.resolve()
-            return {at: files[at] for at in files if (out / at).resolve().is_relative_to(inside)}
+            return {
+                file: files[file] for file in files if (out / file).resolve().is_relative_to(inside)
+            }
         except (ValueError, LookupError, TypeError):
             cause = f"--out: {quote(out / RECEIPT, 200)} is damaged"
             raise ConfigError(cause, f"Delete the earlier export. {_ELSEWHERE}") from None

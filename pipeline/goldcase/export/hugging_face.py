@@ -16,9 +16,9 @@ from goldcase.report.scores import caveats
 
 _FIELDS = [
     "case_id and lane name a row. family_id groups related cases, which are not independent.",
-    "input_text, input_clues and candidate_snapshot are all that a system may see.",
+    "input, input_text, input_clues and candidate_snapshot are all that a system may see.",
     "gold_target, expected_action and expected are the gold.",
-    "input_clues, candidate_snapshot and expected are JSON text, in RFC 8785's canonical form.",
+    "input, input_clues, candidate_snapshot and expected are JSON text, canonical by RFC 8785.",
     "input_sha256 is of the input, and case_sha256 of that hash and the gold.",
     "status is gate if the gold is trusted, and shadow if it is not yet.",
 ]
@@ -31,28 +31,28 @@ _HUB_LICENSES = {
 }
 
 
-def _write(cargo: ExportData) -> Files:
-    """Only a split that has rows is named, since an empty one breaks loading."""
-    parts = cargo.frame.partition_by("lane", "split", as_dict=True)
+def _write(data: ExportData) -> Files:
+    """Return the dataset's files. An empty split is left out, since it would break loading."""
+    parts = data.frame.partition_by("lane", "split", as_dict=True)
     paths = {
         (str(lane), str(split)): f"data/{file_stem(str(lane))}/{split}.parquet"
         for lane, split in parts
     }
-    data = {path: parquet_file(parts[key]) for key, path in paths.items()}
-    front = yaml.safe_dump(_front_matter(cargo, paths), allow_unicode=True, sort_keys=False)
-    title = as_markdown([Heading(cargo.name)]).removeprefix("#")
-    card = f"---\n{front}---\n\n{title}\n{as_markdown(_card(cargo))}"
-    described = croissant(cargo, _summary(cargo), paths, data)
-    return data | {"README.md": card.encode(), "croissant.json": json_file(described)}
+    files = {path: parquet_file(parts[key]) for key, path in paths.items()}
+    front = yaml.safe_dump(_front_matter(data, paths), allow_unicode=True, sort_keys=False)
+    title = as_markdown([Heading(data.name)]).removeprefix("#")
+    card = f"---\n{front}---\n\n{title}\n{as_markdown(_card(data))}"
+    described = croissant(data, _summary(data), paths, files)
+    return files | {"README.md": card.encode(), "croissant.json": json_file(described)}
 
 
-def _front_matter(cargo: ExportData, paths: dict[tuple[str, str], str]) -> dict[str, object]:
+def _front_matter(data: ExportData, paths: dict[tuple[str, str], str]) -> dict[str, object]:
     configs: dict[str, list[dict[str, str]]] = {}
     for (lane, split), path in paths.items():
         configs.setdefault(file_stem(lane), []).append({"split": split, "path": path})
     return {
-        "pretty_name": cargo.name,
-        "license": _hub_license(cargo.license or "unknown"),
+        "pretty_name": data.name,
+        "license": _hub_license(data.license or "unknown"),
         "tags": ["evaluation", "goldcase"],
         "configs": [{"config_name": name, "data_files": files} for name, files in configs.items()],
     }
@@ -64,17 +64,17 @@ def _hub_license(name: str) -> str:
     return _HUB_LICENSES.get(spdx, spdx)
 
 
-def _summary(cargo: ExportData) -> str:
+def _summary(data: ExportData) -> str:
     return (
-        f"{counted(cargo.frame['case_id'].n_unique(), 'evaluation case')} from build "
-        f"{cargo.manifest.build_id}, compiled by goldcase {cargo.manifest.goldcase_version}."
+        f"{counted(data.frame['case_id'].n_unique(), 'evaluation case')} from build "
+        f"{data.manifest.build_id}, compiled by goldcase {data.manifest.goldcase_version}."
     )
 
 
-def _card(cargo: ExportData) -> Iterator[Element]:
-    yield f"{_summary(cargo)} Each lane is a config."
+def _card(data: ExportData) -> Iterator[Element]:
+    yield f"{_summary(data)} Each lane is a config."
     yield Heading("Contents")
-    groups = cargo.frame.group_by("lane", "split", "provenance", maintain_order=True).agg(
+    groups = data.frame.group_by("lane", "split", "provenance", maintain_order=True).agg(
         cases=pl.len(),
         families=pl.col("family_id").n_unique(),
         gate=(pl.col("status") == "gate").sum(),
@@ -83,17 +83,19 @@ def _card(cargo: ExportData) -> Iterator[Element]:
     )
     yield table_of(groups.to_dicts(), *groups.columns)
     yield from (Heading("Fields"), _FIELDS, Heading("Limits"))
-    said = (row | {"lane_like": cargo.like(row), "shadow": 0} for row in groups.to_dicts())
+    said = (row | {"lane_like": data.lane(row).like, "shadow": 0} for row in groups.to_dicts())
     yield [
         "Score each lane and provenance apart. The cases need not be a fair sample of traffic.",
         *dict.fromkeys(caveat for group in said for caveat in caveats(group)),
         "Each case is recorded as having passed a privacy check. The automatic scan finds contact "
         "details, ID numbers and keys, but not names or addresses.",
     ]
-    yield from (Heading("What was left out"), table_of(cargo.counts, "lane", "cases", *FATES))
-    yield from (Heading("Origin"), build_lines(cargo.manifest.build_id, cargo.manifest.window))
-    raw = cargo.manifest.raw
-    yield table_of(({"file": at, "sha256": raw[at]} for at in cargo.catalogs), "file", "sha256")
+    yield from (Heading("What was left out"), table_of(data.counts, "lane", "cases", *FATES))
+    yield from (Heading("Origin"), build_lines(data.manifest.build_id, data.manifest.window))
+    raw = data.manifest.raw
+    yield table_of(
+        ({"file": catalog, "sha256": raw[catalog]} for catalog in data.catalogs), "file", "sha256"
+    )
 
 
 HUGGING_FACE = ExportFormat(_write)

@@ -5,19 +5,19 @@ from goldcase.export import prompts
 from goldcase.export.base import ExportData, ExportFormat, Files, json_lines, json_text, template
 
 
-def _write(cargo: ExportData) -> Files:
-    has_lanes = cargo.frame["lane"].n_unique() > 1
-    samples = (_sample(cargo, item, has_lanes) for item in cargo.items)
+def _write(data: ExportData) -> Files:
+    has_lanes = data.frame["lane"].n_unique() > 1
+    samples = (_sample(data, item, has_lanes) for item in data.items)
     return {"samples.jsonl": json_lines(samples), "task.py": template("task.py")}
 
 
-def _sample(cargo: ExportData, item: Row, has_lanes: bool) -> Row:
-    like = cargo.like(item)
+def _sample(data: ExportData, item: Row, has_lanes: bool) -> Row:
+    lane = data.lane(item)
     return {
         "id": f"{item['lane']}:{item['case_id']}" if has_lanes else item["case_id"],
-        "input": f"{prompts.instruction(like)}\n\n{json_text(prompts.request(item))}",
-        "target": json_text(prompts.answer(item, like)),
-        "metadata": cargo.identity(item) | {"group": f"{item['lane']}, {item['provenance']}"},
+        "input": f"{prompts.instruction(lane)}\n\n{json_text(prompts.request(item))}",
+        "target": json_text(lane.right_prediction(item)),
+        "metadata": data.identity(item) | {"group": f"{item['lane']}, {item['provenance']}"},
     }
 
 

@@ -13,7 +13,7 @@ from goldcase.core.errors import ConfigError
 from goldcase.core.names import counted, listing, quote, storable, suggest
 from goldcase.core.results import Exported, Rows
 from goldcase.export import base, hugging_face, inspect_ai, langfuse, promptfoo, trec
-from goldcase.export.base import ExportData, ExportFormat
+from goldcase.export.base import ExportData
 from goldcase.export.folder import RECEIPT, check_folder, write_folder
 from goldcase.export.privacy_check import now_private
 from goldcase.export.selection import COLUMNS, FATES, Filters, choose
@@ -41,42 +41,43 @@ class ExportOptions:
 
 
 def export(
-    root: Path, build: Build, config: Config, order: ExportOptions, *, is_fresh: bool
+    root: Path, build: Build, config: Config, options: ExportOptions, *, is_fresh: bool
 ) -> Exported:
     """Write the export. `is_fresh` says that the build was compiled just now."""
-    if not (target := TARGETS.get(order.format)):
-        raise ConfigError(f"{quote(order.format)} is no format", suggest(order.format, TARGETS))
-    check_folder(root, order.out)
+    if not (target := TARGETS.get(options.format)):
+        raise ConfigError(f"{quote(options.format)} is no format", suggest(options.format, TARGETS))
+    check_folder(root, options.out)
     lanes = config.lanes
-    screen = partial(now_private, root, config=config.privacy, is_fresh=is_fresh)
-    judged, counts = choose(build, lanes, order.filters, target.holds, screen)
+    screen = partial(now_private, root, config=config, is_fresh=is_fresh)
+    held = [name for name, lane in lanes.items() if lane.is_ranked or not target.needs_ranked_lanes]
+    judged, counts = choose(build, lanes, options.filters, held, screen)
     rows = judged.filter(fate="exported")
     if rows.is_empty():
-        raise _nothing_to_export(counts, target)
+        raise _nothing_to_export(counts, held)
     manifest = build.manifest
     catalogs = [file for file in rows["file"].unique().sort() if file in manifest.raw]
-    described = storable(order.name), order.license and storable(order.license)
-    cargo = ExportData(rows.select(COLUMNS), lanes, counts, catalogs, manifest, *described)
-    files = target.write(cargo)
-    about = {"format": order.format, "build_id": manifest.build_id, **asdict(order.filters)}
-    of_folder = write_folder(order.out, files, target.starters, about | {"counts": counts})
+    described = storable(options.name), options.license and storable(options.license)
+    data = ExportData(rows.select(COLUMNS), lanes, counts, catalogs, manifest, *described)
+    files = target.write(data)
+    about = {"format": options.format, "build_id": manifest.build_id, **asdict(options.filters)}
+    of_folder = write_folder(options.out, files, target.starters, about | {"counts": counts})
     return Exported(
         build_id=manifest.build_id,
-        format=order.format,
-        out=str(order.out),
+        format=options.format,
+        out=str(options.out),
         files=[*files, RECEIPT],
         cases=rows["case_id"].n_unique(),
         lanes=counts,
-        warnings=[*cargo.warnings, *_warnings(build, judged), *of_folder],
+        warnings=[*data.warnings, *_warnings(build, judged), *of_folder],
     )
 
 
-def _nothing_to_export(counts: Rows, target: ExportFormat) -> ConfigError:
+def _nothing_to_export(counts: Rows, held: list[str]) -> ConfigError:
     totals = sum((Counter({fate: row[fate] for fate in FATES}) for row in counts), Counter[str]())
     why = ", ".join(f"{count:,} {FATES[fate]}" for fate, count in totals.items())
     fix = "Change --lane, --status or --split; `goldcase next` says what blocks a case."
     if totals["unsupported"]:
-        fix = f"This format holds the lanes {listing(target.holds)}."
+        fix = f"This format holds the lanes {listing(held)}."
     if totals["privacy_unchecked"]:
         fix = f"Record a privacy check with  {APPROVE}  and compile."
     why = f"{why} (a case counts once in each lane)" if why else "there is none in these lanes"

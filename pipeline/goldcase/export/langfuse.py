@@ -11,20 +11,20 @@ from goldcase_schemas.fields import GOLD_FIELDS
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_OID, "goldcase")
 
 
-def _item(cargo: ExportData, item: Row) -> Row:
-    """Langfuse averages over a dataset, so what must not be blended gets one of its own."""
+def _item(data: ExportData, item: Row) -> Row:
+    """Return a dataset item. Each lane and provenance has its own dataset, to be averaged apart."""
     apart = (item[key] for key in ("provenance", "split") if item[key] not in ("real", "dev"))
-    dataset = "-".join([cargo.name, item["lane"], *apart])
+    dataset = "-".join([data.name, item["lane"], *apart])
     return {
         # Ids are unique across a project. A stable one makes a second upload an update.
         "id": str(uuid.uuid5(_NAMESPACE, json.dumps([dataset, item["case_id"]]))),
         "datasetName": dataset,
         "input": prompts.request(item),
         "expectedOutput": {name: item[name] for name in GOLD_FIELDS if item[name] is not None},
-        "metadata": cargo.identity(item),
+        "metadata": data.identity(item),
     }
 
 
 LANGFUSE = ExportFormat(
-    lambda cargo: {"items.jsonl": json_lines(_item(cargo, at) for at in cargo.items)}
+    lambda data: {"items.jsonl": json_lines(_item(data, item) for item in data.items)}
 )

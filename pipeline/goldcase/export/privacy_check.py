@@ -5,8 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.authoring.session import at_desk
-from goldcase.core.config.privacy import PrivacyConfig
+from goldcase.compile.config import Config
+from goldcase.compile.context import temporary_context
+from goldcase.compile.current_cases import current_cases
 from goldcase.core.errors import InputError
 from goldcase.core.privacy.allowances import Allowances
 from goldcase.core.privacy.masks import new_key
@@ -14,21 +15,21 @@ from goldcase.core.privacy.prefilter import may_have_findings
 from goldcase.core.privacy.scanner import Scanner
 from goldcase.core.progress import silent
 from goldcase.store.lock import Lock, read_lock
-from goldcase_schemas.fields import FREE_FORM, GOLD_FIELDS, INPUT_FIELDS
+from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS, JSON_FIELDS
 
-_AS_JSON = (*FREE_FORM, "candidate_snapshot")
 _SCANNED = ("case_id", *INPUT_FIELDS, *GOLD_FIELDS)
 
 
-def now_private(
-    root: Path, cases: pl.DataFrame, config: PrivacyConfig, is_fresh: bool
-) -> list[str]:
+def now_private(root: Path, cases: pl.DataFrame, config: Config, is_fresh: bool) -> list[str]:
     """Return the ids of the cases that have a finding today, or that failed a check since."""
     lock = read_lock(root) or Lock()
-    allowances = Allowances(config.allow, lock.allowed).closed()
-    scanner = Scanner(config, lock.pseudonym_key or new_key(), allowances)
+    allowances = Allowances(config.privacy.allow, lock.allowed).closed()
+    scanner = Scanner(config.privacy, lock.pseudonym_key or new_key(), allowances)
     contents = [
-        {name: json.loads(at) if at and name in _AS_JSON else at for name, at in row.items()}
+        {
+            name: json.loads(text) if text and name in JSON_FIELDS else text
+            for name, text in row.items()
+        }
         for row in cases.select(_SCANNED).iter_rows(named=True)
     ]
     private = []
@@ -39,15 +40,16 @@ def now_private(
             hits = (hit for name in content for hit in scanner.findings(content[name], name, name))
             if not all(allowances.reason(source, hit.path, hit.value, ids) for hit in hits):
                 private.append(content["case_id"])
-    failed = set() if is_fresh else _failed_in_the_files(root)
+    failed = set() if is_fresh else _failed_in_the_files(root, config, lock, scanner)
     inputs = cases["case_id", "input_sha256"].iter_rows()
-    return private + [at[0] for at in inputs if at in lock.failed_checks or at[0] in failed]
+    return private + [case[0] for case in inputs if case in lock.failed_checks or case[0] in failed]
 
 
-def _failed_in_the_files(root: Path) -> set[str]:
+def _failed_in_the_files(root: Path, config: Config, lock: Lock, scanner: Scanner) -> set[str]:
     """Return the cases whose check has failed in raw/, which may not have been compiled yet."""
     try:
-        cases = at_desk(root, silent, lambda desk: desk.cases.by_id)
+        with temporary_context(config.window.timezone, scanner, silent) as context:
+            cases = current_cases(root, config, lock, context)[0].frames.cases
     except InputError:  # a named build can be exported where raw/ is absent
         return set()
-    return {case_id for case_id, case in cases.items() if case.has_failed_check}
+    return set(cases.filter(~pl.col("privacy_check.passed"))["case_id"])

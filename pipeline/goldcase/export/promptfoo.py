@@ -13,22 +13,22 @@ _IS_ACTED_ON = re.compile(r"[{}]|^\w+:")
 _STARTERS = ("promptfooconfig.yaml", "check.cjs")
 
 
-def _write(cargo: ExportData) -> Files:
-    tests = [_test(cargo, item) for item in cargo.items]
+def _write(data: ExportData) -> Files:
+    tests = [_test(data, item) for item in data.items]
     return {"tests.json": json_file(tests)} | {name: template(name) for name in _STARTERS}
 
 
-def _test(cargo: ExportData, item: Row) -> Row:
-    like, identity = cargo.like(item), cargo.identity(item)
+def _test(data: ExportData, item: Row) -> Row:
+    lane, identity = data.lane(item), data.identity(item)
     shown = {key: _inert_name(value) for key, value in identity.items()}
     return {
         "description": f"{shown['case_id']} ({shown['lane']})",
         "vars": {
-            "instruction": prompts.instruction(like),
+            "instruction": prompts.instruction(lane),
             "case": _inert_json(prompts.request(item)),
         },
         "metadata": shown
-        | {"goldcase": _inert_json(identity), "gold": _inert_json(prompts.answer(item, like))},
+        | {"goldcase": _inert_json(identity), "gold": _inert_json(lane.right_prediction(item))},
         "assert": [
             {
                 "type": "javascript",
@@ -40,7 +40,7 @@ def _test(cargo: ExportData, item: Row) -> Row:
 
 
 def _inert_json(value: Any) -> str:
-    """No template tag is left, and parsing gives the same value: JSON has these only in strings."""
+    """Return JSON that parses to the value, but has no tag that promptfoo would evaluate."""
     return _OPENS_A_TAG.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text(value))
 
 

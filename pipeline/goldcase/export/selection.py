@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from goldcase.core.errors import BuildError, ConfigError
 from goldcase.core.names import listing, quote, suggest
 from goldcase.core.results import Rows
+from goldcase.lanes.base import Lane
+from goldcase.lanes.registry import UNASSIGNED
 from goldcase.store.builds import Build
-from goldcase_schemas.lanes import UNASSIGNED, Lane
+from goldcase.store.migrations import is_before_the_lock
 from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 # Notes, owners and unmapped columns are for the team, and stay behind.
@@ -19,7 +22,7 @@ IDENTITY = (
 )
 COLUMNS = (
     *IDENTITY,
-    *"input_text input_clues candidate_snapshot snapshot_status".split(),
+    *"input input_text input_clues candidate_snapshot snapshot_status".split(),
     *"gold_target expected_action expected source_tier observed_at valid_until".split(),
 )
 FATES = {
@@ -48,7 +51,11 @@ class Filters:
         for flag, given, known in (
             ("lane", self.lanes, lanes),
             ("status", self.statuses, _STATUSES),
-            ("split", [] if self.split is None else [self.split], [at for at in _SPLITS if at]),
+            (
+                "split",
+                [] if self.split is None else [self.split],
+                [split for split in _SPLITS if split],
+            ),
         ):
             for value in (value for value in given if value not in known):
                 is_list = "," in value and flag != "split"
@@ -58,14 +65,14 @@ class Filters:
 
 def choose(
     build: Build,
-    lanes: Mapping[str, Lane],
+    lanes: Mapping[str, Lane[Any]],
     filters: Filters,
-    holds: Collection[str],
+    held: list[str],
     now_private: Callable[[pl.DataFrame], list[str]],
 ) -> tuple[pl.DataFrame, Rows]:
-    """A row for each case and lane, with its `fate`, and each lane's count of every fate."""
+    """Return a row for each case and lane, with its `fate`, and each lane's count of every fate."""
     filters.check(lanes)
-    if build.manifest.format_version == 1:
+    if is_before_the_lock(build.manifest.format_version):
         cause = f"build {build.manifest.build_id} is of format 1, which had no privacy scan"
         raise BuildError(cause, "Run `goldcase compile`, and export the new build.")
     rows = build.read("readiness", ["case_id", "lane", "status"])
@@ -74,7 +81,6 @@ def choose(
     if lost := sorted(set(rows["lane"]) - {*lanes, UNASSIGNED.name}):
         cause = f"goldcase.toml no longer has the lane {listing(lost)}"
         raise ConfigError(cause, "Compile again, or name the other lanes with --lane.")
-    held = [name for name, lane in lanes.items() if lane.like in holds]
     cases = build.read("cases")
     private = now_private(cases.join(rows.filter(pl.col("status") != "blocked"), "case_id", "semi"))
     rows = rows.join(cases, "case_id", maintain_order="left").with_columns(
@@ -88,7 +94,7 @@ def choose(
 
 
 def _fate(filters: Filters, held_lanes: list[str], private: list[str]) -> pl.Expr:
-    """The first reason that applies. Privacy is last, so it counts what approving would free."""
+    """Return the first reason that applies. Privacy is last, to count what approving frees."""
     is_other_split = ~pl.col("split").is_in(_SPLITS[filters.split])
     reasons = {
         "blocked": pl.col("status") == "blocked",

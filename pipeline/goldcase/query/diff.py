@@ -55,15 +55,21 @@ def _cases(build: Build) -> dict[str, Row]:
 
 
 def _standing(case: Row | None) -> str | None:
-    return ", ".join(f"{lane}: {at[0]}" for lane, at in case["lanes"].items()) if case else None
+    return (
+        ", ".join(f"{lane}: {standing[0]}" for lane, standing in case["lanes"].items())
+        if case
+        else None
+    )
 
 
 def _differences(was: Row, now: Row, scanner: Scanner) -> Iterator[tuple[Any, ...]]:
     def shown(name: str) -> list[str | None]:
-        """By today's rules: the older side may have the very thing that they came to forbid."""
+        """Return a field's two values, masked by today's privacy rules."""
         if name not in FREE_FORM:
             return [was[name], now[name]]
-        return [at[name] and verbatim(scanner.masked(json.loads(at[name]))) for at in (was, now)]
+        return [
+            case[name] and verbatim(scanner.masked(json.loads(case[name]))) for case in (was, now)
+        ]
 
     for name in INPUT_FIELDS:
         if was[name] != now[name]:

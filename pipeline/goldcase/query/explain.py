@@ -19,7 +19,7 @@ _ORIGIN = ("source", "file", "row")
 
 
 def explain(build: Build, name: str, pseudonym_key: str) -> Story:
-    """`name` is a case's id, or else a task's or a rejected row's."""
+    """Return all that a build knows of a case, a task or a rejected row with this id."""
     names = [name, Scanner(PrivacyConfig(), pseudonym_key).pseudonym(name)]
     cases = _rows(build, "cases", case_id=names) or _rows(build, "cases", task_id=names)
     tasks = [case["task_id"] for case in cases if case["task_id"]]
@@ -39,8 +39,8 @@ def _rows(build: Build, table: str, **wanted: list[str]) -> Rows:
 
 def _records(build: Build, ids: list[str]) -> Rows:
     bundles = {
-        (at["source"], at["task_id"]): at["file"]
-        for at in _rows(build, "task_bundles", task_id=ids)
+        (row["source"], row["task_id"]): row["file"]
+        for row in _rows(build, "task_bundles", task_id=ids)
     }
     blank = dict.fromkeys((*_ORIGIN, "record_id", "created_at", "disposition", "reason", "detail"))
     blank |= {"bundle_status": None, "bundle": None}
@@ -59,7 +59,7 @@ def _records(build: Build, ids: list[str]) -> Rows:
 
 
 def case_stories(build: Build, cases: Rows) -> Rows:
-    """Each of these rows of `cases`, with its rows of the other tables."""
+    """Return each of these rows of `cases`, with its rows of the other tables."""
     ids = [case["case_id"] for case in cases]
     tables = {
         table: by(_rows(build, table, case_id=ids), "case_id")
@@ -87,7 +87,7 @@ def _told(case: Row, tables: dict[str, Rows]) -> Row:
 
 
 def _without_gold(case: Row) -> Row:
-    """A tie may be the target's ref, and a fault's detail quotes the value."""
+    """Return a held-out case without its gold, or the ties and details that could reveal it."""
     hidden = (*GOLD_FIELDS, "note", "gold_identity")
     return case | {
         **{name: HELD_OUT for name in hidden if case[name] is not None},

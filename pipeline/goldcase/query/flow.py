@@ -19,7 +19,7 @@ _IS_READY = pl.col("status") != "blocked"
 
 
 def daily_rows(build: Build, cache: Cache | None = None) -> Rows:
-    """Each source and day of the window's zone that has a record with a usable time."""
+    """Return the counts of records for each source and each day of the window's zone."""
     zone = str(build.manifest.window["timezone"])
 
     def days_of(part: tuple[str, Path]) -> Days:
@@ -37,11 +37,14 @@ def daily_rows(build: Build, cache: Cache | None = None) -> Rows:
     sums: dict[tuple[str, date], dict[str, int]] = defaultdict(lambda: dict.fromkeys(_FATES, 0))
     for source, day, fate, records in days:
         sums[source, day][fate] += records
-    return [{"source": at, "day": day.isoformat()} | sums[at, day] for at, day in sorted(sums)]
+    return [
+        {"source": source, "day": day.isoformat()} | sums[source, day]
+        for source, day in sorted(sums)
+    ]
 
 
 def funnel_rows(build: Build) -> Rows:
-    """Each step counts those of the step before it that got this far."""
+    """Return how many records of each source reached each step, from read to gate."""
     readiness = build.read("readiness", ["case_id", "status"])
     best = readiness.group_by("case_id").agg(
         ready=_IS_READY.any(), gate=(pl.col("status") == "gate").any()
@@ -64,7 +67,7 @@ def funnel_rows(build: Build) -> Rows:
 
 
 def _of_tasks(build: Build, source: str, cases: pl.DataFrame) -> dict[str, int]:
-    """An export's rows reach a case through its `task_id`."""
+    """Return how many of an export's tasks have a case, a ready case and a gating case."""
     steps, is_usable = {}, pl.col("source") == source
     totals = build.read("missingness").filter(source=source, dimension="all")
     for expected, unreadable in totals["expected", "unreadable"].iter_rows():

@@ -6,12 +6,13 @@ import polars as pl
 
 from goldcase.core.names import counted
 from goldcase.core.results import Row, Rows
+from goldcase.lanes.registry import UNASSIGNED
 from goldcase.report.advice import APPROVE, remedy_for
 from goldcase.store.builds import Build
 
 
 def steps(build: Build, lanes: Sequence[str], *, by_lane: bool = True) -> Rows:
-    """A blocked case's step is to be scored, and a shadow case's to gate."""
+    """Return the steps that would let blocked cases be scored and shadow cases gate."""
     reasons = build.read("case_reasons").join(
         build.read("readiness", ["case_id", "lane", "status"]),
         left_on=["case_id", "lane", "severity"],
@@ -43,7 +44,7 @@ def _step(severity: str, reasons: Sequence[str], lanes: Sequence[str], cases: Ro
     remedies = [remedy_for(reason) for reason in reasons if reason not in implied]
     needs = _joined(list(dict.fromkeys(remedy.needs for remedy in remedies)))
     goal = "to be scored" if severity == "blocked" else "to gate"
-    where = "" if lanes == ("unassigned",) else f" {goal} in {_joined(lanes)}"
+    where = "" if lanes == (UNASSIGNED.name,) else f" {goal} in {_joined(lanes)}"
     verb = ("needs" if len(cases) == 1 else "need") + " only" * bool(where)
     return {
         "summary": f"{counted(len(cases), 'case')} {verb} {needs}{where}",
@@ -52,7 +53,9 @@ def _step(severity: str, reasons: Sequence[str], lanes: Sequence[str], cases: Ro
         "reasons": list(reasons),
         "effort": sum(remedy.effort for remedy in remedies),
         # An approval goes last, since any of the other fixes would make it stale.
-        "fixes": sorted(dict.fromkeys(at.fix for at in remedies), key=lambda fix: fix == APPROVE),
+        "fixes": sorted(
+            dict.fromkeys(remedy.fix for remedy in remedies), key=lambda fix: fix == APPROVE
+        ),
         "cases": cases,
     }
 

@@ -29,7 +29,9 @@ def overview(root: Path, build: Build) -> Overview:
 
 
 def _history(root: Path, build: Build) -> Iterator[dict[str, object]]:
-    earlier = [at for at in kept_builds(root) if at.manifest.build_id != build.manifest.build_id]
+    earlier = [
+        kept for kept in kept_builds(root) if kept.manifest.build_id != build.manifest.build_id
+    ]
     for kept in [*earlier, build][-BUILDS_SHOWN:]:
         about = {"build_id": kept.manifest.build_id, "window_end": kept.manifest.window["end"]}
         with suppress(BuildError):  # a damaged old build must not stop a new one
@@ -37,7 +39,7 @@ def _history(root: Path, build: Build) -> Iterator[dict[str, object]]:
 
 
 def _stories(build: Build, readiness: pl.DataFrame) -> Iterator[Rows]:
-    """Taken in turns from each source, lane and status, so that a rare kind is not cut off."""
+    """Yield cases in turn from each source, lane and status, so that no rare kind is cut off."""
     turn = pl.int_range(pl.len()).over("source", "lane", "status")
     chosen = readiness.sort(turn, maintain_order=True)["case_id"].unique(maintain_order=True)
     places = build.read("cases", ["case_id"]).with_row_index("place")

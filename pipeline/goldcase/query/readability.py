@@ -10,7 +10,7 @@ _NEGLIGIBLE = 1e-17
 
 
 def differing_strata(missingness: Rows) -> Rows:
-    """Each stratum against the rest of its source, with Holm's correction over the source."""
+    """Return the strata whose readability differs from the rest, after Holm's correction."""
     found: Rows = []
     for total in (row for row in missingness if row["dimension"] == "all"):
         own = [row for row in missingness if row["source"] == total["source"] and row is not total]
@@ -25,7 +25,7 @@ def differing_strata(missingness: Rows) -> Rows:
         tests = sum(size if size > 2 else size - 1 for size in sizes.values())
         adjusted = 0.0
         results = sorted(
-            (_against_rest(row, total) for row in tested), key=lambda at: at["p_value"]
+            (_against_rest(row, total) for row in tested), key=lambda row: row["p_value"]
         )
         for rank, result in enumerate(results):
             adjusted = max(adjusted, result["p_value"] * (tests - rank))
@@ -45,7 +45,7 @@ def _against_rest(row: Row, total: Row) -> Row:
 
 
 def fisher_test(hits: int, size: int, all_hits: int, all_size: int) -> float:
-    """Fisher's exact test of a part against the rest: twice the smaller hypergeometric tail."""
+    """Return the p of Fisher's exact test, as twice the smaller hypergeometric tail."""
     if hits * all_size < size * all_hits:
         hits, all_hits = size - hits, all_size - all_hits
     misses = all_size - all_hits

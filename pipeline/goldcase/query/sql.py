@@ -16,6 +16,7 @@ from goldcase.read.column_paths import distinct_names
 from goldcase.store.builds import Build, kept_builds
 from goldcase.store.history import read_history
 from goldcase.store.manifest import REBUILD
+from goldcase.store.migrations import columns_that_build_lacks
 from goldcase.store.runs import stored_runs
 from goldcase.store.tags import find_build, read_tags
 from goldcase_schemas.runs import RUN_TABLES
@@ -33,8 +34,8 @@ def refuse_writes(session: duck.Connection, query: str) -> None:
         raise QueryError(cause, "Give one; steps can be joined with WITH.")
     tokens = _tokens(query)
     # EXPLAIN ANALYZE runs its statement, so it is that statement which counts.
-    start = next(at for at, word in tokens if word not in ("explain", "analyze", "analyse"))
-    end = next((at for at, word in tokens if word == ";"), None)
+    start = next(offset for offset, word in tokens if word not in ("explain", "analyze", "analyse"))
+    end = next((offset for offset, word in tokens if word == ";"), None)
     statement = query.encode()[start:end].decode()
     if not _reads(session, statement) or _WRITING_FUNCTIONS & {word for _, word in tokens}:
         raise QueryError(
@@ -54,16 +55,17 @@ def _reads(session: duck.Connection, statement: str) -> bool:
 
 
 def _tokens(query: str) -> list[tuple[int, str]]:
-    """Each token's place in bytes, and its first word. Comments are not tokens."""
+    """Return each token's place in bytes, and its first word. Comments are not tokens."""
     data, word = query.encode(), re.compile(rb'"?(\w+|;|)')
-    found = ((at, word.match(data, at)) for at, _ in duckdb.tokenize(query))
-    return [(at, match[1].decode().lower()) for at, match in found if match]
+    found = ((offset, word.match(data, offset)) for offset, _ in duckdb.tokenize(query))
+    return [(offset, match[1].decode().lower()) for offset, match in found if match]
 
 
 def add_run_views(session: duck.Connection, root: Path, query: str) -> None:
-    """Only a query that names a table opens its files, so a damaged run breaks no other query."""
+    """Add the runs' tables that a query names, so that a damaged run breaks no other query."""
     for table, schema in RUN_TABLES.items():
         runs = stored_runs(root) if re.search(rf"\b{table}\b", query, re.IGNORECASE) else []
+        runs = [run for run in runs if run.file(table).exists() or run.has(table)]
         empty = pl.DataFrame(schema=schema).to_arrow()
         if not runs:
             session.register(table, empty)
@@ -108,7 +110,10 @@ def _session(root: Path, build: Build, current: Build, query: str) -> Iterator[d
     with tempfile.TemporaryDirectory() as spill, duck.connect(temp_directory=spill) as session:
         for table in build.tables:
             try:
-                session.execute(f"CREATE VIEW {table} AS FROM {duck.parquet(build.files(table))}")
+                lacking = columns_that_build_lacks(build.manifest.format_version, table)
+                nulls = "".join(f", NULL::TEXT AS {name}" for name in lacking if name == "input")
+                files = duck.parquet(build.files(table))
+                session.execute(f"CREATE VIEW {table} AS SELECT *{nulls} FROM {files}")
             except duckdb.Error:
                 raise BuildError(
                     f"the build's {table}.parquet is missing or damaged", REBUILD
@@ -161,5 +166,5 @@ def _frame(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
     names = distinct_names(result.columns)  # a join can repeat a name, and a frame cannot
     casts = ["::TEXT" if _SHOWN_AS_TEXT.search(str(kind)) else "" for kind in result.types]
     if any(casts):
-        result = result.project(", ".join(f"#{at}{cast}" for at, cast in enumerate(casts, 1)))
+        result = result.project(", ".join(f"#{index}{cast}" for index, cast in enumerate(casts, 1)))
     return pl.DataFrame(result.to_arrow_table().rename_columns(names))

@@ -1,11 +1,11 @@
-"""For each reason: what the case needs, roughly how much work that is, and how to do it."""
+"""Say what each reason means, roughly how much work its fix is, and how to do it."""
 
 import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from goldcase_schemas import vocabulary as words
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import Field
 
 
 def of_ledger_reason(reason: str) -> str:
@@ -23,12 +23,19 @@ def of_kind_status(status: str) -> str:
 def of_blocker(reason: str) -> str:
     family, _, subject = reason.partition(":")
     if reason == "missing:input":
-        return "it needs input_text, or a clue in input_clues"
-    if family == "missing" and (field := FIELDS.get(subject)):
+        return "it needs input, input_text, or a clue in input_clues"
+    if family == "missing" and (field := _field(subject)):
         choices = f": {', '.join(field.choices)}" if field.choices else ""
         return _plain(f"it needs {subject} ({field.meaning}{choices})")
     known = words.BLOCKING_REASONS | words.SHADOW_REASONS
     return _meaning(known, reason, f"{family}:FIELD", f"{family}:VALUE")
+
+
+def _field(name: str) -> Field | None:
+    # The lanes import polars, which a compile that has nothing to do must not wait for.
+    from goldcase.lanes.registry import FIELDS
+
+    return FIELDS.get(name)
 
 
 def _meaning(known: dict[str, str], *forms: str) -> str:
@@ -36,7 +43,7 @@ def _meaning(known: dict[str, str], *forms: str) -> str:
 
 
 def _plain(sentence: str) -> str:
-    """Reports escape all markup, so the reference's code marks would show."""
+    """Return a sentence of the reference without its code marks, which reports would escape."""
     return sentence.replace("`", "")
 
 
@@ -60,13 +67,8 @@ _REMEDIES = {
     "missing:candidate_snapshot": Remedy("a snapshot", 4),
     "missing:gold_target": Remedy("a target", 2),
     "missing:expected_action": Remedy("an expected action", 2),
-    "missing:expected.current_role": Remedy("a current role", 4),
-    "missing:expected.writes": Remedy("the allowed writes", 2),
-    "missing:expected.labels": Remedy("labels or a class", 2),
-    "missing:expected.direct": Remedy("direct gold", 4),
     "gold_not_in_corpus": Remedy("gold that the corpus has", 2),
     "excluded": Remedy("an end to the exclusion", 16, "take `exclude` out of its overlay"),
-    "missing:expected.used": Remedy("a record of what was used", 8),
     "nothing_used": Remedy("a used item", 32, "nothing: such turns are counted, and not scored"),
     "missing:note": Remedy("a note on the dispute", 1),
     "missing:claim_scope": Remedy("a claim_scope, to have a lane", 1),
@@ -128,6 +130,11 @@ _REMEDIES = {
 
 def remedy_for(reason: str) -> Remedy:
     kind, _, subject = reason.partition(":")
+    from goldcase.lanes.gold import GoldField
+
+    field = _field(subject) if kind == "missing" else None
+    if isinstance(field, GoldField) and field.needs:
+        return Remedy(field.needs, field.effort)
     usual = {
         "invalid": Remedy(f"a valid {subject}", 1),
         "maturity": Remedy(f"a maturity past {subject}", 4),
@@ -136,6 +143,6 @@ def remedy_for(reason: str) -> Remedy:
 
 
 def for_cases(fix: str, case_ids: Sequence[str]) -> str:
-    """As a command to paste. An id that starts with a dash would be read as an option."""
+    """Return a fix with the ids filled in, unless they are many or could be read as options."""
     is_safe = len(case_ids) <= _MOST_IDS and not any(name.startswith("-") for name in case_ids)
     return fix.replace(_IDS, shlex.join(case_ids)) if is_safe else fix

@@ -3,16 +3,18 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goldcase.core.names import counted, spelt
 from goldcase.core.results import Comparison, Row, Rows
 from goldcase.core.statistics import ALPHA
+from goldcase.lanes.base import Lane
+from goldcase.lanes.metrics import STABILITY
+from goldcase.lanes.registry import lane_in_comparison
 from goldcase.report import scores
 from goldcase.report.figures import cut, figure, number, p_text
 from goldcase.report.layout import Element, Heading, table_of
 from goldcase.report.scores import CASES_SHOWN
-from goldcase_schemas.metrics import METRICS, STABILITY, in_lane
 
 _COLUMNS = (
     "metric",
@@ -43,14 +45,19 @@ def comparison_page(result: Comparison) -> Iterator[Element]:
     yield [*heading_lines(result), *scores.page_line(result.page)]
     yield [*unfair_baseline(result), *holdout_lines(result)]
     for group in result.groups:
-        yield from group_section(group, scores.in_group(result.metrics, group))
+        yield from group_section(result, group)
     if result.changed:
         yield Heading(f"Changed: {counted(len(result.changed), 'case')}")
         for case in result.changed[:CASES_SHOWN]:
-            yield from _changed_case(case)
+            yield from _changed_case(lanes_of(result)[case["lane"]], case)
         yield scores.more(result.changed, CASES_SHOWN)
     yield from checks(result)
     yield Heading(outcome(result))
+
+
+def lanes_of(result: Comparison) -> dict[str, Lane[Any]]:
+    runs = result.before.run, result.after.run
+    return {group["lane"]: lane_in_comparison(*runs, group) for group in result.groups}
 
 
 def heading_lines(result: Comparison) -> list[str]:
@@ -65,7 +72,7 @@ def heading_lines(result: Comparison) -> list[str]:
 
 
 def unfair_baseline(result: Comparison) -> list[str]:
-    """It comes before the verdicts, which count each error of the baseline as a gain."""
+    """Return a warning if the baseline had errors, each of which counts as a gain."""
     if not (errors := result.before.contract["errors"]):
         return []
     share = f"{errors:,} of {counted(result.before.run['cases'], 'case')}"
@@ -129,9 +136,9 @@ def unmatched_summary(result: Comparison) -> str:
     return " and ".join(counted(n, noun) for noun, n in counts.items() if n) + " of the baseline"
 
 
-def moved_measurements(group: Row, rows: Rows) -> list[str]:
+def moved_measurements(lane: Lane[Any], rows: Rows) -> list[str]:
     """Describe each figure that can move while every case's answer is as good as before."""
-    metrics = METRICS[group["lane_like"]]
+    metrics = lane.metrics
     return [
         f"{row['metric']} went from {number(row['before'])} to {number(row['after'])}"
         for row in rows
@@ -142,15 +149,17 @@ def moved_measurements(group: Row, rows: Rows) -> list[str]:
     ]
 
 
-def group_section(group: Row, rows: Rows) -> Iterator[Element]:
+def group_section(result: Comparison, group: Row) -> Iterator[Element]:
+    lane, rows = lanes_of(result)[group["lane"]], scores.in_group(result.metrics, group)
     yield scores.group_heading(group)
     if shown := measured(rows):
         table = table_of(map(metric_cells, shown), *_COLUMNS)
-        yield replace(table, header=[in_lane(name, group["lane_like"]) for name in _COLUMNS])
+        yield replace(table, header=list(map(lane.word_for, _COLUMNS)))
     yield [
         *not_measured(rows),
-        *(finding.sentence for finding in findings(group, rows)),
+        *(finding.sentence for finding in findings(lane, rows)),
         *scores.caveats(group),
+        *scores.opinion_caveats(result.after, group),
     ]
 
 
@@ -180,32 +189,19 @@ def metric_cells(row: Row) -> Row:
 def _changed_params(before: Row, after: Row) -> Iterator[str]:
     old, new = (json.loads(run["params"]) for run in (before, after))
     changes = [
-        f"{at} from {spelt(old.get(at))} to {spelt(new[at])}"
-        for at in new
-        if old.get(at) != new[at]
+        f"{name} from {spelt(old.get(name))} to {spelt(new[name])}"
+        for name in new
+        if old.get(name) != new[name]
     ]
     if changes and before["scorer"] == after["scorer"]:
         yield f"Change  {', '.join(changes)}"
 
 
-def findings(group: Row, rows: Rows) -> Iterator[Conclusion]:
-    tell = _likeness if group["lane_like"] == "replay" else _verdicts
-    yield from tell(measured(rows))
-    if moved := moved_measurements(group, rows):
+def findings(lane: Lane[Any], rows: Rows) -> Iterator[Conclusion]:
+    own = lane.conclusions(measured(rows))
+    yield from _verdicts(measured(rows)) if own is None else map(Conclusion._make, own)
+    if moved := moved_measurements(lane, rows):
         yield Conclusion(f"On these cases, {', '.join(moved)}.")
-
-
-def _likeness(rows: Rows) -> Iterator[Conclusion]:
-    for row in rows:
-        if row["metric"] == "ndcg_at_k" and row["verdict"] == "about_the_same":
-            yield Conclusion("The picks are about the same: the mean nDCG moved by less than 0.02.")
-        elif row["metric"] == "ndcg_at_k":
-            side = "closer to" if row["delta"] > 0 else "further from"
-            doubt = ", but chance could explain that" * (row["verdict"] == "inconclusive")
-            yield Conclusion(f"The picks are {side} what was used{doubt}.", is_shown=not doubt)
-        elif row["metric"] == "pool_mismatch" and (row["before"] or row["after"]):
-            drift = "Where the pool is not the recorded one, nDCG measures that drift too."
-            yield Conclusion(drift, is_shown=False)
 
 
 def _verdicts(rows: Rows) -> Iterator[Conclusion]:
@@ -237,11 +233,11 @@ def _verdicts(rows: Rows) -> Iterator[Conclusion]:
         yield Conclusion("No case changed.")
 
 
-def _changed_case(case: Row) -> Iterator[Element]:
+def _changed_case(lane: Lane[Any], case: Row) -> Iterator[Element]:
     gold = f" Gold: {cut(case['gold'], 100)}" if case["gold"] else ""
     change = case["change"]
     if case["ndcg_change"] is not None:
-        change = f"{in_lane(change, 'replay')}, nDCG {number(case['ndcg_change'], signed=True)}"
+        change = f"{lane.word_for(change)}, nDCG {number(case['ndcg_change'], signed=True)}"
     yield f"{case['case_id']} ({case['lane']}) is {change}.{gold}"
     if case["split"] == "holdout":  # the better side's answer would be its gold
         return

@@ -52,15 +52,17 @@ def _named(side: dict[str, str]) -> str:
 
 def _lane_row(lane: Row) -> Row:
     pairs = {status: (lane[f"{status}_before"], lane[f"{status}_after"]) for status in STATUSES}
-    cells = {at: f"{old:,}" + f" → {new:,}" * (old != new) for at, (old, new) in pairs.items()}
+    cells = {
+        label: f"{old:,}" + f" → {new:,}" * (old != new) for label, (old, new) in pairs.items()
+    }
     return {"lane": lane["lane"]} | cells
 
 
 def _cell(row: Row, key: str) -> str:
-    """Two long values are shown from just before where they part."""
+    """Return a change as text. Two long values are shown from just before they differ."""
     text, sides = row[key] or "", [row["before"] or "", row["after"] or ""]
     start, width = 0, _CELL_WIDTH if key in ("before", "after") else 2 * _CELL_WIDTH
     if key in ("before", "after") and max(map(len, sides)) > width:
-        differing = (at for at, (old, new) in enumerate(zip_longest(*sides)) if old != new)
+        differing = (index for index, (old, new) in enumerate(zip_longest(*sides)) if old != new)
         start = max(0, next(differing, 0) - width // 3)
     return "…" * bool(start) + text[start : start + width] + "…" * (len(text) > start + width)

@@ -40,7 +40,9 @@ def _days(kinds: Rows, counts: Rows) -> Iterator[Element]:
     names = [row["kind"] for row in kinds[:_KINDS_BY_DAY]]
     cells = {(row["day"], row["kind"]): row["events"] for row in counts}
     days = sorted({day for day, _ in cells})
-    rows = [[day, *(f"{cells.get((day, at), 0):,}" for at in names)] for day in days[-_DAYS_SHOWN:]]
+    rows = [
+        [day, *(f"{cells.get((day, name), 0):,}" for name in names)] for day in days[-_DAYS_SHOWN:]
+    ]
     yield Table(["day", *(cut(name, 20) for name in names)], rows)
     if len(days) > _DAYS_SHOWN or len(kinds) > _KINDS_BY_DAY:
         yield "--format csv has every day and kind."

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from goldcase.core.names import counted
 from goldcase.core.results import Comparison, Row, Score
 from goldcase.core.statistics import ALPHA, wilson
+from goldcase.lanes.registry import lane_like
 from goldcase.report import scores
-from goldcase.report.comparison import findings
-from goldcase_schemas.metrics import in_lane
+from goldcase.report.comparison import findings, lanes_of
 
 Claim = tuple[str, str]  # the lane and provenance that it is about, if only one; and its words
 
@@ -33,10 +33,15 @@ def of_run(score: Score) -> Evidence:
 def of_comparison(result: Comparison) -> Evidence:
     can, cannot = [], []
     for group in result.groups:
-        found = list(findings(group, scores.in_group(result.metrics, group)))
-        shown, doubts = ([at.sentence for at in found if at.is_shown is it] for it in (True, False))
+        found = list(
+            findings(lanes_of(result)[group["lane"]], scores.in_group(result.metrics, group))
+        )
+        shown, unshown = (
+            [conclusion.sentence for conclusion in found if conclusion.is_shown is is_shown]
+            for is_shown in (True, False)
+        )
         can.append((_name(group), " ".join([*_changes(result, group), *shown])))
-        cannot.append((_name(group), " ".join([*doubts, *scores.caveats(group)])))
+        cannot.append((_name(group), " ".join([*unshown, *scores.caveats(group)])))
     cannot += (("", limit) for limit in (*_limits_of_pairing(result), *_limits(result.after)))
     return Evidence(can, cannot)
 
@@ -58,8 +63,10 @@ def _strength(group: Row) -> str:
 
 def _changes(result: Comparison, group: Row) -> Iterator[str]:
     if changes := Counter(case["change"] for case in scores.in_group(result.changed, group)):
-        like = group["lane_like"]
-        counts = ", ".join(f"{count:,} {in_lane(at, like)}" for at, count in changes.items())
+        lane = lane_like(group)
+        counts = ", ".join(
+            f"{count:,} {lane.word_for(change)}" for change, count in changes.items()
+        )
         yield f"Which of {counted(group['cases'], 'case')} changed: {counts}."
 
 

@@ -11,7 +11,7 @@ def number(value: float | None, signed: bool = False) -> str:
 
 
 def percent(rate: float) -> str:
-    """Rounding must not make a perfect score, or a zero."""
+    """Return a rate as a percentage, never rounded to 0% or 100%."""
     return f"{min(max(rate, 0.001), 0.999) if 0 < rate < 1 else rate:.1%}"
 
 
@@ -24,7 +24,7 @@ def figure(kind: str, value: float | None, numerator: float | None, denominator:
 
 
 def p_text(p_value: float | None) -> str:
-    """Resampling cannot tell smaller values apart."""
+    """Return a p-value as text, down to 0.001, below which resampling cannot tell them apart."""
     return "" if p_value is None else f"{p_value:.4g}" if p_value >= 0.001 else "<0.001"
 
 

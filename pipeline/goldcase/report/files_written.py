@@ -29,11 +29,11 @@ def _found(row: Row) -> Iterator[Element]:
         ("field", "column", "such as"),
         [
             (
-                at["field"],
-                at["column"],
-                ", ".join(quote(text, _SAMPLE_WIDTH) for text in at["samples"]),
+                entry["field"],
+                entry["column"],
+                ", ".join(quote(text, _SAMPLE_WIDTH) for text in entry["samples"]),
             )
-            for at in row["columns"]
+            for entry in row["columns"]
         ],
     )
     lines = [
@@ -41,7 +41,8 @@ def _found(row: Row) -> Iterator[Element]:
         for field, words in settings.get("values", {}).items()
     ]
     lines += [
-        f"By default, {key} is {quote(at)}" for key, at in settings.get("defaults", {}).items()
+        f"By default, {key} is {quote(value)}"
+        for key, value in settings.get("defaults", {}).items()
     ]
     if row["unused"]:
         fate = "Left in raw/, unless keep_columns names them" if is_export else "Kept in extra"

@@ -82,7 +82,15 @@ def case_page(case: Row, width: int = _VALUE_WIDTH) -> Iterator[Element]:
 
 
 def _facts(case: Row, width: int) -> Iterator[Row]:
-    names = ("input_text", "input_clues", "candidate_snapshot", *GOLD_FIELDS, "note", "provenance")
+    names = (
+        "input",
+        "input_text",
+        "input_clues",
+        "candidate_snapshot",
+        *GOLD_FIELDS,
+        "note",
+        "provenance",
+    )
     facts = {name: case[name] for name in (*names, "task_id", "input_sha256", "case_sha256")}
     if snapshot := case["candidate_snapshot"]:
         refs = [str(candidate["candidate_ref"]) for candidate in json.loads(snapshot)]
@@ -91,8 +99,8 @@ def _facts(case: Row, width: int) -> Iterator[Row]:
     facts["split"] = case["split"]
     if case["relatives"]:
         ties = (
-            " ".join(filter(None, [at["tie"], at["value"] and quote(at["value"])]))
-            for at in case["family_ties"]
+            " ".join(filter(None, [tie["tie"], tie["value"] and quote(tie["value"])]))
+            for tie in case["family_ties"]
         )
         facts["family"] = f"with {listing(case['relatives'], most=5)}, by {', '.join(ties)}"
     for name, value in facts.items():
@@ -120,7 +128,7 @@ def _reasons(case: Row) -> Iterator[Element]:
 
 
 def _said(judgement: Row) -> str:
-    answers = ", ".join(f"{at['field']} = {at['value']}" for at in judgement["answers"])
+    answers = ", ".join(f"{answer['field']} = {answer['value']}" for answer in judgement["answers"])
     return answers + (f"; {judgement['note']}" if judgement["note"] else "")
 
 

@@ -26,7 +26,9 @@ def as_junit(result: Scores | Comparison) -> str:
     if isinstance(result, Comparison):
         (tests,) = suites.values()
         tests += _comparison(result)
-    root = ElementTree.Element("testsuites", _totals([at for own in suites.values() for at in own]))
+    root = ElementTree.Element(
+        "testsuites", _totals([check for own in suites.values() for check in own])
+    )
     for scorer, tests in suites.items():
         _add_suite(root, scorer, tests)
     ElementTree.indent(root)
@@ -70,7 +72,7 @@ def _gates(score: Score) -> Iterator[_Test]:
 
 
 def _comparison(result: Comparison) -> Iterator[_Test]:
-    """A finding that does not fail the comparison is a skipped test, so that CI still shows it."""
+    """Return a comparison's tests. A finding that does not fail it is a skipped test."""
     baseline, failed = result.before.run["scorer"], False if result.fail_on_regression else None
     if result.regressions or result.fail_on_regression:
         lines = _drop_lines(result.regressions)

@@ -35,15 +35,20 @@ def _by_label(noun: str, rows: Rows) -> Iterator[Element]:
 
 
 def _confusion(rows: Rows) -> Table:
-    """With many classes, a grid would be mostly zeros, so it lists the commonest mistakes."""
+    """Return the confusion table or, with many classes, the commonest mistakes."""
     cells = {(row["gold"], row["answer"]): row["cases"] for row in rows}
     golds = sorted({gold for gold, _ in cells})
     answers = list(dict.fromkeys([*golds, *(answer for _, answer in cells)]))
     if len(answers) > _CLASSES_SHOWN:
-        wrong = sorted((at for at in cells if at[0] != at[1]), key=lambda at: -cells[at])
-        listed = [[*map(_name, at), number(cells[at])] for at in wrong[:_LABELS_SHOWN]]
+        wrong = sorted(
+            (cell for cell in cells if cell[0] != cell[1]), key=lambda pair: -cells[pair]
+        )
+        listed = [[*map(_name, pair), number(cells[pair])] for pair in wrong[:_LABELS_SHOWN]]
         return Table(["gold", "mistaken for", "cases"], listed)
-    grid = [[_name(gold), *(number(cells.get((gold, at), 0)) for at in answers)] for gold in golds]
+    grid = [
+        [_name(gold), *(number(cells.get((gold, answer), 0)) for answer in answers)]
+        for gold in golds
+    ]
     return Table(["gold, answered as", *map(_name, answers)], grid)
 
 

@@ -41,7 +41,7 @@ def _shown(value: Any) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text must not move the cursor or break a row."""
+    """Return text with its control characters escaped, so that it cannot move the cursor."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -67,7 +67,8 @@ def as_markdown(page: Iterable[Element]) -> str:
         elif isinstance(element, Table):
             header, *rows = (f"| {' | '.join(row)} |" for row in _aligned(element, _escaped))
             rules = (
-                "--:" if element.is_numeric(at) else "---" for at in range(len(element.header))
+                "--:" if element.is_numeric(index) else "---"
+                for index in range(len(element.header))
             )
             blocks.append("\n".join([header, f"| {' | '.join(rules)} |", *rows]))
         elif isinstance(element, str):

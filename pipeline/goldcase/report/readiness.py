@@ -48,7 +48,7 @@ def screen(report: Report, failing: Collection[str] = ()) -> Iterator[Element]:
             yield [unreadable_sentence(total), *([commonest(statuses)] if statuses else [])]
     yield from _archives(report)
     yield Heading("Lanes")
-    yield table_of(report.lane_readiness, "lane", *_STATUSES)
+    yield _used_lanes(report)
     if any(row["split"] == "holdout" for row in report.split_readiness):
         yield from (Heading("Splits (ready to score/all cases)"), _splits_by_lane(report))
     yield from _agreement(report)
@@ -72,7 +72,8 @@ def full_page(report: Report) -> Iterator[Element]:
     if report.funnel:
         yield Heading("From read to gate")
         yield [
-            f"{source}: " + ", ".join(f"{at['records']:,} {STEPS[at['step']]}" for at in steps)
+            f"{source}: "
+            + ", ".join(f"{step['records']:,} {STEPS[step['step']]}" for step in steps)
             for source, steps in by(report.funnel, "source").items()
         ]
     for source in by(report.missingness, "source"):
@@ -84,7 +85,12 @@ def lanes(report: Report) -> Iterator[Element]:
         "A gate case can fail a build. A shadow case can be scored, but is not trusted to gate. "
         "A blocked case cannot be scored. Synthetic counts the invented ones among gate and shadow."
     )
-    yield table_of(report.lane_readiness, "lane", *_STATUSES)
+    yield _used_lanes(report)
+
+
+def _used_lanes(report: Report) -> Element:
+    used = [row for row in report.lane_readiness if row["cases"]]
+    return table_of(used, "lane", *_STATUSES) if used else "No lane has a case yet."
 
 
 def _blockers(report: Report) -> Iterator[Element]:
@@ -139,7 +145,10 @@ def _agreement(report: Report) -> Iterator[Element]:
         rows = (
             row
             | {"all agree": f"{row['percent']:.1%}"}
-            | {at: "n/a" if row[at] is None else f"{row[at]:.3f}" for at in ("kappa", "alpha")}
+            | {
+                name: "n/a" if row[name] is None else f"{row[name]:.3f}"
+                for name in ("kappa", "alpha")
+            }
             for row in report.agreement
         )
         yield Heading("Agreement")
@@ -147,20 +156,21 @@ def _agreement(report: Report) -> Iterator[Element]:
 
 
 def _archives(report: Report) -> Iterator[Element]:
-    for at in report.archives:
-        yield Heading(f"Archive {at['source']}")
+    for archive in report.archives:
+        yield Heading(f"Archive {archive['source']}")
         yield [
-            f"{counted(at['specs'], 'spec')}, corpus {at['corpus_sha256'][:12]}",
-            f"{counted(at['cases'], 'change')}: {at['with_gold']:,} with gold, "
-            f"{at['with_several']:,} with several specs (at most {at['most_gold']:,})",
-            f"{counted(at['gold_ids'], 'gold id')}, of which the corpus lacks {at['absent_ids']:,}"
-            + f" (in {counted(at['with_absent'], 'case')}; see `absent_specs`)"
-            * bool(at["absent_ids"]),
+            f"{counted(archive['specs'], 'spec')}, corpus {archive['corpus_sha256'][:12]}",
+            f"{counted(archive['cases'], 'change')}: {archive['with_gold']:,} with gold, "
+            f"{archive['with_several']:,} with several specs (at most {archive['most_gold']:,})",
+            f"{counted(archive['gold_ids'], 'gold id')}, "
+            f"of which the corpus lacks {archive['absent_ids']:,}"
+            + f" (in {counted(archive['with_absent'], 'case')}; see `absent_specs`)"
+            * bool(archive["absent_ids"]),
         ]
 
 
 def _each_cause_once(causes: Rows, failing: Collection[str]) -> Rows:
-    """Nightly files leak alike, so each cause is shown for the newest file that has it."""
+    """Return each cause of leaks once, for the newest file that has it."""
     places = {(row["source"], row["file"]): place for place, row in enumerate(causes)}
     newest = {(row["source"], row["cause"]): row for row in causes}
     return sorted(
@@ -171,7 +181,10 @@ def _each_cause_once(causes: Rows, failing: Collection[str]) -> Rows:
 
 def _why_rows_leaked(causes: Rows) -> Iterator[Element]:
     if causes:
-        yield from (Heading("Why rows leaked"), [f"{at['file']}: {at['detail']}" for at in causes])
+        yield from (
+            Heading("Why rows leaked"),
+            [f"{cause['file']}: {cause['detail']}" for cause in causes],
+        )
 
 
 def _missingness_of(report: Report, source: str) -> Iterator[Element]:
@@ -204,7 +217,7 @@ def difference(row: Row) -> str:
 
 
 def bounds(total: Row, measured: float) -> tuple[float, float]:
-    """The rate over all bundles, if the unreadable ones would all fail, or all pass."""
+    """Return the rate over all bundles, if the unreadable ones would all fail, or all pass."""
     low = measured * (1 - total["rate"])
     return low, min(1.0, low + total["rate"])
 

@@ -1,11 +1,13 @@
 """The pages of `score`, and the parts that `compare` shares."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
 from goldcase.core.data_formats import as_json
 from goldcase.core.names import counted
 from goldcase.core.results import Plan, Row, Rows, Score
+from goldcase.lanes.registry import lane_in_run, lane_like
 from goldcase.report.figures import cut, figure, number, percent
 from goldcase.report.labels import label_tables
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
@@ -28,24 +30,31 @@ def score_page(score: Score) -> Iterator[Element]:
         yield group_heading(group)
         rows = map(metric_cells, in_group(score.metrics, group))
         yield table_of(rows, "metric", "value", "cases", "95% interval", "note")
-        yield list(caveats(group))
-        per_label, confusion = (in_group(at, group) for at in (score.per_label, score.confusion))
+        yield [*caveats(group), *opinion_caveats(score, group)]
+        per_label, confusion = (
+            in_group(rows, group) for rows in (score.per_label, score.confusion)
+        )
         yield from label_tables(f"{group['lane']}, {group['provenance']}", per_label, confusion)
     if score.wrong:
-        replayed = {group["lane"] for group in score.groups if group["lane_like"] == "replay"}
-        is_replay = replayed.issuperset(row["lane"] for row in score.wrong)
-        title = "Without all that was used" if is_replay else "Wrong"
-        yield Heading(f"{title}: {counted(len(score.wrong), 'case')}")
-        shown = (
-            row
-            | {"gold": cut(row["gold"], 50), "answer": cut(row["answer"], 50)}
-            | {"missed": ", ".join(row["missed"])}
-            for row in score.wrong[:CASES_SHOWN]
-        )
-        yield table_of(shown, "lane", "case_id", *["missed"] * (not is_replay), "gold", "answer")
+        yield from _wrong_cases(score)
         yield more(score.wrong, CASES_SHOWN)
     yield from checks(score)
     yield Heading(outcome(score))
+
+
+def _wrong_cases(score: Score) -> Iterator[Element]:
+    headings = {group["lane"]: lane_like(group).wrong_heading for group in score.groups}
+    own, *others = {headings[row["lane"]] for row in score.wrong}
+    own = None if others else own
+    yield Heading(f"{own or 'Wrong'}: {counted(len(score.wrong), 'case')}")
+    shown = [
+        row
+        | {key: cut(row.get(key), 50) for key in ("gold", "answer", "reason")}
+        | {"missed": ", ".join(row["missed"])}
+        for row in score.wrong[:CASES_SHOWN]
+    ]
+    reason = ["reason"] * any(row["reason"] for row in shown)
+    yield table_of(shown, "lane", "case_id", *["missed"] * (not own), "gold", "answer", *reason)
 
 
 def outcome(score: Score) -> str:
@@ -76,6 +85,10 @@ def scorer_line(score: Score) -> str:
         parts.append(f"corpus {run['corpus_sha256'][:12]}")
     if run["judge"]:
         parts.append(f"judge {run['judge']}")
+    if reused := sum(grader.get("reused", 0) for grader in json.loads(run["graders"])):
+        parts.append(f"{counted(reused, 'grade')} reused")
+    if run["regraded_from"]:
+        parts.append(f"predictions of run {run['regraded_from']}")
     if run["params"] != "{}":
         parts.append(f"params {cut(run['params'], 100)}")
     return ", ".join(parts)
@@ -100,8 +113,7 @@ def in_group(rows: Rows, group: Row) -> Rows:
 
 
 def caveats(group: Row) -> Iterator[str]:
-    if group["lane_like"] == "replay":
-        yield "Closer to past picks is not the same as better: this system made those picks."
+    yield from lane_like(group).caveats
     if group["provenance"] == "mined":
         yield "Mined gold is what was changed in the end, which is not all that was worth reading."
     if group["provenance"] in SYNTHETIC:
@@ -111,6 +123,12 @@ def caveats(group: Row) -> Iterator[str]:
     elif group["shadow"]:
         share = f"{group['shadow']:,} of {group['cases']:,}"
         yield f"Shadow cases, whose gold is not yet trusted: {share}."
+
+
+def opinion_caveats(score: Score, group: Row) -> Iterator[str]:
+    for name, metric in lane_in_run(score.run, group).metrics.items():
+        if metric.is_opinion:
+            yield f"{name} is a judge's opinion, which was not checked against people's."
 
 
 def more(rows: Rows, shown: int) -> list[str]:
@@ -157,7 +175,7 @@ def gate_limit(row: Row) -> str:
 
 
 def gate_value(row: Row) -> str:
-    """With enough digits to show why it failed."""
+    """Return a gate's value, with enough digits to show why it failed."""
     value = row["value"]
     return "n/a" if value is None else f"{value:.4g}" if row["passed"] else f"{value:.8g}"
 

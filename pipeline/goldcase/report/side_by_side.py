@@ -16,12 +16,17 @@ def scores_page(result: Scores) -> Iterator[Element]:
         *(line for run in runs for line in scores.page_line(run.page)),
         *(line for run in runs for line in scores.holdout_lines(run)),
     ]
-    for group in {(at["lane"], at["provenance"]): at for run in runs for at in run.groups}.values():
+    for group in {
+        (group["lane"], group["provenance"]): group for run in runs for group in run.groups
+    }.values():
         columns = {run.run["scorer"]: cells for run in runs if (cells := _cells(run, group))}
         metrics = dict.fromkeys(metric for cells in columns.values() for metric in cells)
-        rows = [[at, *(cells.get(at, "n/a") for cells in columns.values())] for at in metrics]
+        rows = [
+            [metric, *(cells.get(metric, "n/a") for cells in columns.values())]
+            for metric in metrics
+        ]
         yield from (scores.group_heading(group), Table(["metric", *columns], rows))
-        yield list(scores.caveats(group))
+        yield [*scores.caveats(group), *scores.opinion_caveats(runs[0], group)]
     for run in runs:
         yield from scores.checks(run)
     failed = [

@@ -7,13 +7,13 @@ from functools import partial
 from goldcase.core.names import counted
 from goldcase.core.progress import Progress
 from goldcase.core.results import Row, Rows
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.calls import CallKey, Reply, call_key
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.parallel_calls import Round
 from goldcase.scoring.replies import checked
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.selection import ReadyCase
 from goldcase.store.journal import Journal
 
 Asked = list[tuple[ReadyCase, list[Reply]]]
@@ -27,7 +27,7 @@ def journalled(entries: Rows, *, of_judge: bool = False) -> dict[CallKey, Reply]
 def due(
     scorer: Scorer, cases: Sequence[ReadyCase], replies: dict[CallKey, Reply], repeat: int
 ) -> list[ReadyCase]:
-    """A deterministic scorer that failed on a case is not asked about it again."""
+    """Return the cases left to ask. A deterministic scorer is not asked again where it failed."""
 
     def failed(case: ReadyCase) -> bool:
         first = replies.get(call_key(case, 0))
@@ -45,18 +45,22 @@ def ask(
     progress: Progress,
     round_: Round,
 ) -> Asked:
-    replies = journalled(journal.entries, of_judge=scorer.is_judge)
+    replies = journalled(journal.entries, of_judge=scorer.is_grader)
+    wanted = {call_key(case, repeat) for case in cases for repeat in range(scorer.repeats)}
+    replies = {key: reply for key, reply in replies.items() if key in wanted}
     errors = sum(reply.error is not None for reply in replies.values())
     lock, env_mask = threading.Lock(), runner.env_mask
-    known_sources = len(runner.sources.hashes)
+    known_sources, known_files = len(runner.sources.hashes), 0
 
     def record(repeat: int, case: ReadyCase, reply: Reply) -> None:
-        nonlocal errors, known_sources
+        nonlocal errors, known_sources, known_files
         key, reply = call_key(case, repeat), checked(case, reply, forbidden, env_mask)
         with lock:
             entry: Row = {"call": key, "reply": vars(reply)}
-            if scorer.is_judge:
+            if scorer.is_grader:
                 entry |= {"of_judge": True}
+                if len(files := runner.sources.all_files()) > known_files:
+                    entry["read"], known_files = {scorer.name: files}, len(files)
             elif len(runner.sources.hashes) > known_sources:  # it imported more to answer this
                 entry["sources"] = sources = runner.sources.hashes.copy()
                 known_sources = len(sources)
@@ -72,7 +76,9 @@ def ask(
     # Each round starts new processes, so that a cache or a hash seed cannot hide a difference.
     for repeat in range(scorer.repeats):
         left = [
-            at for at in due(scorer, cases, replies, repeat) if runner.answers_again(at, repeat)
+            case
+            for case in due(scorer, cases, replies, repeat)
+            if runner.answers_again(case, repeat)
         ]
         round_(runner, left, scorer.jobs, partial(record, repeat))
     keys = ((case, [call_key(case, n) for n in range(scorer.repeats)]) for case in cases)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from goldcase.scoring.selection import ReadyCase
+from goldcase.lanes.base import ReadyCase
 
 # Lane, case, the input's hash, and which time of asking.
 CallKey = tuple[str, str, str, int]
@@ -12,7 +12,7 @@ ADDRESS = ("case_id", "lane", "input_sha256")
 
 
 def call_key(case: ReadyCase, repeat: int) -> CallKey:
-    return case.lane, case.case_id, case.input_sha256, repeat
+    return case.lane.name, case.case_id, case.input_sha256, repeat
 
 
 @dataclass(frozen=True)

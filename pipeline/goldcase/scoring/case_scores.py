@@ -6,64 +6,61 @@ from statistics import fmean
 from typing import Any
 
 from goldcase.core.data_formats import compact_json
-from goldcase.core.results import Rows
+from goldcase.core.results import Row, Rows
+from goldcase.lanes.base import Lane, ReadyCase, Values
+from goldcase.lanes.metrics import STABILITY
+from goldcase.lanes.predictions import Prediction
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.lanes.base import Values
-from goldcase.scoring.lanes.markers import MARKERS
-from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.metrics import METRICS, OVERALL, STABILITY
-from goldcase_schemas.predictions import PREDICTIONS, Prediction
 
-_OF_THE_CASE = (
-    "lane case_id lane_like source provenance status split family_id input_sha256 case_sha256"
-).split()
+_OF_THE_CASE = ("case_id source provenance status split family_id input_sha256 case_sha256").split()
 # These describe a call and not its outcome, so a deterministic scorer's may vary.
 _MEASUREMENTS = ("attempts", "cost", "latency_ms")
 
 
 def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
+    """Return each case's row with its lane's own metrics, but without grades or a verdict."""
     rows = []
     reported: dict[str, set[str]] = defaultdict(set)
     for case, replies in asked:
-        model = PREDICTIONS[case.lane_like]
         predictions = [
-            None if reply.error else model.model_validate(reply.prediction) for reply in replies
+            None if reply.error else case.lane.parse(reply.prediction) for reply in replies
         ]
-        reported[case.lane].update(*(made.reported() for made in predictions if made))
-        rows.append(_marked(case, predictions) | _recorded(replies))
-    for row in rows:
+        reported[case.lane.name].update(*(made.reported() for made in predictions if made))
+        rows.append(_measured(case, predictions) | _recorded(case.lane, replies))
+    for (case, _), row in zip(asked, rows, strict=True):
         # A scorer that never says how sure it is would otherwise abstain perfectly.
         for name in row["metrics"]:
-            if METRICS[row["lane_like"]][name].needs not in (None, *reported[row["lane"]]):
+            if case.lane.metrics[name].needs not in (None, *reported[row["lane"]]):
                 row["metrics"][name] = None
-        row["verdict"] = _verdict(row)
     return rows
 
 
-def missed(row: dict[str, Any]) -> list[str] | None:
-    """The deciding metrics that a case did not get right. None if it has none at all."""
-    metrics = METRICS[row["lane_like"]]
+def missed(lane: Lane[Any], row: Row) -> list[str] | None:
+    """Return the deciding metrics that a case did not get right, or None if it has none."""
+    metrics = lane.metrics
     at_best = {
         name: value == (0 if metrics[name].lower_is_better else 1)
         for name, value in row["metrics"].items()
         if metrics[name].decides and value is not None
     }
     names = [name for name, is_best in at_best.items() if not is_best]
-    return ([name for name in names if name != OVERALL] or names) if at_best else None
+    return ([name for name in names if not metrics[name].is_summary] or names) if at_best else None
 
 
-def _marked(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
-    marker = MARKERS[case.lane_like]
-    answers = [marker.answer(made) if made else None for made in predictions]
-    values = _averaged([marker.measure(case, made) for made in predictions])
+def _measured(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
+    lane = case.lane
+    answers = [lane.show_answer(made) if made else None for made in predictions]
+    values = _averaged([lane.measure(case, made) for made in predictions])
     if len(answers) > 1:
         values[STABILITY.name] = float(None not in answers and len(set(answers)) == 1)
     first = predictions[0]
     explanation = first.explanation() if first else None
-    tallies = Counter(tally for made in predictions for tally in marker.tally(case, made))
+    tallies = Counter(tally for made in predictions for tally in lane.tally(case, made))
     return {name: getattr(case, name) for name in _OF_THE_CASE} | {
-        "gold": None if case.split == "holdout" else marker.gold(case),
-        "answer": marker.answer(first) + marker.remark(first) if first else None,
+        "lane": lane.name,
+        "lane_like": lane.like,
+        "gold": None if case.split == "holdout" else lane.show_gold(case),
+        "answer": lane.show_answer(first) + lane.show_remark(first) if first else None,
         "explanation": compact_json(explanation) if explanation else None,
         "metrics": values,
         "tallies": [
@@ -83,15 +80,17 @@ def _averaged(repeats: list[Values]) -> Values:
     return averages
 
 
-def _recorded(replies: list[Reply]) -> dict[str, Any]:
+def _recorded(lane: Lane[Any], replies: list[Reply]) -> dict[str, Any]:
     first, *others = (
         None if reply.prediction is None else compact_json(reply.prediction) for reply in replies
     )
     failed = next((reply for reply in replies if reply.error), Reply())
-    base, *later = [_outcome(reply) for reply in replies if not reply.error] or [{}]
+    base, *later = [_outcome(lane, reply) for reply in replies if not reply.error] or [{}]
     differences = (path for outcome in later for path in _differences(base, outcome))
     elapsed = [reply.elapsed_ms for reply in replies if reply.elapsed_ms is not None]
     return {
+        "calls": len(replies),
+        "failed_calls": sum(reply.error is not None for reply in replies),
         "error": failed.error,
         "detail": failed.detail,
         "differs_in": next(differences, None),
@@ -102,8 +101,14 @@ def _recorded(replies: list[Reply]) -> dict[str, Any]:
     }
 
 
-def _outcome(reply: Reply) -> dict[str, Any]:
-    return {key: value for key, value in reply.prediction.items() if key not in _MEASUREMENTS}
+def _outcome(lane: Lane[Any], reply: Reply) -> dict[str, Any]:
+    if not isinstance(reply.prediction, dict):
+        return {"its answer": reply.prediction}
+    return {
+        key: value
+        for key, value in reply.prediction.items()
+        if key in lane.keys or key not in _MEASUREMENTS
+    }
 
 
 def _differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
@@ -115,14 +120,14 @@ def _differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
             in_both = key in one and key in other
             yield from _differences(one[key], other[key], inner) if in_both else [inner]
     elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        for at, pair in enumerate(zip(one, other, strict=True)):
-            yield from _differences(*pair, path=f"{path}.{at}")
+        for index, pair in enumerate(zip(one, other, strict=True)):
+            yield from _differences(*pair, path=f"{path}.{index}")
     elif repr(one) != repr(other):  # NaN is not equal to itself
         yield path
 
 
-def _verdict(row: dict[str, Any]) -> str:
+def verdict(lane: Lane[Any], row: Row) -> str:
     if row["error"]:
         return "error"
-    misses = missed(row)
+    misses = missed(lane, row)
     return "unjudged" if misses is None else "wrong" if misses else "right"

@@ -9,14 +9,17 @@ from goldcase.core.errors import RunError
 from goldcase.core.names import counted
 from goldcase.core.results import Comparison, Row, Rows, Score
 from goldcase.core.statistics import sign_of
+from goldcase.lanes.base import Lane
+from goldcase.lanes.metrics import STABILITY
+from goldcase.lanes.ranked_lists import RankedLane
+from goldcase.lanes.registry import lane_in_comparison
+from goldcase.scoring.graders.grader import JUDGE_KEY
+from goldcase.scoring.graders.reuse import is_same_grader
 from goldcase.scoring.label_metrics import mistakes
-from goldcase.scoring.lanes.markers import MARKERS
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import compare_metrics, gain
 from goldcase.scoring.regressions import judge_drops
 from goldcase.scoring.unmatched import score_again, unmatched_rows
-from goldcase_schemas.metrics import METRICS, STABILITY, in_lane
-from goldcase_schemas.predictions import PREDICTIONS, Ranking
 
 Side = tuple[Score, Rows]
 
@@ -45,14 +48,20 @@ def compare_runs(
             f"({counted(len(shared), 'case')} changed between them)",
             f"{score_again(old_score, new_score)} Runs of the holdout need --split here too.",
         )
+    grader_warnings = list(_check_graders(old_score, new_score, paired, fail_on_regression))
+    lane_of = partial(lane_in_comparison, old_score.run, new_score.run)
+    for row in paired if fail_on_regression else ():
+        if len(lane_of(row).metrics) == 1:  # only stability
+            cause = f"{row['lane']} has no grader, so nothing would show a regression"
+            raise RunError(cause, "Give it one in [graders.NAME], or leave it out with --lane.")
     deterministic = old_score.run["deterministic"] and new_score.run["deterministic"]
     metrics, can_regress = [], []
     for group, rows in grouped(paired):
-        earlier, like = [old[_key(row)] for row in rows], rows[0]["lane_like"]
-        for compared in compare_metrics(shown_metrics(rows, deterministic), earlier, rows):
+        earlier, lane = [old[_key(row)] for row in rows], lane_of(rows[0])
+        for compared in compare_metrics(shown_metrics(lane, rows, deterministic), earlier, rows):
             row = compared.row
-            metrics.append(group | row | {"verdict": in_lane(row["verdict"], like)})
-            if (like, group["provenance"]) != ("replay", "weak"):
+            metrics.append(group | row | {"verdict": lane.word_for(row["verdict"])})
+            if lane.can_regress(group["provenance"]):
                 can_regress.append((group, compared))
     regressions, inconclusive = judge_drops(can_regress, deterministic, tolerance)
     shared_keys, paired_keys = set(map(_key, shared)), set(map(_key, paired))
@@ -62,8 +71,8 @@ def compare_runs(
         missing=[row for row in old_rows if _key(row) not in shared_keys],
         changed=[row for row in shared if _key(row) not in paired_keys],
     )
-    changed = [change for row in paired for change in _change(old[_key(row)], row)]
-    warnings = [*old_score.warnings, *new_score.warnings]
+    changed = [change for row in paired for change in _change(lane_of(row), old[_key(row)], row)]
+    warnings = [*old_score.warnings, *new_score.warnings, *grader_warnings]
     if unpaired := len(old_rows) - len(paired):
         cases = counted(len(old_rows), "case")
         warnings.append(f"{unpaired:,} of {old_score.run['scorer']}'s {cases} were not compared")
@@ -94,14 +103,40 @@ def _key(row: Row) -> tuple[str, str]:
     return row["lane"], row["case_id"]
 
 
-def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
+def _check_graders(before: Score, after: Score, paired: Rows, is_a_check: bool) -> Iterator[str]:
+    """Refuse two runs that one grader's different versions graded, and warn if only one has it."""
+    lanes = dict.fromkeys(row["lane"] for row in paired)
+    old, new = (
+        {
+            (grader["name"], lane): grader
+            for grader in json.loads(side.run["graders"])
+            for lane in lanes
+            if lane in grader["lanes"] and grader["key"] != JUDGE_KEY
+        }
+        for side in (before, after)
+    )
+    older = min(before, after, key=lambda side: side.run["started_at"])
+    fix = f"Grade the older run again, and compare with the new one:  goldcase score {older.run_id}"
+    for key in old | new:
+        if key not in old or key not in new:
+            cause = f"only one of the two runs has the grader {key[0]}, so it cannot be compared"
+            if is_a_check:
+                raise RunError(cause, fix)
+            yield f"{cause}. {fix}"
+        elif not is_same_grader(old[key], new[key]):
+            raise RunError(
+                f"the grader {key[0]}, or a file that it reads, changed between the two runs", fix
+            )
+
+
+def _change(lane: Lane[Any], before: Row, after: Row) -> Iterator[dict[str, Any]]:
     signs = {
         name: sign
-        for name, metric in METRICS[after["lane_like"]].items()
+        for name, metric in lane.metrics.items()
         if not (metric.is_measurement or metric.is_neutral or metric is STABILITY)
         and (sign := sign_of(gain(metric, before, after) or 0))
     }
-    if after["lane_like"] == "labels":  # two wrong sets may differ in how wrong they are
+    if lane.has_tallies:  # two wrong sets may differ in how wrong they are
         old, new = (mistakes(row, "labels") for row in (before, after))
         if old is not None and new is not None and sign_of(old - new):
             signs["macro_f1"] = sign_of(old - new)
@@ -111,28 +146,33 @@ def _change(before: Row, after: Row) -> Iterator[dict[str, Any]]:
         yield {key: after[key] for key in ("lane", "provenance", "case_id", "split", "gold")} | {
             "change": "mixed" if len(directions) > 1 else "better" if 1 in directions else "worse",
             "metrics": list(signs),
-            "ndcg_change": gain(METRICS["replay"]["ndcg_at_k"], before, after),
-            "before": _side(before),
-            "after": _side(after),
+            "ndcg_change": gain(lane.metrics[lane.leading_metric], before, after)
+            if lane.leading_metric
+            else None,
+            "before": _side(lane, before),
+            "after": _side(lane, after),
         }
 
 
-def _side(row: Row) -> Row:
+def _side(lane: Lane[Any], row: Row) -> Row:
     shown = {key: row[key] for key in ("verdict", "answer", "explanation", "detail")}
-    return shown | {"repeats_differ": row["metrics"].get(STABILITY.name) == 0} | _ranking(row)
+    return shown | {"repeats_differ": row["metrics"].get(STABILITY.name) == 0} | _ranking(lane, row)
 
 
-def _ranking(row: Row) -> Row:
-    """The first places, the gold wherever it stands, and what was said of no one candidate."""
-    model = PREDICTIONS[row["lane_like"]]
-    if row["error"] or not issubclass(model, Ranking):
+def _ranking(lane: Lane[Any], row: Row) -> Row:
+    """Return a ranking's first places, the gold wherever it stands, and the scorer's remarks."""
+    if row["error"] or not isinstance(lane, RankedLane):
         return {"ranking": None, "ranked": None, "remarks": None}
-    said = model.model_validate(json.loads(row["prediction"]))
-    is_gold = partial(MARKERS[row["lane_like"]].names, row["gold"] or "")
+    said = lane.parse(json.loads(row["prediction"]))
+    is_gold = partial(lane.is_gold, row["gold"] or "")
     places = [
-        {"place": place, "candidate_ref": at.candidate_ref, "match_level": at.match_level}
-        | {"is_gold": is_gold(at.candidate_ref), "explanation": at.model_extra}
-        for place, at in enumerate(said.ranking, 1)
-        if place <= _PLACES_SHOWN or is_gold(at.candidate_ref)
+        {
+            "place": place,
+            "candidate_ref": candidate.candidate_ref,
+            "match_level": candidate.match_level,
+        }
+        | {"is_gold": is_gold(candidate.candidate_ref), "explanation": candidate.model_extra}
+        for place, candidate in enumerate(said.ranking, 1)
+        if place <= _PLACES_SHOWN or is_gold(candidate.candidate_ref)
     ]
     return {"ranking": places, "ranked": len(said.ranking), "remarks": said.model_extra}

@@ -6,21 +6,23 @@ from pathlib import PurePosixPath
 
 from goldcase.core.canonical import sha256
 from goldcase.core.globs import on_disk
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.runners.base import Scratch
-from goldcase.scoring.selection import ReadyCase
 from goldcase.store.builds import Build
 
 
 def corpus_sha256(build: Build, cases: Sequence[ReadyCase]) -> str | None:
-    """One archive's own hash; for several, the hash of their sorted hashes, one a line."""
+    """Return the cases' corpus hash. For several archives, it is the hash of their hashes."""
     hashes = sorted(_archives(build, cases).values())
     return (
-        sha256("".join(f"{at}\n" for at in hashes)) if len(hashes) > 1 else "".join(hashes) or None
+        sha256("".join(f"{digest}\n" for digest in hashes))
+        if len(hashes) > 1
+        else "".join(hashes) or None
     )
 
 
 def with_corpora(build: Build, cases: Sequence[ReadyCase], scratch: Scratch) -> list[ReadyCase]:
-    """Each call makes new copies, so that no scorer sees what another wrote there."""
+    """Return the cases with the folder of a new copy of their archive's specs."""
     given = {}
     for source in _archives(build, cases):
         folder = scratch.folder("goldcase-specs-")
@@ -30,7 +32,10 @@ def with_corpora(build: Build, cases: Sequence[ReadyCase], scratch: Scratch) -> 
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
         given[source] = {"corpus": str(folder)}
-    return [replace(at, also_given=given[at.source]) if at.source in given else at for at in cases]
+    return [
+        replace(case, also_given=given[case.source]) if case.source in given else case
+        for case in cases
+    ]
 
 
 def _archives(build: Build, cases: Sequence[ReadyCase]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from goldcase.core.names import fold
 from goldcase.core.privacy.decoding import plain_text
 from goldcase.core.privacy.keys import words
 from goldcase.core.privacy.scanner import Scanner
-from goldcase_schemas.predictions import FORBIDDEN_FIELDS
+from goldcase_schemas.vocabulary import FORBIDDEN_FIELDS
 
 MASK = "[forbidden]"
 _NATIONAL_DIGITS = 10

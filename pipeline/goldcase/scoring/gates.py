@@ -1,37 +1,37 @@
 """Hold a run to the floors and ceilings of `[[gates]]`."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from goldcase.core.config.scoring import GateConfig
 from goldcase.core.names import counted, listing, nearest, quote
-from goldcase.core.results import Rows
+from goldcase.core.results import Row, Rows
+from goldcase.lanes.base import Lane
+from goldcase.lanes.registry import lane_in_run
 from goldcase.scoring.metric_intervals import metric_interval
 from goldcase.scoring.metrics import Total, total, whole
-from goldcase_schemas.lanes import Lane
-from goldcase_schemas.metrics import find_metric
 
 _Check = dict[str, Any]
 
 
 def gate_rows(
-    gates: Sequence[GateConfig], lanes: Mapping[str, Lane], scored: Collection[str], scores: Rows
+    gates: Sequence[GateConfig], lanes: Mapping[str, Lane[Any]], run: Row, scores: Rows
 ) -> Rows:
-    """One row a limit. `passed` is null where the run was not of the gate's lane."""
+    """Return a row for each limit of each gate. `passed` is null if its lane was not scored."""
     rows = []
     for number, gate in enumerate(gates, 1):
         about = {"gate": number} | gate.model_dump(
             include={"lane", "source", "provenance", "diagnostic"}
         )
-        for check in _checks(gate, lanes[gate.lane].like, scores):
-            if gate.lane not in scored:
+        for check in _checks(gate, lanes[gate.lane], run, scores):
+            if gate.lane not in run["lanes"]:
                 check |= {"value": None, "passed": None, "detail": "this lane was not scored"}
             rows.append(about | check)
     return rows
 
 
-def _checks(gate: GateConfig, lane_like: str, scores: Rows) -> Iterator[_Check]:
+def _checks(gate: GateConfig, lane: Lane[Any], run: Row, scores: Rows) -> Iterator[_Check]:
     matching = [
         row
         for row in scores
@@ -50,9 +50,17 @@ def _checks(gate: GateConfig, lane_like: str, scores: Rows) -> Iterator[_Check]:
     yield enough
     for bound, limits in (("min", gate.min), ("max", gate.max)):
         for name, limit in limits.items():
-            metric = find_metric(lane_like, name)
-            check = _check(name, bound, limit, total(metric, cases))
+            # The run knows the scale of a grader, if it had that grader.
+            in_run = lane_in_run(run, {"lane": lane.name, "lane_like": lane.like}).metrics
+            metric = in_run.get(name) or lane.find_metric(name)
+            check = _check(
+                name, bound, limit, total(metric, cases), "grader" if metric.is_graded else "scorer"
+            )
             check["ci_low"], check["ci_high"] = metric_interval(metric, cases)
+            if metric.is_graded and name not in in_run and cases:
+                check["detail"] = (
+                    f"this run lacks the grader; `goldcase score {run['run_id']}` grades it"
+                )
             if check["value"] is None and metric.label:
                 check["detail"] += _likely_label(metric.label, cases)
             if check["passed"] and (
@@ -63,15 +71,15 @@ def _checks(gate: GateConfig, lane_like: str, scores: Rows) -> Iterator[_Check]:
 
 
 def _likely_label(label: str, cases: Rows) -> str:
-    known = {at["gold"] for row in cases for at in row["tallies"] or () if at["gold"]}
+    known = {tally["gold"] for row in cases for tally in row["tallies"] or () if tally["gold"]}
     match = None if label in known else nearest(label, sorted(known))
     return f". Did you mean {quote(match)}?" if match else ""
 
 
-def _check(metric: str, bound: str, limit: float, summed: Total) -> _Check:
+def _check(metric: str, bound: str, limit: float, summed: Total, giver: str = "scorer") -> _Check:
     value, detail = summed.value, None
     if summed.unreported:
-        detail = f"the scorer gave no value for {counted(summed.unreported, 'case')}"
+        detail = f"the {giver} gave no value for {counted(summed.unreported, 'case')}"
     elif value is None:
         detail = "no case is in its denominator"
     is_within = value is not None and (

@@ -8,122 +8,130 @@ from functools import partial
 
 from goldcase.core.errors import ConfigError, RunError
 from goldcase.core.names import listing, quote
-from goldcase.core.results import Comparison, Plan, Rows, Score, Scores
+from goldcase.core.results import Comparison, Plan, Row, Rows, Scores
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.asking import due, journalled
 from goldcase.scoring.comparison import Side, compare_runs
 from goldcase.scoring.corpora import corpus_sha256
-from goldcase.scoring.judging import is_judged
+from goldcase.scoring.graders.grader import find_graders
 from goldcase.scoring.pages import with_comparison_page
 from goldcase.scoring.parallel_calls import ask_on
 from goldcase.scoring.profiles import differences
 from goldcase.scoring.regressions import check_tolerance
 from goldcase.scoring.run import Run, RunInputs
 from goldcase.scoring.runners.base import Scratch
-from goldcase.scoring.scorer import ScoreOptions, Scorer, find_judge, find_scorer, scorer_names
-from goldcase.scoring.selection import ReadyCase
+from goldcase.scoring.scorer import ScoreOptions, Scorer, find_scorer, scorer_names, stored_scorer
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
 from goldcase.store.runs import StoredRun, find_run
 from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 
-def score(setting: RunInputs, name: str, options: ScoreOptions) -> Score:
-    result = score_many(setting, [name], options)
-    return replace(result.runs[0], warnings=result.warnings)
-
-
-def score_many(setting: RunInputs, names: Sequence[str], options: ScoreOptions) -> Scores:
+def score_many(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) -> Scores:
     if not names:
         raise ConfigError("there is no scorer to run", "Name one:  goldcase score NAME")
-    options.check(setting.config.lanes)
-    scorers = [
-        find_scorer(setting.root, setting.config, name, options) for name in dict.fromkeys(names)
+    scorers = _to_score(inputs, list(dict.fromkeys(names)), options)
+    runs = [run for run, _ in _run(inputs, scorers, options)]
+    warnings = [
+        *_warnings(inputs, names, options),
+        *(warning for run in runs for warning in run.warnings),
     ]
-    runs = [run for run, _ in _run(setting, scorers, options)]
-    warnings = [*_warnings(setting, names, options), *(at for run in runs for at in run.warnings)]
     passed = all(run.passed for run in runs)
-    return Scores(setting.build.manifest.build_id, passed, runs, list(dict.fromkeys(warnings)))
+    return Scores(inputs.build.manifest.build_id, passed, runs, list(dict.fromkeys(warnings)))
 
 
 def compare(
-    setting: RunInputs,
+    inputs: RunInputs,
     names: Sequence[str],
     options: ScoreOptions,
     fail_on_regression: bool,
     tolerance: float | None,
 ) -> Comparison:
-    """With one name, its draft against its active profile."""
+    """Compare two scorers or stored runs. With one name, compare its draft with its profile."""
     check_tolerance(tolerance)
-    sides = _find(setting, names, options) if len(names) > 1 else _draft(setting, names[0], options)
+    sides = _find(inputs, names, options) if len(names) > 1 else _draft(inputs, names[0], options)
     if not set.intersection(*(set(_lanes(side)) for side in sides)):
         lanes = (
             f"{name} has {listing(_lanes(side))}" for name, side in zip(names, sides, strict=True)
         )
         raise RunError("the two have no lane in common", f"{', and '.join(lanes)}.")
     depths = {
-        at.record["k"] if isinstance(at, StoredRun) else setting.config.scoring.k for at in sides
+        side.record["k"] if isinstance(side, StoredRun) else inputs.config.scoring.k
+        for side in sides
     }
-    if len(depths - {None}) > 1 and _share_replay(setting, sides, options):
+    if len(depths - {None}) > 1 and _share_a_lane_with_k(inputs, sides, options):
         cause = f"one side has nDCG at k = {min(depths)} and the other at {max(depths)}"
         raise RunError(cause, "Score both with one  k  under [scoring].")
-    before, after = _run(setting, sides, options)
+    before, after = _run(inputs, sides, options)
     result = compare_runs(before, after, fail_on_regression, tolerance)
-    result = replace(result, warnings=[*_warnings(setting, names, options), *result.warnings])
-    return with_comparison_page(setting.root, setting.build, result, after[1])
+    result = replace(result, warnings=[*_warnings(inputs, names, options), *result.warnings])
+    return with_comparison_page(inputs.root, inputs.build, result, after[1])
 
 
-def plan(setting: RunInputs, names: Sequence[str], options: ScoreOptions, draft: bool) -> Plan:
-    """Runs nothing of the user's, and writes nothing."""
+def plan(inputs: RunInputs, names: Sequence[str], options: ScoreOptions, draft: bool) -> Plan:
+    """Count the calls that scoring would make, without running users' code or writing a file."""
     calls: Rows = []
-    warnings = list(_warnings(setting, names, options))
-    for scorer in _draft(setting, names[0], options) if draft else _find(setting, names, options):
+    warnings = list(_warnings(inputs, names, options))
+    find = _to_score if len(names) == 1 else _find  # two stored runs are compared as they are
+    for scorer in _draft(inputs, names[0], options) if draft else find(inputs, names, options):
         if isinstance(scorer, Scorer):
-            selection = setting.select(scorer)
+            selection = inputs.select(scorer)
             warnings += [*scorer.warnings(), *selection.warnings()]
-            left = _calls_left(setting, scorer, selection.cases)
+            left = _calls_left(inputs, scorer, selection.cases)
             calls += (
                 {"scorer": scorer.journal_name, "runner": scorer.config.runner, "lane": lane}
                 | {"cases": cases, "repeats": scorer.repeats, "calls": left[lane]}
                 for lane, cases in selection.by_lane().items()
             )
-            if judge := find_judge(setting.root, setting.config, options):
-                calls += (
-                    {"scorer": judge.name, "runner": judge.config.runner, "lane": lane}
-                    | {"cases": cases, "repeats": 1, "calls": cases}
-                    for lane, cases in Counter(
-                        at.lane for at in selection.cases if is_judged(at)
-                    ).items()
-                )
-    return Plan(setting.build.manifest.build_id, calls, list(dict.fromkeys(warnings)))
+            calls += _grader_calls(inputs, scorer, selection.cases)
+    return Plan(inputs.build.manifest.build_id, calls, list(dict.fromkeys(warnings)))
 
 
-def _calls_left(setting: RunInputs, scorer: Scorer, cases: Sequence[ReadyCase]) -> Counter[str]:
-    """By lane."""
+def _grader_calls(inputs: RunInputs, scorer: Scorer, cases: Sequence[ReadyCase]) -> Iterator[Row]:
+    """Yield the most calls that each grader could get, which is if no grade can be reused."""
+    for grader in find_graders(inputs.root, inputs.config, scorer, cases):
+        repeats = 1 if grader.is_judge_option or scorer.config.deterministic else scorer.repeats
+        about = {"scorer": grader.code.name, "runner": grader.code.config.runner}
+        for lane, count in Counter(case.lane.name for case in cases if grader.grades(case)).items():
+            calls = count * repeats * grader.code.runs_code
+            yield about | {"lane": lane, "cases": count, "repeats": repeats, "calls": calls}
+
+
+def _calls_left(inputs: RunInputs, scorer: Scorer, cases: Sequence[ReadyCase]) -> Counter[str]:
+    """Return how many calls are left to make in each lane."""
     if not scorer.runs_code:
         return Counter()
     done = {}
     if scorer.options.resume:
-        settings = scorer.settings_sha256(setting.config, corpus_sha256(setting.build, cases))
-        done = journalled(resumable_entries(setting.root, scorer.journal_name, settings))
+        settings = scorer.settings_sha256(inputs.config, corpus_sha256(inputs.build, cases))
+        done = journalled(resumable_entries(inputs.root, scorer.journal_name, settings))
     rounds = (due(scorer, cases, done, repeat) for repeat in range(scorer.repeats))
-    return Counter(case.lane for asked in rounds for case in asked)
+    return Counter(case.lane.name for asked in rounds for case in asked)
 
 
 def _find(
-    setting: RunInputs, names: Sequence[str], options: ScoreOptions
+    inputs: RunInputs, names: Sequence[str], options: ScoreOptions
 ) -> list[Scorer | StoredRun]:
-    options.check(setting.config.lanes)
-    scorers = scorer_names(setting.config)
+    options.check(inputs.config.lanes)
+    scorers = scorer_names(inputs.config)
     return [
-        (name not in scorers and find_run(setting.root, name))
-        or find_scorer(setting.root, setting.config, name, options)
+        (name not in scorers and find_run(inputs.root, name))
+        or find_scorer(inputs.root, inputs.config, name, options)
         for name in names
     ]
 
 
-def _draft(setting: RunInputs, name: str, options: ScoreOptions) -> list[Scorer | StoredRun]:
+def _to_score(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) -> list[Scorer]:
+    """Return the named scorers. A stored run stands for one that repeats its predictions."""
+    return [
+        found if isinstance(found, Scorer) else stored_scorer(inputs.config, found, options)
+        for found in _find(inputs, names, options)
+    ]
+
+
+def _draft(inputs: RunInputs, name: str, options: ScoreOptions) -> list[Scorer | StoredRun]:
     as_it_is = replace(options, params={}, profile=None)
-    active, draft = (_find(setting, [name], given)[0] for given in (as_it_is, options))
+    active, draft = (_find(inputs, [name], given)[0] for given in (as_it_is, options))
     if not (isinstance(active, Scorer) and isinstance(draft, Scorer) and draft.runs_code):
         fix = "Name a second scorer or run to compare it with."
         raise ConfigError(f"{quote(name)} runs no code, so it has no draft to try", fix)
@@ -142,31 +150,31 @@ def _lanes(side: Scorer | StoredRun) -> list[str]:
     return [lane.name for lane in side.lanes] if isinstance(side, Scorer) else side.record["lanes"]
 
 
-def _share_replay(
-    setting: RunInputs, sides: Sequence[Scorer | StoredRun], options: ScoreOptions
+def _share_a_lane_with_k(
+    inputs: RunInputs, sides: Sequence[Scorer | StoredRun], options: ScoreOptions
 ) -> bool:
-    lanes = [name for name, lane in setting.config.lanes.items() if lane.like == "replay"]
+    lanes = [name for name, lane in inputs.config.lanes.items() if lane.uses_k]
     return bool(set(options.lanes or lanes).intersection(lanes, *map(_lanes, sides)))
 
 
 def _run(
-    setting: RunInputs, sides: Sequence[Scorer | StoredRun], options: ScoreOptions
+    inputs: RunInputs, sides: Sequence[Scorer | StoredRun], options: ScoreOptions
 ) -> list[Side]:
-    """No run is finished until all have their answers, so that --resume finds them all."""
+    """Run the scorers. None is stored until all have answered, so that --resume finds them all."""
     with _explaining_disk_errors(), Scratch() as scratch:
         jobs = options.jobs
         if options.scheduler is not None:
             from goldcase.core.pools.cluster import open_cluster
 
-            (runs := setting.root / "runs").mkdir(exist_ok=True)
-            opening = open_cluster(options.scheduler, runs, setting.progress, again="add --resume")
+            (runs := inputs.root / "runs").mkdir(exist_ok=True)
+            opening = open_cluster(options.scheduler, runs, inputs.progress, again="add --resume")
             cluster = scratch.enter_context(opening)
-            setting = replace(setting, round_=partial(ask_on, cluster))
+            inputs = replace(inputs, round_=partial(ask_on, cluster))
             scratch.inside, jobs = cluster.folder, jobs or cluster.size
         ready = [
-            Run(setting, replace(side, options=replace(side.options, jobs=jobs)), scratch)
+            Run(inputs, replace(side, options=replace(side.options, jobs=jobs)), scratch)
             if isinstance(side, Scorer)
-            else _reread(setting, side, options)
+            else _reread(inputs, side, options)
             for side in sides
         ]
         for step in (Run.begin, Run.ask):
@@ -176,18 +184,18 @@ def _run(
         return [run.finish() if isinstance(run, Run) else run for run in ready]
 
 
-def _reread(setting: RunInputs, stored: StoredRun, options: ScoreOptions) -> Side:
-    """A stored run, narrowed as a new one would be, and held to today's gates."""
+def _reread(inputs: RunInputs, stored: StoredRun, options: ScoreOptions) -> Side:
+    """Return a stored run, narrowed as a new one would be and held to today's gates."""
     lanes = [lane for lane in stored.record["lanes"] if not options.lanes or lane in options.lanes]
     splits = SPLITS_OF_CHOICE[options.split]
     scores = [row for row in stored.scores() if row["lane"] in lanes and row["split"] in splits]
     record = stored.record | {"lanes": lanes, "cases": len(scores)}
-    return summarise(setting.config, record, scores, warnings=[]), scores
+    return summarise(inputs.config, record, scores, warnings=[]), scores
 
 
-def _warnings(setting: RunInputs, names: Sequence[str], options: ScoreOptions) -> Iterator[str]:
-    config = setting.config
-    yield from setting.build_warnings
+def _warnings(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) -> Iterator[str]:
+    config = inputs.config
+    yield from inputs.build_warnings
     if not any(
         config.scorers[name].predictions is None for name in names if name in config.scorers
     ):

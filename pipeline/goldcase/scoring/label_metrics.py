@@ -6,14 +6,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from goldcase.compile.cases.labels import label_name
 from goldcase.core import statistics
 from goldcase.core.results import Row, Rows
+from goldcase.lanes.labels import TALLIED_FIELDS, label_name
+from goldcase.lanes.metrics import Metric
 from goldcase.scoring.intervals import Estimate, Family, share_estimate
-from goldcase_schemas.metrics import Metric
 
-# Each field, and the metric that a case has if its gold has that field.
-_FIELDS = {"labels": "exact_match", "class": "class_accuracy"}
 _COUNTS = ("tp", "fp", "fn")
 _TP, _FP, _FN = map(pl.col, _COUNTS)
 _TRIALS = {"precision": ("tp", "fp"), "recall": ("tp", "fn"), "f1": _COUNTS}
@@ -34,21 +32,25 @@ class LabelCounts:
 
     @classmethod
     def of(cls, scores: Rows, field: str | None = None) -> "LabelCounts":
-        has_labels = any(_FIELDS["labels"] in row["metrics"] for row in scores)
+        has_labels = any(TALLIED_FIELDS["labels"] in row["metrics"] for row in scores)
         field = field or ("labels" if has_labels else "class")
-        rows = [row for row in scores if _FIELDS[field] in row["metrics"]]
+        rows = [row for row in scores if TALLIED_FIELDS[field] in row["metrics"]]
         return cls(
-            field, len(rows), [at for at in rows if at["metrics"][_FIELDS[field]] is not None]
+            field,
+            len(rows),
+            [row for row in rows if row["metrics"][TALLIED_FIELDS[field]] is not None],
         )
 
     def tallies(self) -> Iterator[tuple[str, Row]]:
         for row in self.known:
             yield from (
-                (row["family_id"], at) for at in row["tallies"] if at["field"] == self.field
+                (row["family_id"], tally)
+                for tally in row["tallies"]
+                if tally["field"] == self.field
             )
 
     def counts(self) -> pl.DataFrame:
-        """By family and label."""
+        """Return the true positives, false positives and false negatives by family and label."""
         rows = [
             (family, label, *(tally["share"] * (count == name) for name in _COUNTS))
             for family, tally in self.tallies()
@@ -63,7 +65,7 @@ class LabelCounts:
         return sums.with_columns(**_MEASURES).sort("label")
 
     def value(self, metric: Metric) -> float | None:
-        """None for a label that neither side has, so that a misspelt floor cannot pass."""
+        """Return the metric's value, or None for a label that neither gold nor answers have."""
         labels = self.per_label()
         if metric.label:
             own = labels.filter(label=label_name(metric.label))
@@ -87,7 +89,7 @@ class LabelCounts:
 
 
 def pool_for(metric: Metric, scores: Rows) -> LabelCounts:
-    """A floor on one label looks among the classes too."""
+    """Return the counts of labels, or of classes, that a pooled metric is computed from."""
     pools = [LabelCounts.of(scores), LabelCounts.of(scores, "class")] if metric.label else []
     return next((pool for pool in pools if pool.value(metric) is not None), LabelCounts.of(scores))
 
@@ -95,31 +97,37 @@ def pool_for(metric: Metric, scores: Rows) -> LabelCounts:
 def label_rows(scores: Rows) -> Rows:
     return [
         {"field": field} | row
-        for field in _FIELDS
+        for field in TALLIED_FIELDS
         for row in LabelCounts.of(scores, field).per_label().iter_rows(named=True)
     ]
 
 
 def confusion_rows(scores: Rows) -> Rows:
-    """`answer` is None for the cases that were given no class."""
+    """Return how many cases have each pair of gold and answered class, which may be None."""
     cells: dict[tuple[str, str | None], float] = {}
     for _, tally in LabelCounts.of(scores, "class").tallies():
         cell = tally["gold"], tally["answer"]
         cells[cell] = cells.get(cell, 0) + tally["share"]
     ordered = sorted(cells, key=lambda cell: (cell[0], cell[1] is None, cell[1]))
-    return [{"gold": at[0], "answer": at[1], "cases": round(cells[at], 10)} for at in ordered]
+    return [
+        {"gold": cell[0], "answer": cell[1], "cases": round(cells[cell], 10)} for cell in ordered
+    ]
 
 
 def mistakes(row: Row, field: str) -> float | None:
-    """One case's false positives and false negatives."""
-    if row["metrics"].get(_FIELDS[field]) is None:
+    """Return one case's false positives and false negatives."""
+    if row["metrics"].get(TALLIED_FIELDS[field]) is None:
         return None
-    wrong = (at for at in row["tallies"] if at["field"] == field and at["gold"] != at["answer"])
+    wrong = (
+        tally
+        for tally in row["tallies"]
+        if tally["field"] == field and tally["gold"] != tally["answer"]
+    )
     return float(sum(tally["share"] for tally in wrong))
 
 
 def swap_test(before: LabelCounts, after: LabelCounts) -> float:
-    """How often swapping the sides within families moves macro-F1 as far (Yeh 2000)."""
+    """Return how often swapping the sides within families moves macro-F1 as far (Yeh 2000)."""
     counts = pl.concat(
         pool.counts().with_columns(is_after=pool is after) for pool in (before, after)
     )

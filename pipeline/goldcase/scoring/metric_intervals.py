@@ -1,22 +1,12 @@
 """Choose the 95% interval of a metric, and of its change between two runs, by the metric's kind."""
 
-from goldcase.compile.cases.labels import label_name
 from goldcase.core.results import Rows
 from goldcase.core.statistics import FEWEST_FAMILIES
+from goldcase.lanes.labels import label_name
+from goldcase.lanes.metrics import Metric
 from goldcase.scoring import intervals
 from goldcase.scoring.intervals import NO_INTERVAL, Estimate, Interval, by_family
 from goldcase.scoring.label_metrics import LabelCounts, pool_for
-from goldcase_schemas.metrics import Metric
-
-
-def is_amount(metric: Metric) -> bool:
-    """Say whether a metric is in a unit of its own, such as a cost, a time or a number of calls."""
-    return metric.kind in ("mean", "median") and metric.lower_is_better
-
-
-def is_from_0_to_1(metric: Metric) -> bool:
-    """Say whether every value of a metric is from 0 to 1."""
-    return not (metric.kind == "count" or metric.is_neutral or is_amount(metric))
 
 
 def metric_interval(metric: Metric, scores: Rows) -> Interval:
@@ -28,11 +18,11 @@ def metric_interval(metric: Metric, scores: Rows) -> Interval:
     values = _values(metric, scores)
     if metric.kind == "count" or (metric.kind != "rate" and _has_too_few_families(values)):
         return NO_INTERVAL
-    if metric.kind == "mean" and not is_from_0_to_1(metric):
+    if metric.kind == "mean" and not metric.is_from_0_to_1:
         low, high = intervals.mean_interval(by_family(values))
         if low is None or high is None:
             return NO_INTERVAL
-        return max(low, 0.0) if is_amount(metric) else low, high
+        return max(low, 0.0) if metric.is_amount else low, high
     found = _estimate(metric, scores, is_rate=metric.kind == "rate")
     return (found.low, found.high) if found and found.low < found.high else NO_INTERVAL
 
@@ -42,7 +32,7 @@ def change_interval(metric: Metric, before: Rows, after: Rows) -> Interval:
     old, new = _values(metric, before), _values(metric, after)
     if _has_too_few_families([*old, *new]):
         return NO_INTERVAL
-    if metric.kind == "median" or is_from_0_to_1(metric):
+    if metric.kind == "median" or metric.is_from_0_to_1:
         # As means, since repeats can make a change more certain than one answer a case would.
         first, second = _estimate(metric, before), _estimate(metric, after)
         low, high = (
@@ -53,7 +43,7 @@ def change_interval(metric: Metric, before: Rows, after: Rows) -> Interval:
         low, high = _mean_change_interval(metric, changes)
     if low is None or high is None or low == high:
         return NO_INTERVAL
-    return (max(low, -1.0), min(high, 1.0)) if is_from_0_to_1(metric) else (low, high)
+    return (max(low, -1.0), min(high, 1.0)) if metric.is_from_0_to_1 else (low, high)
 
 
 def _mean_change_interval(metric: Metric, changes: list[tuple[str, float]]) -> Interval:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from goldcase.core.results import Rows
+from goldcase.core.results import Row, Rows
+from goldcase.lanes.base import Lane
+from goldcase.lanes.metrics import STABILITY, Metric
+from goldcase.lanes.registry import FIELDS, lane_in_run
 from goldcase.scoring.label_metrics import pool_for
 from goldcase.scoring.metric_intervals import metric_interval
-from goldcase_schemas.fields import FIELDS
-from goldcase_schemas.metrics import METRICS, STABILITY, Metric
 
 _COUNTS = ("tp", "fp", "fn", "cases")
 
@@ -47,7 +48,7 @@ def whole(number: float) -> float:
 
 
 def grouped(scores: Rows) -> Iterator[tuple[dict[str, Any], Rows]]:
-    """Each lane and provenance, real cases first. No figure blends two of these."""
+    """Yield each lane and provenance, real cases first. No figure blends two of these."""
     groups: dict[str, dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
     for row in scores:
         groups[row["lane"]][row["provenance"]].append(row)
@@ -69,21 +70,20 @@ def group_rows(scores: Rows) -> Rows:
     ]
 
 
-def shown_metrics(scores: Rows, deterministic: bool) -> list[Metric]:
-    """Outside `sets`, a deterministic scorer's stability is left to the contract check."""
-    lane = scores[0]["lane_like"]
+def shown_metrics(lane: Lane[Any], scores: Rows, deterministic: bool) -> list[Metric]:
+    """Return the metrics to report. The contract covers a deterministic scorer's stability."""
     return [
         metric
-        for metric in METRICS[lane].values()
-        if not (metric is STABILITY and deterministic and lane != "sets")
+        for metric in lane.metrics.values()
+        if not (metric is STABILITY and deterministic and not lane.always_shows_stability)
         and (not metric.needs_judge or metric.name in scores[0]["metrics"])
     ]
 
 
-def metric_rows(scores: Rows, deterministic: bool) -> Rows:
+def metric_rows(run: Row, scores: Rows) -> Rows:
     found = []
     for group, rows in grouped(scores):
-        for metric in shown_metrics(rows, deterministic):
+        for metric in shown_metrics(lane_in_run(run, rows[0]), rows, run["deterministic"]):
             summed = total(metric, rows)
             low, high = metric_interval(metric, rows)
             named = group | {"metric": metric.name, "kind": metric.kind}
@@ -93,7 +93,7 @@ def metric_rows(scores: Rows, deterministic: bool) -> Rows:
 
 def rows_by_group(scores: Rows, rows_of: Callable[[Rows], Rows]) -> Rows:
     return [
-        group | {key: whole(at) if key in _COUNTS else at for key, at in row.items()}
+        group | {key: whole(value) if key in _COUNTS else value for key, value in row.items()}
         for group, rows in grouped(scores)
         for row in rows_of(rows)
     ]

@@ -28,13 +28,15 @@ def with_comparison_page(root: Path, build: Build, result: Comparison, scores: R
 
 
 def _inputs(build: Build, listed: Rows, scores: Rows) -> Inputs:
-    """By hash, since a stored run's case may have another input by now."""
+    """Return the listed cases' inputs. They are found by hash, since a case may have changed."""
     keys = {(row["lane"], row["case_id"]) for row in listed}
     hashes = {
         key: row["input_sha256"] for row in scores if (key := (row["lane"], row["case_id"])) in keys
     }
     is_listed = pl.col("input_sha256").is_in(list(hashes.values()))
-    cases = build.read("cases", ["input_sha256", "input_text", "input_clues"], where=is_listed)
+    cases = build.read(
+        "cases", ["input_sha256", "input", "input_text", "input_clues"], where=is_listed
+    )
     asked = {case["input_sha256"]: input_of(case) for case in cases.iter_rows(named=True)}
     return {key: asked.get(digest, "") for key, digest in hashes.items()}
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from goldcase.core import statistics
 from goldcase.core.results import Row, Rows
 from goldcase.core.statistics import ALPHA, holm, sign_of
+from goldcase.lanes.metrics import Metric
 from goldcase.scoring import label_metrics
 from goldcase.scoring.intervals import by_family
 from goldcase.scoring.label_metrics import LabelCounts
 from goldcase.scoring.metric_intervals import change_interval, metric_interval
 from goldcase.scoring.metrics import total
-from goldcase_schemas.metrics import Metric
 
 Gains = list[tuple[str, float]]  # each case's family, and how much better the case did
 
@@ -38,7 +38,7 @@ class PairedMetric:
 
 
 def gain(metric: Metric, before: Row, after: Row) -> float | None:
-    """How much better one case did, if both runs have a value for it."""
+    """Return how much better one case did, if both runs have a value for it."""
     old, new = before["metrics"].get(metric.name), after["metrics"].get(metric.name)
     if metric.scorer_picks_cases and (old, new) != (None, None):
         # A right pick is better than none, and none is better than a wrong one.
@@ -49,7 +49,7 @@ def gain(metric: Metric, before: Row, after: Row) -> float | None:
 
 
 def direction(metric: Metric, delta: float) -> int:
-    """1 for the better, -1 for the worse."""
+    """Return 1 for a change for the better, -1 for the worse, and otherwise 0."""
     return 0 if metric.is_neutral else sign_of(-delta if metric.lower_is_better else delta)
 
 
@@ -136,7 +136,7 @@ def _gains(metric: Metric, before: Rows, after: Rows) -> list[float | None]:
 
 
 def _reported(metric: Metric, before: Rows, after: Rows) -> Gains:
-    """A case that is outside the metric's denominator on one side has neither lost nor gained."""
+    """Return whether each case that a metric is about lost its value, gained one or neither."""
     name = metric.name
     return [
         (new["family_id"], (new["metrics"][name] is not None) - (old["metrics"][name] is not None))

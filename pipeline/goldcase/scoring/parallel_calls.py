@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goldcase.core.pools.pool import POLL_SECONDS
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.base import Runner
-from goldcase.scoring.selection import ReadyCase
+from goldcase.scoring.runners.sources import Sources
 
 if TYPE_CHECKING:
     from goldcase.core.pools.cluster import Cluster
@@ -54,9 +55,11 @@ def ask_on(
     cluster: Cluster, runner: Runner, cases: Sequence[ReadyCase], jobs: int, record: Record
 ) -> None:
     size = min(math.ceil(len(cases) / (jobs * _TASKS_A_JOB)) or 1, _MOST_CASES_A_TASK)
-    tasks = (cases[at : at + size] for at in range(0, len(cases), size))
+    tasks = (cases[start : start + size] for start in range(0, len(cases), size))
     for task in cluster.map(partial(_answer, runner, cluster.folder), tasks, most=jobs):
-        runner.sources.merge(task.sources)
+        runner.sources.merge(task.sources.hashes)
+        runner.sources.read |= task.sources.read
+        runner.sources.written |= task.sources.written
         runner.transcript.add(task.printed.encode(), task.noise_lines)
         for case, reply in task.replies:
             record(case, reply)
@@ -65,7 +68,7 @@ def ask_on(
 @dataclass(frozen=True)
 class _Answers:
     replies: list[tuple[ReadyCase, Reply]]
-    sources: dict[str, str]
+    sources: Sources
     printed: str
     noise_lines: int
 
@@ -77,4 +80,4 @@ def _answer(original: Runner, run_folder: Path, cases: Sequence[ReadyCase]) -> _
         if not run_folder.exists():  # it was interrupted, so pay for no more calls
             pending.clear()
     transcript = runner.transcript
-    return _Answers(replies, runner.sources.hashes, transcript.text(), transcript.noise_lines)
+    return _Answers(replies, runner.sources, transcript.text(), transcript.noise_lines)

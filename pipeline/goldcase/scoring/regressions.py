@@ -9,7 +9,6 @@ from goldcase.core.names import counted
 from goldcase.core.results import Row, Rows
 from goldcase.core.statistics import ALPHA, FEWEST_FAMILIES, sign_of, swap_test
 from goldcase.scoring.intervals import by_family, effective_families
-from goldcase.scoring.metric_intervals import is_amount, is_from_0_to_1
 from goldcase.scoring.paired import (
     Gains,
     PairedMetric,
@@ -57,7 +56,7 @@ def judge_drops(
     changes: list[_Change] = []
     for group, paired in compared:
         key = group | {"metric": paired.metric.name}
-        is_exact = deterministic and not paired.metric.is_measurement
+        is_exact = deterministic and not (paired.metric.is_measurement or paired.metric.is_opinion)
         changes += _value_changes(key, paired, is_exact, tolerance)
         changes += _reporting_changes(key, paired, deterministic)
     tests = len({_grouped_test(change) for change in changes if change.test})
@@ -107,16 +106,16 @@ def _value_changes(
     detail = f"worse on {counted(row['worse'], 'case')} and better on {row['better']:,}"
     if tolerance is not None and is_drop:
         detail = f"worse by {drop:.3g} where {allowed:.3g} is tolerated"
-    if is_drop and is_amount(metric) and 0 < row["before"] * _RUNAWAY_FACTOR <= row["after"]:
+    if is_drop and metric.is_amount and 0 < row["before"] * _RUNAWAY_FACTOR <= row["after"]:
         yield _Change(key, f"{row['after'] / row['before']:,.0f} times as much as before")
     elif is_exact:  # a second run would repeat it, so it needs no test
         if is_drop:
             yield _Change(key, detail)
-    elif tolerance is not None and not is_amount(metric):
+    elif tolerance is not None and not metric.is_amount:
         if reason := detail if is_drop else _why_drop_is_possible(paired, allowed):
             yield _Change(key, reason)
     elif paired.test:
-        share_lost = drop if is_from_0_to_1(metric) else 0.0
+        share_lost = drop if metric.is_from_0_to_1 else 0.0
         yield _Change(key, detail if is_drop else None, paired.test, paired.gains, share_lost)
 
 
@@ -138,7 +137,8 @@ def _unit_of_tolerance(paired: PairedMetric) -> float:
     """Return what a tolerance of 1 would be in the metric's own unit."""
     if paired.metric.kind == "count":
         return len(paired.gains)
-    return float(abs(paired.row["before"])) if is_amount(paired.metric) else 1.0
+    has_own_unit = paired.metric.is_amount or paired.metric.is_unbounded
+    return float(abs(paired.row["before"])) if has_own_unit else 1.0
 
 
 def _why_drop_is_possible(paired: PairedMetric, allowed: float) -> str | None:

@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from goldcase.core.names import quote, spelt
+from goldcase.lanes.base import Lane, ReadyCase
+from goldcase.lanes.grading import Grading
 from goldcase.scoring.calls import ADDRESS, Reply
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.runners.env_mask import EnvMask
-from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.predictions import JUDGING, PREDICTIONS
 
 _LONGEST_DETAIL = 400
 
@@ -22,32 +22,42 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields, env_mask:
             prediction = {key: value for key, value in prediction.items() if key not in ADDRESS}
         # What the case itself holds has passed the scan, and a right answer may have to repeat it.
         prediction, found = forbidden.masked(prediction, spared=case.text)
-        error, detail = _fault(case, prediction) or (None, None)
-        reply = Reply(prediction, error, detail, reply.elapsed_ms, found)
+        error, detail = contract_fault(case.lane, prediction) or (None, None)
+        reply = Reply(
+            prediction, error, detail, reply.elapsed_ms, [*reply.forbidden_fields, *found]
+        )
     shown = reply.detail and forbidden.scanner.masked(env_mask.in_text(reply.detail))
     return replace(reply, detail=shown and shown[:_LONGEST_DETAIL])
 
 
-def _fault(case: ReadyCase, prediction: Any) -> tuple[str, str] | None:
-    model = PREDICTIONS[case.lane_like]
-    key = " or ".join(map(quote, model.KEYS))
-    asker = "a judge" if case.lane_like == JUDGING else case.lane
+def contract_fault(lane: Lane[Any], prediction: Any) -> tuple[str, str] | None:
+    """Return the kind of error and its detail, or None if the prediction has the lane's form."""
+    key = " or ".join(map(quote, lane.keys))
     if prediction is None:
-        return "absent", "the scorer returned nothing"
-    if not isinstance(prediction, dict):
+        return (
+            "absent",
+            f"the {'grader' if isinstance(lane, Grading) else 'scorer'} returned nothing",
+        )
+    if not (isinstance(prediction, dict) or lane.takes_any_prediction):
         return "invalid", f"{quote(prediction, 40)} is not an object with {key}"
-    if case.lane_like == JUDGING and prediction.get("error"):  # its score is then no grade
-        return "crash", f"it reported {quote(prediction['error'], 200)}"
+    said = prediction if isinstance(prediction, dict) else dict.fromkeys(lane.keys, prediction)
+    if isinstance(lane, Grading) and said.get("error"):  # its value is then no grade
+        return "crash", f"it reported {quote(said['error'], 200)}"
+    first = None
     try:
-        model.model_validate(prediction)
+        lane.parse(prediction)
     except ValidationError as failure:
         first = failure.errors()[0]
-    else:
+    is_unanswered = all(said.get(name) is None for name in lane.keys)
+    if is_unanswered and said.get("error") and (first or lane.takes_any_prediction):
+        return "crash", f"the scorer reported {quote(said['error'], 200)}"
+    if first is None:
         return None
-    if all(prediction.get(name) is None for name in model.KEYS) and prediction.get("error"):
-        return "crash", f"the scorer reported {quote(prediction['error'], 200)}"
-    if prediction.keys().isdisjoint(model.KEYS) and "status" not in first["loc"]:
+    if said.keys().isdisjoint(lane.keys) and "status" not in first["loc"]:
+        asker = lane.asker if isinstance(lane, Grading) else lane.name
         return "absent", f"the prediction has no {key}, which {asker} needs"
+    if first["loc"][:1] == ("value",):
+        return "invalid", f"{spelt(first['input'], 40)} is neither a bool nor a finite number"
     place = ".".join(str(part) for part in first["loc"] if "[" not in str(part)) or "it"
     if first["type"] == "missing":
         return "invalid", f"{place} is missing"

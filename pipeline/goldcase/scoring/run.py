@@ -1,4 +1,4 @@
-"""One run of one scorer: get ready, ask, and store."""
+"""Run one scorer: open its runner, ask it about each case, grade its answers and store them."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -17,28 +17,35 @@ from goldcase.core.privacy.scanner import Scanner
 from goldcase.core.progress import Progress
 from goldcase.core.results import Rows, Score
 from goldcase.core.version import __version__
+from goldcase.lanes.base import ReadyCase
+from goldcase.lanes.registry import lane_in_run, lane_like
 from goldcase.report.scores import run_files
-from goldcase.scoring import judging
 from goldcase.scoring.asking import Asked, ask
-from goldcase.scoring.case_scores import score_rows
+from goldcase.scoring.case_scores import score_rows, verdict
 from goldcase.scoring.corpora import corpus_sha256, with_corpora
 from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.graders.grader import Grader, find_graders, grader_warnings
+from goldcase.scoring.graders.grading import grade
+from goldcase.scoring.graders.reuse import GradeStore
+from goldcase.scoring.graders.saved_grades import SavedGrades
 from goldcase.scoring.omissions import omissions
 from goldcase.scoring.pages import with_run_page
 from goldcase.scoring.parallel_calls import Round, ask_here
-from goldcase.scoring.prediction_warnings import doubts
+from goldcase.scoring.prediction_warnings import prediction_warnings
 from goldcase.scoring.readable_files import ReadableFiles, readable_files
 from goldcase.scoring.runners.base import Runner, Scratch
 from goldcase.scoring.runners.choice import open_runner
 from goldcase.scoring.runners.env_mask import EnvMask, without_secrets
 from goldcase.scoring.runners.saved import SavedRunner
-from goldcase.scoring.scorer import Scorer, find_judge
-from goldcase.scoring.selection import ReadyCase, Selection, select_cases
+from goldcase.scoring.scorer import Scorer
+from goldcase.scoring.selection import Selection, select_cases
 from goldcase.scoring.summary import summarise
 from goldcase.store import runs
 from goldcase.store.builds import Build
 from goldcase.store.journal import Journal, JournalHeader, resume_journal, start_journal
 from goldcase.store.lock import Gating, gating_of, read_lock
+
+_OF_THE_STORED_RUN = ("runner", "params", "profile")  # what a run that is graded again keeps
 
 
 def now() -> datetime:
@@ -58,7 +65,12 @@ class RunInputs:
     @cached_property
     def readable_files(self) -> ReadableFiles:
         outputs = [path for scorer in self.config.scorers.values() for path in scorer.outputs]
+        outputs += (path for grader in self.config.graders.values() for path in grader.outputs)
         return readable_files(self.root, outputs)
+
+    @cached_property
+    def grade_store(self) -> GradeStore:
+        return GradeStore(self.root, self.config.scorers.values())
 
     @cached_property
     def stopped_gating(self) -> list[Gating]:
@@ -67,7 +79,7 @@ class RunInputs:
         return sorted(lock.gates - gating_of(self.build)) if lock else []
 
     def select(self, scorer: Scorer) -> Selection:
-        """With no case, a gate still has to fail; without a gate there is nothing to do."""
+        """Return the cases to score. None at all is an error, unless a gate can fail on that."""
         selection = select_cases(
             self.build, scorer.lanes, scorer.options.split, now(), self.config.scoring.k
         )
@@ -83,36 +95,44 @@ class RunInputs:
 
 
 class Run:
-    """In steps, so that a comparison can check both of its scorers before it pays for either."""
+    """One run. It has steps, so that a comparison checks both scorers before it calls either."""
 
-    def __init__(self, setting: RunInputs, scorer: Scorer, scratch: Scratch) -> None:
-        self._setting, self._scorer, self._scratch = setting, scorer, scratch
-        self._scanner = Scanner(setting.config.privacy, new_key())
-        self._selection = setting.select(scorer)
+    def __init__(self, inputs: RunInputs, scorer: Scorer, scratch: Scratch) -> None:
+        self._inputs, self._scorer, self._scratch = inputs, scorer, scratch
+        self._scanner = Scanner(inputs.config.privacy, new_key())
+        self._selection = inputs.select(scorer)
         self._warnings = [*scorer.warnings(), *self._selection.warnings()]
-        setting.progress(f"{scorer.name}: getting ready")
+        inputs.progress(f"{scorer.name}: getting ready")
         with _naming(scorer):
-            self._runner = open_runner(setting.root, setting.build, scorer, scratch)
+            self._runner = open_runner(
+                inputs.root, inputs.build, scorer, self._selection.cases, scratch
+            )
         if isinstance(self._runner, SavedRunner):
             self._scorer = self._runner.as_saved(scorer, self._selection.cases)
-        self._corpus_sha256 = corpus_sha256(setting.build, self._selection.cases)
-        self._judge = find_judge(setting.root, setting.config, scorer.options)
-        if self._judge and not any(map(judging.is_judged, self._selection.cases)):
-            self._warnings.append(f"--judge has no effect, since {scorer.name} has no sets to name")
-            self._judge = None
-        if self._judge:
-            with _naming(self._judge):
-                self._judge_runner = open_runner(setting.root, setting.build, self._judge, scratch)
+        self._corpus_sha256 = corpus_sha256(inputs.build, self._selection.cases)
+        graders = find_graders(inputs.root, inputs.config, scorer, self._selection.cases)
+        self._warnings += grader_warnings(scorer, graders, self._selection.cases)
+        self._graders = [(grader, self._grader_runner(grader)) for grader in graders]
+
+    def _grader_runner(self, grader: Grader) -> Runner:
+        inputs = self._inputs
+        with _naming(grader.code):
+            if grader.config.grades:
+                return SavedGrades(inputs.root, grader.config.grades, self._scorer.journal_name)
+            inputs.grade_store.inputs(grader)
+            return open_runner(inputs.root, inputs.build, grader.code, [], self._scratch)
 
     def begin(self) -> None:
-        scorer, root, identity = self._scorer, self._setting.root, self._runner.identity()
+        scorer, root, identity = self._scorer, self._inputs.root, self._runner.identity()
         pinned = identity.revision if scorer.config.rev else None
-        settings = scorer.settings_sha256(self._setting.config, self._corpus_sha256)
+        settings = scorer.settings_sha256(self._inputs.config, self._corpus_sha256)
         header = JournalHeader(scorer.journal_name, settings, identity.source_sha256, pinned)
-        build_id = self._setting.build.manifest.build_id
+        build_id = self._inputs.build.manifest.build_id
         journal: Journal | None = None
-        files = self._setting.readable_files if scorer.reads_the_workspace else ReadableFiles()
-        if scorer.options.resume and scorer.runs_code:
+        has_graders = any(grader.code.runs_code for grader, _ in self._graders)
+        is_watched = scorer.reads_the_workspace or has_graders
+        files = self._inputs.readable_files if is_watched else ReadableFiles()
+        if scorer.options.resume and (scorer.runs_code or has_graders):
             journal = resume_journal(root, header, files.changed_since)
             if not journal:
                 self._warnings.append(f"{scorer.name} had no interrupted run, so this is a new one")
@@ -124,62 +144,89 @@ class Run:
         self._journal = journal or start_journal(root, header, build_id, files.states, now())
         self._scratch.callback(self._journal.close)
         self._runner.journal_path = self._journal.path
-        if self._judge:
-            self._judge_runner.journal_path = self._journal.path
+        for grader, runner in self._graders:
+            runner.journal_path = self._journal.path
+            for entry in self._journal.entries:
+                runner.sources.read.update(entry.get("read", {}).get(grader.code.name, ()))
         with _naming(scorer):
             for entry in self._journal.entries:
                 if "sources" in entry:
                     self._runner.sources.restore(entry["sources"])
 
     def ask(self) -> None:
-        setting = self._setting
-        cases = with_corpora(setting.build, self._selection.cases, self._scratch)
+        inputs = self._inputs
+        cases = with_corpora(inputs.build, self._selection.cases, self._scratch)
         asked = self._put(self._scorer, self._runner, cases)
-        setting.progress(f"{self._scorer.name}: judging {counted(len(cases), 'case')}")
+        inputs.progress(f"{self._scorer.name}: scoring {counted(len(cases), 'case')}")
         self._scores = score_rows(asked)
-        spec_ids = setting.build.read("corpus", ["spec_id"])["spec_id"].to_list()
-        self._warnings += doubts(self._scorer.name, asked, spec_ids)
-        if judge := self._judge:
-            version = (
-                judge.settings_sha256(setting.config) + self._judge_runner.identity().source_sha256
+        spec_ids = inputs.build.read("corpus", ["spec_id"])["spec_id"].to_list()
+        self._warnings += prediction_warnings(self._scorer.name, asked, spec_ids)
+        self._grader_records: Rows = []
+        self._grades: Rows = []
+        for grader, runner in self._graders:
+            graded = grade(
+                grader,
+                runner,
+                asked,
+                self._scores,
+                self._corpus_sha256,
+                inputs.grade_store,
+                self._put,
             )
-            graded = self._put(judge, self._judge_runner, judging.cases_to_judge(asked, version))
-            judging.add_grades(self._scores, graded)
+            self._scores = graded.scores
+            self._grader_records.append(graded.grader)
+            self._grades += graded.grades
 
     def finish(self) -> tuple[Score, Rows]:
         record = self._record()
+        self._scores = [
+            row | {"verdict": verdict(lane_in_run(record, row), row)} for row in self._scores
+        ]
         warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
-        score = summarise(self._setting.config, record, self._scores, warnings)
+        score = summarise(self._inputs.config, record, self._scores, warnings)
         score = replace(score, held_out=self._selection.held_out)
-        score = with_run_page(self._setting.root, self._setting.build, score, self._scores)
+        score = with_run_page(self._inputs.root, self._inputs.build, score, self._scores)
         files = run_files(score)
         if log := self._runner.transcript.text():
             files[runs.LOG] = self._scanner.masked(self._runner.env_mask.in_text(log))
-        runs.store_run(self._journal.folder, score.run, self._scores, score.metrics, files)
+        for grader, runner in self._graders:
+            # A grader that is given the holdout's gold may print it.
+            if (log := runner.transcript.text()) and not record["holdout_cases"]:
+                files[f"grader-{grader.name}.log"] = self._scanner.masked(
+                    runner.env_mask.in_text(log)
+                )
+        runs.store_run(
+            self._journal.folder, score.run, self._scores, score.metrics, self._grades, files
+        )
         self._journal.discard()
         return score, self._scores
 
     def _put(self, scorer: Scorer, runner: Runner, cases: list[ReadyCase]) -> Asked:
-        forbidden = ForbiddenFields(self._setting.config.scoring, self._scanner)
+        forbidden = ForbiddenFields(self._inputs.config.scoring, self._scanner)
         with _naming(scorer):
-            round_ = self._setting.round_ if scorer.runs_code else ask_here
-            progress = self._setting.progress
+            round_ = self._inputs.round_ if scorer.runs_code else ask_here
+            progress = self._inputs.progress
             return ask(scorer, runner, cases, self._journal, forbidden, progress, round_)
 
     def _record(self) -> dict[str, Any]:
         scorer, cases = self._scorer, self._scores
         holdout_cases = len({row["case_id"] for row in cases if row["split"] == "holdout"})
         left_out = omissions(
-            self._setting.build, self._selection.expired, self._setting.stopped_gating
+            self._inputs.build, self._selection.expired, self._inputs.stopped_gating
+        )
+        judges = (
+            f"{grader.code.name} {runner.identity().source_sha256[:12]}"
+            for grader, runner in self._graders
+            if grader.is_judge_option
         )
         holdout_use = None
         if holdout_cases:
-            holdout_use = 1 + runs.holdout_uses(self._setting.root, self._warnings)
+            holdout_use = 1 + runs.holdout_uses(self._inputs.root, self._warnings)
         return {
             "run_id": self._journal.folder.name,
             "scorer": scorer.name,
             "runner": scorer.config.runner,
-            "build_id": self._setting.build.manifest.build_id,
+            "build_id": self._inputs.build.manifest.build_id,
             **asdict(self._runner.identity()),
             "deterministic": scorer.config.deterministic,
             "params": json.dumps(
@@ -200,14 +247,15 @@ class Run:
             "goldcase_version": __version__,
             "format_version": runs.FORMAT_VERSION,
             "profile": scorer.profile and scorer.profile.name,
-            "k": self._setting.config.scoring.k
-            if any(row["lane_like"] == "replay" for row in cases)
+            "k": self._inputs.config.scoring.k
+            if any(lane_like(row).uses_k for row in cases)
             else None,
             "omissions": json.dumps(left_out, ensure_ascii=False),
             "corpus_sha256": self._corpus_sha256,
-            "judge": self._judge
-            and f"{self._judge.name} {self._judge_runner.identity().source_sha256[:12]}",
-        }
+            "judge": next(judges, None),
+            "graders": json.dumps(self._grader_records),
+            "regraded_from": scorer.stored and scorer.stored.record["run_id"],
+        } | {key: scorer.stored.record[key] for key in _OF_THE_STORED_RUN if scorer.stored}
 
 
 @contextmanager
@@ -217,6 +265,6 @@ def _naming(scorer: Scorer) -> Iterator[None]:
     except RunError as error:
         cause, fix = error.args
         raise RunError(
-            f"scorers.{scorer.name}: {EnvMask(scorer.config.env, scorer.params).in_text(cause)}",
+            f"{scorer.table}: {EnvMask(scorer.config.env, scorer.params).in_text(cause)}",
             fix,
         ) from None

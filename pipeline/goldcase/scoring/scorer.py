@@ -10,20 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from goldcase.compile.config import Config
+from goldcase.compile.config_names import check_lane
 from goldcase.core import limits
 from goldcase.core.config.base import SettingError
-from goldcase.core.config.scoring import LONGEST_TIMEOUT, ScorerConfig, check_lane, scored_lanes
+from goldcase.core.config.scoring import LONGEST_TIMEOUT, ScorerConfig
 from goldcase.core.config.tunable import check_tuning
 from goldcase.core.data_formats import plain
 from goldcase.core.errors import ConfigError
 from goldcase.core.names import quote, spelt, suggest
 from goldcase.core.results import Profile
+from goldcase.lanes.base import Lane
+from goldcase.lanes.ranked_lists import RankedLane
+from goldcase.lanes.registry import lane_like
 from goldcase.scoring.profiles import Profiles
-from goldcase_schemas.lanes import LANES, Lane
+from goldcase.store.runs import StoredRun
 from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 SNAPSHOT = "snapshot"
-_OF_SNAPSHOT = ("retrieval", "ranking", "replay")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class ScoreOptions:
     profile: str | None = None
     scheduler: str | None = None
 
-    def check(self, lanes: Mapping[str, Lane]) -> None:
+    def check(self, lanes: Mapping[str, Lane[Any]]) -> None:
         try:
             for lane in self.lanes:
                 check_lane((), lane, lanes)
@@ -63,15 +66,22 @@ class Scorer:
     name: str
     config: ScorerConfig
     options: ScoreOptions
-    lanes: list[Lane]
+    lanes: list[Lane[Any]]
     profile: Profile | None = None  # if it has tunable params
-    is_judge: bool = False
+    is_grader: bool = False
+    stored: StoredRun | None = None  # the run whose predictions it gives again
     is_draft: bool = False  # it runs beside another of its name
+    section: str = "scorers"
     saved_repeats: int = 1  # the most that its file has for one case
 
     @property
     def journal_name(self) -> str:
         return f"{self.name}-draft" if self.is_draft else self.name
+
+    @property
+    def table(self) -> str:
+        """Return the name of its table in goldcase.toml."""
+        return f"{self.section}.{self.name}"
 
     @cached_property
     def runs_code(self) -> bool:
@@ -79,12 +89,16 @@ class Scorer:
 
     @property
     def reads_the_workspace(self) -> bool:
-        """A revision runs in a copy of its own, unless `rev_paths` takes only a part of it."""
+        """Return whether it runs in the workspace, rather than in a revision's own copy."""
         return self.runs_code and not (self.config.rev and not self.config.rev_paths)
 
     @cached_property
     def params(self) -> dict[str, Any]:
-        tuned = {at["param"]: at["value"] for at in self.profile.params} if self.profile else {}
+        tuned = (
+            {param["param"]: param["value"] for param in self.profile.params}
+            if self.profile
+            else {}
+        )
         params = self.config.params | tuned | dict(self.options.params)
         return dict(plain(params)) if self.runs_code else {}
 
@@ -98,8 +112,8 @@ class Scorer:
 
     @cached_property
     def repeats(self) -> int:
-        """A claim to be deterministic is always checked, which takes a second call."""
-        if self.is_judge:
+        """Return the calls for each case. It takes two to check a claim to be deterministic."""
+        if self.is_grader:
             return 1
         if not self.runs_code:
             return self.saved_repeats
@@ -107,10 +121,18 @@ class Scorer:
         return max(wanted, 2) if self.config.deterministic else wanted
 
     def settings_sha256(self, config: Config, corpus_sha256: str | None = None) -> str:
-        """Of all that must be the same for an interrupted run's answers to be of use."""
+        """Return the hash of all that must be the same for an interrupted run to be resumed."""
         # Every stored journal has these lanes in its hash.
-        named = {*(self.config.lanes or ()), *self.options.lanes, *(at.lane for at in config.gates)}
-        lanes = [at.name for at in self.lanes if LANES[at.like].always_reported or at.name in named]
+        named = {
+            *(self.config.lanes or ()),
+            *self.options.lanes,
+            *(gate.lane for gate in config.gates),
+        }
+        lanes = [
+            lane.name
+            for lane in self.lanes
+            if lane_like({"lane_like": lane.like}).is_always_listed or lane.name in named
+        ]
         settings = [
             self.config.model_dump(
                 exclude={"timeout", "lanes", "params", "outputs"}, exclude_defaults=True
@@ -145,9 +167,9 @@ def find_scorer(root: Path, config: Config, name: str, options: ScoreOptions) ->
         if os.path.isfile(name):
             fix = f"For results, add  [scorers.NAME]  with  predictions = {quote(name, 200)}"
         raise ConfigError(f"goldcase.toml has no scorer {quote(name)}", fix)
-    ranked = [key for key, lane in config.lanes.items() if lane.like in _OF_SNAPSHOT]
+    ranked = [key for key, lane in config.lanes.items() if isinstance(lane, RankedLane)]
     table = config.scorers.get(name) or ScorerConfig.model_construct(lanes=ranked)
-    own = [lane for lane in scored_lanes(config.lanes) if lane in (table.lanes or config.lanes)]
+    own = [lane for lane in config.lanes if lane in (table.lanes or config.lanes)]
     chosen = [config.lanes[lane] for lane in own if lane in (options.lanes or own)]
     if not chosen:
         cause = f"{name} does not answer in {', '.join(options.lanes)}"
@@ -161,13 +183,15 @@ def find_scorer(root: Path, config: Config, name: str, options: ScoreOptions) ->
     return Scorer(name, table, options, chosen, profile)
 
 
-def find_judge(root: Path, config: Config, options: ScoreOptions) -> Scorer | None:
-    """--param and --repeat are for the scorer that it grades."""
-    if options.judge is None:
-        return None
-    own = ScoreOptions(jobs=options.jobs, timeout=options.timeout)
-    judge = replace(find_scorer(root, config, options.judge, own), is_judge=True)
-    if not judge.runs_code:
-        fix = "Name a scorer that has  python  or  command."
-        raise ConfigError(f"--judge: {judge.name} runs no code, so it cannot read an answer", fix)
-    return judge
+def stored_scorer(config: Config, run: StoredRun, options: ScoreOptions) -> Scorer:
+    """Return a scorer that gives a stored run's predictions again, so that they can be graded."""
+    record = run.record
+    wanted = [name for name in record["lanes"] if name in (options.lanes or record["lanes"])]
+    if not (lanes := [config.lanes[name] for name in wanted if name in config.lanes]):
+        cause = f"run {record['run_id']} has none of the lanes to score"
+        raise ConfigError(cause, f"Its lanes are {', '.join(record['lanes'])}.")
+    table = ScorerConfig.model_construct(deterministic=record["deterministic"])
+    options = replace(options, split=options.split or record["split"])
+    return Scorer(
+        record["scorer"], table, options, lanes, stored=run, saved_repeats=record["repeats"]
+    )

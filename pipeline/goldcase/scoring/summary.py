@@ -1,4 +1,4 @@
-"""A run's result, from its rows of `scores` alone, so that a stored run gives the same."""
+"""Sum up a run from its rows of `scores` alone, so that a stored run gives the same result."""
 
 import json
 from collections.abc import Iterator
@@ -6,10 +6,11 @@ from typing import Any
 
 from goldcase.compile.config import Config
 from goldcase.core.data_formats import plain
-from goldcase.core.results import Rows, Score
-from goldcase.scoring import judging
+from goldcase.core.results import Row, Rows, Score
+from goldcase.lanes.registry import lane_in_run, lane_like
 from goldcase.scoring.case_scores import missed
 from goldcase.scoring.gates import gate_rows
+from goldcase.scoring.graders.grading import grader_failures, reasons_for
 from goldcase.scoring.label_metrics import confusion_rows, label_rows
 from goldcase.scoring.metrics import group_rows, metric_rows, rows_by_group
 from goldcase.scoring.omissions import with_omissions
@@ -18,28 +19,28 @@ CONTRACT = ("errors", "nondeterministic", "forbidden_fields")
 
 
 def summarise(config: Config, run: dict[str, Any], scores: Rows, warnings: list[str]) -> Score:
+    graders = json.loads(run["graders"])
     failures = [
         {"check": check, "lane": row["lane"], "case_id": row["case_id"], "detail": detail}
         for row in scores
-        for check, detail in _failures(row, run["deterministic"])
+        for check, detail in _failures(row, graders, run["deterministic"])
     ]
     contract = {check: sum(row["check"] == check for row in failures) for check in CONTRACT}
-    gates = gate_rows(config.gates, config.lanes, run["lanes"], scores)
+    gates = gate_rows(config.gates, config.lanes, run, scores)
     gates = with_omissions(gates, json.loads(run["omissions"] or "[]"))
     passed = not failures and all(gate["passed"] is not False for gate in gates)
-    labelled = [row for row in scores if row["lane_like"] == "labels"]
+    labelled = [row for row in scores if lane_like(row).has_tallies]
     return Score(
         run_id=run["run_id"],
         build_id=run["build_id"],
         passed=passed,
-        metrics=metric_rows(scores, run["deterministic"]),
+        metrics=metric_rows(run, scores),
         contract=contract,
         gates=gates,
         groups=group_rows(scores),
         failures=failures,
         wrong=[
-            {key: row[key] for key in ("lane", "case_id", "gold", "answer")}
-            | {"missed": missed(row)}
+            _wrong_row(run, graders, row)
             for row in scores
             if row["verdict"] == "wrong" and row["split"] != "holdout"
         ],
@@ -50,10 +51,17 @@ def summarise(config: Config, run: dict[str, Any], scores: Rows, warnings: list[
     )
 
 
-def _failures(row: dict[str, Any], deterministic: bool) -> Iterator[tuple[str, str]]:
+def _wrong_row(run: Row, graders: Rows, row: Row) -> Row:
+    misses = missed(lane_in_run(run, row), row) or []
+    shown = {key: row[key] for key in ("lane", "case_id", "gold", "answer")} | {"missed": misses}
+    reason = reasons_for(graders, row, misses)
+    return shown | ({"reason": reason} if reason else {})
+
+
+def _failures(row: Row, graders: Rows, deterministic: bool) -> Iterator[tuple[str, str]]:
     if row["error"]:
         yield "errors", f"{row['error']}: {row['detail']}"
-    if detail := judging.failure(row):
+    for detail in grader_failures(graders, row):
         yield "errors", detail
     if deterministic and row["differs_in"] is not None:
         yield "nondeterministic", f"a second call differed in {row['differs_in']}"

@@ -10,9 +10,10 @@ from goldcase.core.errors import BuildError
 from goldcase.core.pools.pool import on_threads
 from goldcase.store.builds import IN_PARTS, Build, read_files
 from goldcase.store.cache import Cache
+from goldcase.store.migrations import columns_that_build_lacks
 from goldcase.store.summaries import SUMMARISED, Summary, summarise, summary_key
 from goldcase_schemas.enforce import DataFrameSchema, violation
-from goldcase_schemas.tables import COLUMNS_SINCE_FORMAT, TABLES, population
+from goldcase_schemas.tables import TABLES, population
 
 _DISPOSITIONS = {
     "population": "accepted",
@@ -31,25 +32,27 @@ Rows = Counter[tuple[str, str, str]]  # source, file, disposition
 
 
 def audit(build: Build, cache: Cache | None = None) -> Iterator[str]:
-    """Each way in which the build breaks its schemas, its window or its ledger.
+    """Yield each way in which the build breaks its schemas, its window or its ledger.
 
     With `cache`, a part that an earlier compile passed is held only to the window and the ledger.
     """
     manifest = build.manifest
     schemas = TABLES | {"population": population(manifest.edge("start"), manifest.edge("end"))}
     schemas = {table: schemas[table] for table in schemas if not build.may_lack(table)}
-    for (table, column), version in COLUMNS_SINCE_FORMAT.items():
-        if table in schemas and manifest.format_version < version:
-            schemas[table] = schemas[table].remove_columns([column])
+    for table in schemas:
+        if lacking := columns_that_build_lacks(manifest.format_version, table):
+            schemas[table] = schemas[table].remove_columns(lacking)
     yield from (f"the table {table} is missing" for table in schemas if not build.files(table))
     rows: Rows = Counter()
     passed = _passed(build, cache) if cache else {}
     for (table, _), summary in passed.items():
-        rows.update({(at, name, _DISPOSITIONS[table]): count for at, name, count in summary.rows})
+        rows.update(
+            {(source, name, _DISPOSITIONS[table]): count for source, name, count in summary.rows}
+        )
     batches = [
         (table, batch)
         for table in schemas
-        for batch in _batches([at for at in build.files(table) if (table, at) not in passed])
+        for batch in _batches([file for file in build.files(table) if (table, file) not in passed])
     ]
     zone = str(manifest.window["timezone"]) if cache else None
     loaded = on_threads(lambda batch: _load(*batch, schemas[batch[0]], zone), batches)
@@ -90,7 +93,7 @@ def _straddling(build: Build) -> Iterator[str]:
 
 
 def _batches(files: list[Path]) -> Iterator[list[Path]]:
-    return (files[at : at + _PARTS_AT_ONCE] for at in range(0, len(files), _PARTS_AT_ONCE))
+    return (files[start : start + _PARTS_AT_ONCE] for start in range(0, len(files), _PARTS_AT_ONCE))
 
 
 def _load(

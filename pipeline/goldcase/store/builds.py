@@ -3,6 +3,7 @@
 import fcntl
 import os
 import weakref
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,8 @@ import polars as pl
 from goldcase.core.errors import BuildError
 from goldcase.store.history import read_history
 from goldcase.store.manifest import REBUILD, Manifest
-from goldcase_schemas.tables import OPTIONAL_TABLES, SINCE_FORMAT, frame_of
+from goldcase.store.migrations import build_lacks_table, columns_that_build_lacks
+from goldcase_schemas.tables import OPTIONAL_TABLES, dtypes, frame_of
 
 DATABASE = "goldcase.duckdb"
 IN_PARTS = ("population", "rejected", "skipped", "events")
@@ -28,7 +30,7 @@ class Build:
         return Manifest.read(self.folder)
 
     def held(self) -> "Build":
-        """No compile removes its folder for as long as this object lives."""
+        """Return the build, locked so that no compile removes it while this object lives."""
         with suppress(OSError):  # it is gone already, which reading it will explain
             descriptor = os.open(self.folder, os.O_RDONLY)
             weakref.finalize(self, os.close, descriptor)
@@ -41,30 +43,36 @@ class Build:
         return list(dict.fromkeys(name.removesuffix(".parquet") for name in names))
 
     def files(self, table: str) -> list[Path]:
-        """By the manifest, so that a lost part is an error and not a smaller table."""
+        """Return a table's files as the manifest lists them, so that a lost part is an error."""
         names = self.manifest.compiled
         return [
             self.folder / name for name in names if name.partition("/")[0] == f"{table}.parquet"
         ]
 
     def may_lack(self, table: str) -> bool:
-        is_newer = SINCE_FORMAT.get(table, 1) > self.manifest.format_version
+        is_newer = build_lacks_table(self.manifest.format_version, table)
         return is_newer or (table in OPTIONAL_TABLES and not self.files(table))
 
     def read(
         self, table: str, columns: list[str] | None = None, *, where: pl.Expr | None = None
     ) -> pl.DataFrame:
-        """A table that is newer than the build's format, or that it has no use for, is empty."""
+        """Read a table. One that the build's format lacks, or has no use for, is empty."""
         if self.may_lack(table):
             return frame_of(table).select(columns or pl.all())
-        return read_files(self.files(table) or [self.folder / f"{table}.parquet"], columns, where)
+        lacking = columns_that_build_lacks(self.manifest.format_version, table)
+        nulls = [pl.lit(None, dtypes(table)[name]).alias(name) for name in lacking]
+        files = self.files(table) or [self.folder / f"{table}.parquet"]
+        return read_files(files, columns, where, nulls)
 
 
 def read_files(
-    files: list[Path], columns: list[str] | None = None, where: pl.Expr | None = None
+    files: list[Path],
+    columns: list[str] | None = None,
+    where: pl.Expr | None = None,
+    added: Sequence[pl.Expr] = (),
 ) -> pl.DataFrame:
     try:
-        frame = pl.scan_parquet(files, glob=False, hive_partitioning=False)
+        frame = pl.scan_parquet(files, glob=False, hive_partitioning=False).with_columns(added)
         frame = frame if where is None else frame.filter(where)
         return (frame.select(columns) if columns else frame).collect()
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -72,7 +80,7 @@ def read_files(
 
 
 def current_build(root: Path) -> Build:
-    """Resolved once, so that a publish cannot move a reader between builds."""
+    """Return the published build, resolved once so that a later publish cannot replace it."""
     link = root / "compiled" / "current"
     if not link.exists():
         raise BuildError("there is no build yet", "Run `goldcase compile` first.")
@@ -81,7 +89,7 @@ def current_build(root: Path) -> Build:
 
 
 def kept_builds(root: Path) -> list[Build]:
-    """Oldest first. A damaged one is left out, so that it cannot break queries of the others."""
+    """Return the kept builds that are not damaged, oldest first."""
     builds = []
     for name, publication in read_history(root).items():
         build = Build(root / "compiled/builds" / name)

@@ -36,7 +36,7 @@ class Cache:
     """The workspace's is used only by whoever holds the workshop."""
 
     def __init__(self, folder: Path) -> None:
-        """Raises OSError if it cannot be written."""
+        """Open the cache, or raise OSError if it cannot be written."""
         self.folder = folder
         folder.mkdir(exist_ok=True)
         for name, text in _MARKERS.items():
@@ -48,7 +48,7 @@ class Cache:
         self.has_news = False
 
     def sha256(self, path: Path) -> str:
-        """The file is read only if its stamp is new, or was too fresh to be kept."""
+        """Return a file's hash, reading it only if its stamp is new or too fresh to trust."""
         status = path.stat()
         stamp, sha256 = self.raw(f"hash {path!r}") or (None, "")
         if stamp != stamp_of(status):
@@ -67,12 +67,14 @@ class Cache:
 
     def get(self, key: str, kind: type[Value]) -> Value | None:
         entry = self.raw(key)
-        if entry and all(self.holds(self.folder / at, sha) for at, sha in entry["files"].items()):
+        if entry and all(
+            self.holds(self.folder / name, sha) for name, sha in entry["files"].items()
+        ):
             return cast(Value, _adapter(kind).validate_python(entry["value"]))
         return None
 
     def put(self, key: str, value: Any, files: Mapping[str, str] | None = None) -> None:
-        """`files` has the hash of each that the value needs, by its name in the folder."""
+        """Store a value, with the hash of each file in the cache that it needs."""
         plain = _adapter(type(value)).dump_python(value, mode="json")
         self.put_raw(key, {"value": plain, "files": dict(files or {})})
 
@@ -82,7 +84,7 @@ class Cache:
         return value
 
     def raw(self, key: str) -> Any:
-        """As JSON, with no model made of it."""
+        """Return the JSON value that is stored under a key."""
         if key in self._stored:
             self._used.setdefault(key, self._stored[key])
         return self._used.get(key)
@@ -91,14 +93,16 @@ class Cache:
         self._used[key], self.has_news = value, True
 
     def save(self, *, prune: bool) -> None:
-        """With `prune`, only what was asked for or put since it was opened stays."""
+        """Write the index. With `prune`, keep only what was used since the cache was opened."""
         entries = self._used if prune else self._stored | self._used
         with suppress(OSError):  # the next compile is slower, and no less right
             body = _dumps(entries)
             with replacing(self.folder / _INDEX) as staged:
                 staged.write_bytes(_checksum(body) + b"\n" + body)
-            files = (at.get("files", ()) for at in entries.values() if isinstance(at, dict))
-            needed = {_INDEX, *_MARKERS, *(at.split("/")[0] for names in files for at in names)}
+            files = (
+                entry.get("files", ()) for entry in entries.values() if isinstance(entry, dict)
+            )
+            needed = {_INDEX, *_MARKERS, *(name.split("/")[0] for names in files for name in names)}
             for path in (path for path in self.folder.iterdir() if path.name not in needed):
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
@@ -111,12 +115,12 @@ class Cache:
 
 
 def key_of(*parts: object) -> str:
-    """Of JSON values, and of others whose `repr` says all that there is to them."""
+    """Return a cache key for JSON values, and for others whose `repr` describes them fully."""
     return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:32]
 
 
 def new_folder(inside: Path) -> Path:
-    """One for each attempt at a task, since a worker that was given up on may still be writing."""
+    """Make a folder for one attempt at a task, since an abandoned worker may still be writing."""
     (folder := inside / uuid.uuid4().hex).mkdir()
     return folder
 

@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 from goldcase.core import duck
+from goldcase.core.pools.pool import WORKERS
 from goldcase.store.builds import DATABASE
 from goldcase.store.staged_build import StagedBuild
 
@@ -54,15 +55,20 @@ def view_sql(name: str) -> str:
     return (files("goldcase.store") / "views" / f"{name}.sql").read_text(encoding="utf-8")
 
 
-def write_database(draft: StagedBuild) -> None:
-    # One thread, so that the views' Parquet has the same bytes on every machine.
-    with duck.connect(threads="1", temp_directory=str(draft.scratch / "duckdb")) as database:
-        database.execute(f"ATTACH {duck.literal(draft.folder / DATABASE)} AS goldcase ({_STORAGE})")
+def write_database(staged: StagedBuild) -> None:
+    with duck.connect(
+        threads=str(WORKERS), temp_directory=str(staged.scratch / "duckdb")
+    ) as database:
+        database.execute(
+            f"ATTACH {duck.literal(staged.folder / DATABASE)} AS goldcase ({_STORAGE})"
+        )
         database.execute("USE goldcase; BEGIN")
-        for table in filter(draft.files, _TABLES):
-            database.execute(f"CREATE TABLE {table} AS FROM {duck.parquet(draft.files(table))}")
-        for view in (*_VIEWS, *(_EVENT_VIEWS if draft.files("events") else ())):
+        for table in filter(staged.files, _TABLES):
+            database.execute(f"CREATE TABLE {table} AS FROM {duck.parquet(staged.files(table))}")
+        # One thread, so that the views' Parquet has the same bytes on every machine.
+        database.execute("SET threads = 1")
+        for view in (*_VIEWS, *(_EVENT_VIEWS if staged.files("events") else ())):
             database.execute(f"CREATE VIEW {view} AS {view_sql(view)}")
-            database.execute(f"COPY {view} TO {duck.literal(draft.path(view))} (FORMAT parquet)")
+            database.execute(f"COPY {view} TO {duck.literal(staged.path(view))} (FORMAT parquet)")
         # Closing would checkpoint too, but would hide a failure such as a full disk.
         database.execute("COMMIT; CHECKPOINT")

@@ -57,7 +57,7 @@ class Journal:
         self.path.unlink()
 
     def close(self) -> None:
-        """A run that ends with no reply leaves nothing behind."""
+        """Close the journal, and remove the run's folder if it has no reply."""
         with suppress(OSError):
             if not _entries(self.path):
                 self.discard()
@@ -83,7 +83,7 @@ def start_journal(
 def resume_journal(
     root: Path, header: JournalHeader, changed_since: Callable[[FileStates], list[str]]
 ) -> Journal | None:
-    """The scorer's latest interrupted run, if it has one that the same code would continue."""
+    """Return the scorer's latest interrupted run, if the same code would continue it."""
     refusal = None
     for path, first in _interrupted(root, header.scorer):
         if error := _refusal(path, first, header, changed_since):
@@ -128,13 +128,13 @@ def resumable_entries(root: Path, scorer: str, settings_sha256: str) -> Rows:
 
 
 def journalled_builds(root: Path) -> set[str]:
-    """Those of the runs that are going on, or can be resumed."""
+    """Return the ids of the builds whose runs are going on, or can be resumed."""
     headers = (first for path in root.glob(f"runs/*/{_JOURNAL}") for first in _lines(path, most=1))
     return {first["build_id"] for first in headers if "build_id" in first}
 
 
 def _interrupted(root: Path, scorer: str) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """Newest first."""
+    """Yield the path and header of each of a scorer's unfinished runs, newest first."""
     for path in sorted(root.glob(f"runs/*/{_JOURNAL}"), reverse=True):
         is_finished = StoredRun(path.parent).file("runs").exists()
         for first in _lines(path, most=1):

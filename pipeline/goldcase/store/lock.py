@@ -1,12 +1,19 @@
-"""goldcase.lock: what must outlive a build. One fact a line, so that git can merge two of them."""
+"""Read and write goldcase.lock, which has the facts that must outlive a build.
+
+It has one fact on each line, so that git can merge two versions of it.
+"""
 
 import json
+import re
+import sys
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import orjson
 
 from goldcase.core.config.privacy import PrivacyConfig
 from goldcase.core.disk import decode_handwritten, write_whole
@@ -17,11 +24,14 @@ from goldcase.core.privacy.allowances import Allowances, AllowedValues
 from goldcase.core.privacy.masks import new_key
 from goldcase.core.privacy.scanner import Scanner
 from goldcase.store.builds import Build, kept_builds
+from goldcase.store.migrations import has_keyed_pseudonyms, is_before_the_lock
 
 LOCK_FILE = "goldcase.lock"
 FORMAT_VERSION = 2
 _ENCODE = json.JSONEncoder(ensure_ascii=False).encode
 _HEADER = {"format_version": FORMAT_VERSION, "about": "Written by goldcase compile. Commit it."}
+_GATING_KEYS = itemgetter("case", "gates", "source", "provenance")
+_OF_SPLITS_OR_GATES = re.compile(r', "(split|gates)": ')
 _BOUND_FIELDS = ("input_sha256", "content_sha256", "valid_until")
 _COMMIT = f"Run `goldcase compile`, and commit {LOCK_FILE}."
 
@@ -44,18 +54,13 @@ class Lock:
     """The facts of goldcase.lock. Sides, ties and bindings stay even when their case is gone."""
 
     splits: dict[str, str] = field(default_factory=dict)  # dev or holdout, by case
-    dev_ties: dict[str, set[str]] = field(default_factory=dict)  # hashed, by case
+    dev_ties: dict[str, frozenset[str]] = field(default_factory=dict)  # hashed, by case
     bindings: Bindings = field(default_factory=dict)
     tasks_inside: set[str] = field(default_factory=set)
     gates: set[Gating] = field(default_factory=set)
     failed_checks: set[tuple[str, str]] = field(default_factory=set)  # case and input_sha256
     allowed: AllowedValues = field(default_factory=dict)
     pseudonym_key: str | None = None
-
-    def copy(self) -> "Lock":
-        ties = {case_id: set(own) for case_id, own in self.dev_ties.items()}
-        own: dict[str, Any] = {name: copy(value) for name, value in vars(self).items()}
-        return replace(Lock(**own), dev_ties=ties)
 
     def scanner(self, config: PrivacyConfig) -> Scanner:
         return Scanner(config, self.pseudonym_key, Allowances(config.allow, self.allowed))
@@ -77,23 +82,26 @@ class Lock:
             yield {"allowance": key, "values": sorted(values)}
 
     def learn(self, fact: Any) -> None:
-        """Where the two sides of a merge differ, dev wins, and so does the first binding."""
+        """Add one line's fact. Where two sides of a merge differ, dev and the first binding win."""
+        # Nearly all lines are of these two kinds, and `match` takes three times as long.
+        if "gates" in fact:
+            self.gates.add(Gating._make(map(sys.intern, _GATING_KEYS(fact))))
+        elif "split" in fact and fact["split"] in ("dev", "holdout"):
+            case_id, split = sys.intern(fact["case"]), sys.intern(fact["split"])
+            self.splits[case_id] = min(split, self.splits.get(case_id, split))
+            if ties := fact.get("ties"):
+                self.dev_ties[case_id] = frozenset(
+                    [*map(str, ties), *self.dev_ties.get(case_id, ())]
+                )
+        else:
+            self._learn_other(fact)
+
+    def _learn_other(self, fact: Any) -> None:
         match fact:
             case {"format_version": int(version)} if version > FORMAT_VERSION:
                 raise ConfigError(f"{LOCK_FILE} is of a later goldcase", "Upgrade goldcase.")
             case {"format_version": int()}:
                 pass
-            case {"case": str(case_id), "split": "dev" | "holdout" as split}:
-                self.splits[case_id] = min(split, self.splits.get(case_id, split))
-                if ties := fact.get("ties"):
-                    self.dev_ties.setdefault(case_id, set()).update(map(str, ties))
-            case {
-                "case": str(case_id),
-                "gates": str(lane),
-                "source": str(source),
-                "provenance": str(provenance),
-            }:
-                self.gates.add(Gating(case_id, lane, source, provenance))
             case {"case": str(case_id), "privacy_failed": str(input_sha256)}:
                 self.failed_checks.add((case_id, input_sha256))
             case {"case": str(case_id), "unhashed": str(key)}:
@@ -110,17 +118,18 @@ class Lock:
 
 
 def _bound_value(name: str, value: str) -> str:
-    """Raises ValueError or TypeError for a value that is not of its field."""
+    """Return a bound value, or raise ValueError or TypeError if it is not of its field."""
     is_time = name == "valid_until"
     return datetime.fromisoformat(value).isoformat() if is_time else bytes.fromhex(value).hex()
 
 
-def read_lock(root: Path) -> Lock | None:
+def read_lock(root: Path, *, with_splits_and_gates: bool = True) -> Lock | None:
+    """Return the lock, or None if there is none. Its splits and gates are most of its lines."""
     lock, number = Lock(), 1
     try:
         for line in decode_handwritten((root / LOCK_FILE).read_bytes()).split("\n"):
-            if line.strip():
-                lock.learn(json.loads(line))
+            if line.strip() and (with_splits_and_gates or not _OF_SPLITS_OR_GATES.search(line)):
+                lock.learn(orjson.loads(line))
             number += 1
     except FileNotFoundError:
         return None
@@ -128,7 +137,7 @@ def read_lock(root: Path) -> Lock | None:
         raise ConfigError(
             f"cannot read {LOCK_FILE}: {error.strerror}", "Make it readable."
         ) from None
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise ConfigError(
             f"{LOCK_FILE}:{number} is damaged",
             "After a merge, delete git's markers and keep the lines of both sides. "
@@ -138,27 +147,22 @@ def read_lock(root: Path) -> Lock | None:
 
 
 class LockFile:
-    """`lock` starts as the file has it, and gains what a compile learns."""
+    """goldcase.lock as a compile finds it in `lock`, and the rules for changing it."""
 
     def __init__(self, root: Path, *, locked: bool = False, keeps_gates: bool = False) -> None:
         self._root, self._locked, self._keeps_gates = root, locked, keeps_gates
         self.sha256 = self._hash()  # before it is read, so that an edit meanwhile shows later
         self._stored = read_lock(root)
-        self.lock = self._stored.copy() if self._stored else _first_lock(root)
+        self.lock = self._stored or Lock(splits=_first_splits(root))
 
-    @property
-    def has_changed(self) -> bool:
-        return self.lock != self._stored
-
-    def write(self) -> None:
-        self.check()
-        if not self._locked:
-            write_lock(self._root, self.lock)
+    def write(self, lock: Lock) -> None:
+        if self.would_change(lock) and not self._locked:
+            write_lock(self._root, lock)
             self.sha256 = self._hash()
 
-    def set_gates(self, now: set[Gating]) -> list[str]:
-        """Record the cases that gate, and return the ids of those that left a gate."""
-        stopped = sorted({gating.case_id for gating in self.lock.gates - now})
+    def with_gates(self, lock: Lock, now: set[Gating]) -> tuple[Lock, list[str]]:
+        """Return the lock with the cases that gate now, and the ids of those that left a gate."""
+        stopped = sorted({gating.case_id for gating in lock.gates - now})
         if stopped and self._locked:
             raise BuildError(
                 f"--locked: {counted(len(stopped), 'case')} stopped gating: "
@@ -166,22 +170,28 @@ class LockFile:
                 "Run `goldcase compile`, and `goldcase explain ID` to see why. "
                 f"If that is meant, commit {LOCK_FILE}.",
             )
-        self.lock.gates = now | self.lock.gates if self._keeps_gates else now
-        return stopped
+        return replace(lock, gates=now | lock.gates if self._keeps_gates else now), stopped
 
-    def check(self) -> None:
-        """Refuse any change to a file that is locked."""
-        if not (self._locked and self.has_changed):
-            return
+    def would_change(self, lock: Lock) -> bool:
+        """Return whether the file differs from `lock`. With --locked, a difference is an error."""
+        differs = lock != self._stored
+        if differs and self._locked:
+            self._refuse_changes(lock)
+        return differs
+
+    def _refuse_changes(self, changed_lock: Lock) -> None:
         old, new = (
-            {_line(at): at for at in lock.facts()} for lock in (self._stored or Lock(), self.lock)
+            {_line(fact): fact for fact in lock.facts()}
+            for lock in (self._stored or Lock(), changed_lock)
         )
         added, dropped = (
             [one[line] for line in one if line not in other]
             for one, other in ((new, old), (old, new))
         )
         if changed := added or dropped:
-            names = dict.fromkeys(at.get("case") or at.get("task") or "[privacy]" for at in changed)
+            names = dict.fromkeys(
+                fact.get("case") or fact.get("task") or "[privacy]" for fact in changed
+            )
             state = (
                 f"would change in {counted(len(changed), 'line')}" if self._stored else "is missing"
             )
@@ -204,20 +214,24 @@ def gating_of(build: Build) -> set[Gating]:
 def add_pseudonym_key(root: Path, *, locked: bool = False) -> None:
     """Give the lock a key. A workspace gets one only when it needs one, since it is random."""
     lock_file = LockFile(root, locked=locked)
-    lock_file.lock.pseudonym_key = lock_file.lock.pseudonym_key or new_key()
-    lock_file.write()
+    lock = lock_file.lock
+    lock_file.write(replace(lock, pseudonym_key=lock.pseudonym_key or new_key()))
 
 
 def pseudonym_key_of(root: Path, build: Build) -> str:
-    """Return the key of a build's pseudonyms, which before format 4 were plain hashes."""
-    lock = read_lock(root) if build.manifest.format_version >= 4 else None
+    """Return the key of a build's pseudonyms, or "" if it has none."""
+    lock = read_lock(root) if has_keyed_pseudonyms(build.manifest.format_version) else None
     return (lock and lock.pseudonym_key) or ""
 
 
-def _first_lock(root: Path) -> Lock:
-    """Builds from before there was a lock held nothing out, so their cases have been seen."""
-    old = (build for build in kept_builds(root) if build.manifest.format_version == 1)
-    return Lock({case_id: "dev" for build in old for case_id in build.read("cases")["case_id"]})
+def _first_splits(root: Path) -> dict[str, str]:
+    """Return the cases of builds from before there was a lock, all of which have been seen."""
+    old = (
+        build for build in kept_builds(root) if is_before_the_lock(build.manifest.format_version)
+    )
+    return {
+        case_id: "dev" for build in old for case_id in build.read("cases", ["case_id"])["case_id"]
+    }
 
 
 def write_lock(root: Path, lock: Lock) -> None:

@@ -9,9 +9,10 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from goldcase.core.errors import BuildError
+from goldcase.store.migrations import is_before_the_lock
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 REBUILD = "Run `goldcase compile` to build it again."
 
 
@@ -31,7 +32,7 @@ class Inputs:
     def id(self) -> str:
         # From the inputs rather than the Parquet bytes, which change with library versions.
         content = {name: getattr(self, name) for name in Inputs.__dataclass_fields__}
-        if self.format_version == 1:
+        if is_before_the_lock(self.format_version):
             del content["lock_sha256"]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 

@@ -1,4 +1,4 @@
-"""Finished runs, in runs/<run_id>/. Nothing changes or removes one."""
+"""Read and write the finished runs in runs/<run_id>/. Nothing changes or removes one."""
 
 import io
 import json
@@ -17,9 +17,15 @@ from goldcase.core.errors import BuildError, RunError
 from goldcase.core.names import listing, quote, storable
 from goldcase.core.results import Rows
 from goldcase.store.builds import read_files
-from goldcase_schemas.runs import LATER_COLUMNS, RUN_TABLES
+from goldcase.store.migrations import (
+    LATER_RUN_COLUMNS,
+    run_lacks_table,
+    upgraded_run,
+    upgraded_score,
+)
+from goldcase_schemas.runs import RUN_TABLES
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 LOG = "scorer.log"
 _RECORD = "runs.parquet"  # written last: a run is finished when it has this
 
@@ -35,15 +41,20 @@ class StoredRun:
             raise self._damaged("runs")
         if record["format_version"] > FORMAT_VERSION:
             raise RunError(f"run {self.folder.name} is of a later goldcase", "Upgrade goldcase.")
-        return record
+        return upgraded_run(record)
 
     def file(self, table: str) -> Path:
         return self.folder / f"{table}.parquet"
 
+    def has(self, table: str) -> bool:
+        return table == "runs" or not run_lacks_table(self.record["format_version"], table)
+
     def read(self, table: str) -> pl.DataFrame:
+        if not self.has(table):
+            return pl.DataFrame(schema=RUN_TABLES[table])
         try:
             stored, schema = read_files([self.file(table)]), RUN_TABLES[table]
-            later = [name for name in schema if name in LATER_COLUMNS and name not in stored]
+            later = [name for name in schema if name in LATER_RUN_COLUMNS and name not in stored]
             nulls = (pl.lit(None, schema[name]).alias(name) for name in later)
             return stored.with_columns(nulls).select(schema.names())
         except (BuildError, pl.exceptions.ColumnNotFoundError):
@@ -57,16 +68,19 @@ class StoredRun:
 
     def scores(self) -> Rows:
         rows = self.read("scores").to_dicts()
-        return [row | {"metrics": json.loads(row["metrics"])} for row in rows]
+        return [
+            upgraded_score(row, self.record["repeats"]) | {"metrics": json.loads(row["metrics"])}
+            for row in rows
+        ]
 
 
 def stored_runs(root: Path) -> list[StoredRun]:
-    """Oldest first."""
+    """Return the finished runs, oldest first."""
     return [StoredRun(record.parent) for record in sorted(root.glob(f"runs/*/{_RECORD}"))]
 
 
 def find_run(root: Path, name: str) -> StoredRun | None:
-    """By its id, the start of its id, or its folder. None if `name` is not like any of those."""
+    """Return a run by its id, the start of its id or its folder, or None for any other name."""
     if "/" in name and (Path(name) / _RECORD).is_file():
         return StoredRun(Path(name).resolve())
     wanted = name.removeprefix("runs/").rstrip("/")
@@ -94,7 +108,12 @@ def holdout_uses(root: Path, warnings: list[str]) -> int:
 
 
 def store_run(
-    folder: Path, record: dict[str, Any], scores: Rows, metrics: Rows, files: Mapping[str, str]
+    folder: Path,
+    record: dict[str, Any],
+    scores: Rows,
+    metrics: Rows,
+    grades: Rows,
+    files: Mapping[str, str],
 ) -> None:
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8", errors="backslashreplace")
@@ -102,6 +121,7 @@ def store_run(
     stored = [run | row | {"metrics": json.dumps(row["metrics"])} for row in scores]
     _write(folder / "scores.parquet", "scores", stored)
     _write(folder / "run_metrics.parquet", "run_metrics", [run | row for row in metrics])
+    _write(folder / "grades.parquet", "grades", [run | row for row in grades])
     times = {key: datetime.fromisoformat(record[key]) for key in ("started_at", "finished_at")}
     _write(draft := folder / f".{_RECORD}", "runs", [record | times])
     sync_tree(folder)
@@ -118,7 +138,7 @@ def _write(path: Path, table: str, rows: Rows) -> None:
 
 
 def _storable(value: Any) -> Any:
-    """JSON can spell half of a character, and Parquet cannot hold one."""
+    """Return the value with half characters escaped, which JSON can spell but Parquet cannot."""
     if isinstance(value, list):
         return [_storable(item) for item in value]
     if isinstance(value, dict):

@@ -6,6 +6,7 @@ import shutil
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -31,9 +32,11 @@ class KeptFiles:
                 self._claimed[sha256].append(build.folder / name)
 
     def find(self, sha256: str) -> Path | None:
-        """One that is still what its manifest says."""
+        """Return a kept build's file that still has this hash."""
         if sha256 not in self._found:
-            whole = (at for at in self._claimed.get(sha256, ()) if self._cache.holds(at, sha256))
+            whole = (
+                file for file in self._claimed.get(sha256, ()) if self._cache.holds(file, sha256)
+            )
             self._found[sha256] = next(whole, None)
         return self._found[sha256]
 
@@ -72,7 +75,7 @@ class StagedBuild:
     def path(self, table: str) -> Path:
         return self.folder / f"{table}.parquet"
 
-    def write_tables(self, tables: Mapping[str, pl.DataFrame]) -> None:
+    def write_tables(self, tables: Mapping[str, pl.DataFrame | pl.LazyFrame]) -> None:
         deque(on_threads(lambda table: _write(tables[table], self.path(table)), tables), maxlen=0)
 
     def write_parts(self, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
@@ -83,7 +86,7 @@ class StagedBuild:
                 self._write_part(table, frame)
 
     def add_part(self, table: str, sha256: str, written: Path | None) -> None:
-        """Without `written`, a kept build has it."""
+        """Add a part to a table, from the file `written` or else from a kept build."""
         self._counts[table] += 1
         self.path(table).mkdir(exist_ok=True)
         path = self.path(table) / f"part-{self._counts[table]:06}.parquet"
@@ -93,13 +96,13 @@ class StagedBuild:
         self.parts.append(WrittenPart(table, path, sha256))
 
     def end_parts(self) -> None:
-        """A table with no rows still gets a part, for its columns."""
+        """Give each table that has no rows an empty part, which holds its columns."""
         for table, shape in self._shapes.items():
             if not self._counts[table]:
                 self._write_part(table, shape)
 
     def files(self, table: str) -> list[Path]:
-        """None for a table that the build has no use for."""
+        """Return a table's files, which are none if the build has no use for it."""
         path = self.path(table)
         return sorted(path.iterdir()) if path.is_dir() else [path] * path.exists()
 
@@ -137,17 +140,24 @@ class StagedBuild:
         for path, sha256 in hashes.items():
             self.kept.share(sha256, path)
         hashes |= {part.path: part.sha256 for part in self.parts}
-        return dict(sorted((at.relative_to(self.folder).as_posix(), hashes[at]) for at in hashes))
+        return dict(
+            sorted((file.relative_to(self.folder).as_posix(), hashes[file]) for file in hashes)
+        )
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> str:
-    """Returns the file's hash."""
+    """Write a frame as Parquet, and return the file's hash."""
     _write(frame, path)
     return sha256_of(path)
 
 
-def _write(frame: pl.DataFrame, path: Path) -> None:
-    frame.write_parquet(path, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP)
+def _write(frame: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
+    write = (
+        frame.write_parquet
+        if isinstance(frame, pl.DataFrame)
+        else partial(frame.sink_parquet, engine="streaming")
+    )
+    write(path, compression="zstd", compression_level=1, row_group_size=_ROW_GROUP)
 
 
 def bundles_sha256(bundles: pl.DataFrame) -> str:
@@ -156,7 +166,7 @@ def bundles_sha256(bundles: pl.DataFrame) -> str:
 
 
 def hash_files(folder: Path) -> dict[str, str]:
-    """Every table file and the database, by its path within the build."""
+    """Return every table file and the database, by its path within the build."""
     files = [*folder.rglob("*.parquet"), *folder.glob("*.duckdb")]
     names = sorted(file.relative_to(folder).as_posix() for file in files if file.is_file())
     return dict(zip(names, on_threads(sha256_of, (folder / name for name in names)), strict=True))

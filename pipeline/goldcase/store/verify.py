@@ -40,7 +40,7 @@ def verify(root: Path, build: Build, progress: Progress) -> Verification:
 
 
 def _to_the_end(details: Iterator[str]) -> Iterator[str]:
-    """A table too damaged to check is one more difference."""
+    """Yield the differences, and one more if a table is too damaged to check."""
     try:
         yield from details
     except BuildError as error:

@@ -3,7 +3,7 @@ import pytest
 from goldcase import Workspace
 
 
-class Desk:
+class Editor:
     """A new workspace, and a folder of downloads beside it."""
 
     def __init__(self, bench):
@@ -32,4 +32,4 @@ class Desk:
 
 @pytest.fixture
 def desk(bench):
-    return Desk(bench)
+    return Editor(bench)

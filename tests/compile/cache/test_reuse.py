@@ -143,7 +143,11 @@ def test_the_cache_holds_nothing_that_a_build_withholds(bench):
     bench.write(
         "raw/a.csv", f"task_id,created_at,note\n{address},{INSIDE},{address}\nb,{address},\n"
     )
-    cases = [gold_case(input_text=address, aliases=[address]), gold_case(address)]
+    cases = [
+        gold_case(input_text=address, aliases=[address]),
+        gold_case(address),
+        gold_case("public"),
+    ]
     workspace = bench.catalog(cases, logs)
     workspace.compile()
     texts = [repr(pl.read_parquet(part).rows()) for part in cached(workspace, "*/*.parquet")]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from goldcase.compile.cases.labels import label_name
+from goldcase.lanes.labels import label_name
 from tests.scoring.support import fractions, with_saved
 from tests.support import gold_case, jsonl, rows
 

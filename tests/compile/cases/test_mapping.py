@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from goldcase import InputError
-from goldcase_schemas.fields import FIELDS
+from goldcase.lanes.registry import FIELDS
 from tests.support import gold_case, jsonl, rows
 
 OVERLAY = '[sources.fixes]\nkind = "overlay"\npath = "raw/fix*"\n'

@@ -5,7 +5,7 @@ import random
 import numpy
 import pytest
 
-from goldcase.core.cells import from_cell
+from goldcase.compile.cases.values import from_cell
 
 
 def test_whatever_python_or_numpy_prints_is_read_back():

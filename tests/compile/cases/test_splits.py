@@ -1,17 +1,16 @@
 """Families, the holdout, and the lock that remembers it."""
 
-import copy
 import random
 
 import pytest
 
 from goldcase import BuildError, ConfigError
-from goldcase.compile.cases.case import validate
-from goldcase.compile.cases.families import Member, find_families, name_forms, ties_of
-from goldcase.compile.cases.rows import CaseRow
-from goldcase.compile.cases.splits import assign_splits, is_always_seen, is_rolling
+from goldcase.compile.cases.families import all_ties, with_families
+from goldcase.compile.cases.splits import assign_splits
+from goldcase.core.person_names import name_forms
+from goldcase.lanes.registry import LANES
 from goldcase.store.lock import Lock, read_lock, write_lock
-from goldcase_schemas.lanes import LANES
+from tests.compile.cases.support import case_frames
 from tests.support import INSIDE, TOO_EARLY, gold_case, rows, standing
 
 ALL, NONE = "[split]\nholdout = 1\n", "[split]\nholdout = 0\n"
@@ -176,11 +175,9 @@ def test_no_history_splits_a_family_or_holds_out_a_case_that_was_seen(seed, tmp_
             else:
                 present[name] = deleted.pop(name, None) or random_fields(draw)
         order = draw.sample(list(present), len(present))
-        cases = [member(at, present[at]) for at in order]
         share, lock = draw.choice([0.2, 0.5, 1]), read_lock(tmp_path)
-        assign_splits(find_families(cases), share, lock)
+        held, lock = held_out({name: present[name] for name in order}, share, lock)
         write_lock(tmp_path, lock)
-        held = {case.case_id for case in cases if case.split == "holdout"}
         assert held.isdisjoint(seen)
         assert not any(
             are_tied(one, other, present) for one in held for other in present.keys() - held
@@ -188,16 +185,15 @@ def test_no_history_splits_a_family_or_holds_out_a_case_that_was_seen(seed, tmp_
         seen |= present.keys() - held
         ever_held |= bool(held)
 
-        again = copy.deepcopy(lock)
-        assign_splits(find_families(cases[::-1]), share, again)
-        assert again == lock
+        assert held_out({name: present[name] for name in order[::-1]}, share, lock) == (held, lock)
     assert ever_held
 
 
-def member(case_id, fields):
-    case = validate(CaseRow(None, 1, case_id, dict(fields)), LANES)
-    ties = [tie.hashed for tie in ties_of(case)]
-    return Member(case_id, ties, is_rolling(case), is_always_seen(case))
+def held_out(fields_by_id, share, lock):
+    frames = case_frames(*({"case_id": name} | own for name, own in fields_by_id.items()))
+    ties = all_ties(frames)
+    cases, lock, _ = assign_splits(with_families(frames.cases, ties), ties, LANES, share, lock)
+    return set(cases.filter(split="holdout")["case_id"]), lock
 
 
 def random_fields(draw):

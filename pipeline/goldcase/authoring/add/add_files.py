@@ -46,7 +46,9 @@ class _Job:
         self._root, self._text, self._request, self._progress = root, text, request, progress
         config = parse_config(text.text)
         self._window, self._sources = config.window, config.sources
-        self._unread = {name: at for name, at in config.sources.items() if at.kind == "catalog"}
+        self._unread = {
+            name: source for name, source in config.sources.items() if source.kind == "catalog"
+        }
         self._case_ids: set[str] = set()
         self._paged: list[str] = []  # the sources that were given an API's replies
         self.shelf = Placement(root, self._sources)
@@ -101,7 +103,7 @@ class _Job:
         return guess_kind(survey, self._request, self._known_ids)
 
     def _is_known(self, file: RawFile) -> bool:
-        """Whether a source reads these very bytes already, and no other reading is asked for."""
+        """Return whether a source already reads these bytes in the way that is asked for."""
         request = self._request
         for place in [] if request.names_a_part else self.shelf.copies_of(file.path):
             for name in self.shelf.readers_of(place):

@@ -8,19 +8,21 @@ from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.options import AddOptions, blaming_the_options
 from goldcase.authoring.add.words import WORDS, choice_meant, named
 from goldcase.compile.cases.mapping import ROW, canonical_name
+from goldcase.compile.cases.values import from_cell
 from goldcase.compile.sources.case_updates import JudgementSource
 from goldcase.compile.sources.kinds import KINDS
 from goldcase.compile.sources.labelling_tools.questions import question_columns
 from goldcase.compile.sources.labelling_tools.reading import export_in
-from goldcase.core.cells import as_text, from_cell, missing_kind
+from goldcase.core.cells import as_text, missing_kind
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.config.load import validated
 from goldcase.core.json_values import dig
 from goldcase.core.names import fold
+from goldcase.lanes.registry import FIELDS
 from goldcase.read.column_paths import routes
 from goldcase.read.reader import HEADING, Record
 from goldcase.read.samples import are_times
-from goldcase_schemas.fields import FIELDS, is_gold
+from goldcase_schemas.fields import is_gold
 
 _CLUES = ("input_clues.name", "input_clues.company")
 _IDENTITY = (*_CLUES, "candidate_snapshot", "gold_target")
@@ -86,11 +88,11 @@ class CatalogGuess:
         return {key: table for key, table in found.items() if table}
 
     def _keep_only_statements(self, own_fields: Collection[str]) -> None:
-        """A judgement sets no field of a case but its gold, and its time is its own."""
+        """Keep only the columns that a judgement has: its gold, its labeller and its own time."""
         times = self.columns.get("observed_at")
         kept = ("case_id", "note", *own_fields)
         self.columns = {
-            at: names for at, names in self.columns.items() if at in kept or is_gold(at)
+            field: names for field, names in self.columns.items() if field in kept or is_gold(field)
         }
         if "labeller" in own_fields:
             guesses = {"labeller": named(self._survey.own_columns, WORDS.labellers)[:1]}
@@ -99,7 +101,7 @@ class CatalogGuess:
 
     @property
     def judged_ids(self) -> list[str]:
-        """The column that would say which case a judgement is of: ids there need not be unique."""
+        """Return the column that would name a judgement's case. Its ids need not be unique."""
         others = {
             *self._taken,
             *self._survey.times,
@@ -107,7 +109,9 @@ class CatalogGuess:
         }
         return (
             self.columns.get("case_id")
-            or [at for at in self._survey.own_columns if at not in others][:1]
+            or [own_column for own_column in self._survey.own_columns if own_column not in others][
+                :1
+            ]
         )
 
     @property
@@ -124,11 +128,11 @@ class CatalogGuess:
 
     @property
     def _shared(self) -> set[str]:
-        """A column that is mapped to one field no longer fills the field of its own name."""
+        """Return the columns that more than one field is taken from."""
         return {name for name in self._taken if self._taken.count(name) > 1}
 
     def _has(self, *fields: str) -> bool:
-        """Whether a column holds one of these, or the object that it is in."""
+        """Return whether a column holds one of these, or the object that it is in."""
         return any(
             field in self.columns
             or any(
@@ -147,7 +151,7 @@ class CatalogGuess:
         return name not in self._taken and not is_inside
 
     def _take_heading(self) -> None:
-        """A list item, or a heading with no input under it, is the input itself."""
+        """Use a list item, or a heading with no input under it, as the input."""
         records = self._survey.records
         if records and all(record.title for record in records):
             halves = [f"{HEADING}.title"] if self._is_labelled else []
@@ -178,7 +182,7 @@ class CatalogGuess:
         return is_given or any(routes(name, keys) and routes(other, keys) for keys in self._shapes)
 
     def _suits(self, field: str, name: str, *, is_named_so: bool = False) -> bool:
-        """Whether the column's values are of the field's shape."""
+        """Return whether the column's values are of the field's shape."""
         shape = FIELDS[field].shape if field in FIELDS else "any"
         if is_named_so and shape != "object":
             return True
@@ -213,7 +217,7 @@ class CatalogGuess:
                     yield text, choice
 
     def _other_id(self) -> str:
-        """For a file with no column of ids: the first thing that no two of its cases share."""
+        """Return the first column that no two cases share, for a file with no column of ids."""
         survey = self._survey
         if survey.records and all(record.title for record in survey.records):
             if self._is_labelled:
@@ -231,7 +235,7 @@ class CatalogGuess:
         return len(texts) == len(self._survey.records)
 
     def _defaults(self) -> dict[str, Any]:
-        """The lane that the columns point to, for the records with no column that names one.
+        """Return the lane that the columns point to, for the records with no column that names one.
 
         Nothing that earns a case trust is ever filled in.
         """

@@ -4,16 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
-from goldcase.compile.cases.catalogs import Work
 from goldcase.compile.cases.mapping import ROW
 from goldcase.compile.cases.rows import CaseRow
 from goldcase.compile.cases.values import vocabulary_word
-from goldcase.compile.context import passing_context
+from goldcase.compile.context import temporary_context
 from goldcase.compile.population.timed_source import TimedFile
 from goldcase.compile.population.traces import TRACE_ID
 from goldcase.compile.population.window import resolve_window
@@ -27,9 +25,9 @@ from goldcase.core.names import counted, listing, quote
 from goldcase.core.privacy.masks import new_key
 from goldcase.core.privacy.scanner import Scanner
 from goldcase.core.progress import Progress
+from goldcase.lanes.registry import FIELDS
 from goldcase.read.files import RawFile
 from goldcase.read.json.pagination import FilePages
-from goldcase_schemas.fields import FIELDS
 from goldcase_schemas.vocabulary import UNREAD_REASONS
 
 
@@ -47,42 +45,42 @@ class DryRun:
 def try_source(
     file: RawFile, name: str, source: Source, window: WindowConfig, progress: Progress
 ) -> DryRun:
-    trial = DryRun()
+    result = DryRun()
     scanner = Scanner(PrivacyConfig(), new_key())
-    with passing_context(window.timezone, scanner, progress) as passing:
-        context = replace(passing, pages=trial.pages)
+    with temporary_context(window.timezone, scanner, progress) as temporary:
+        context = replace(temporary, pages=result.pages)
         loaded = source.load(name, [replace(file, source=name, config=source)], context)
-        batches = [at for catalog in loaded.catalogs for at in catalog.apply(Work(list)).results]
-        trial.warnings += context.warnings
+        sources = (*loaded.catalogs, *loaded.overlays, *loaded.judgements, *loaded.approvals)
+        rows = [row for found in sources for own in found.read(context) for row in own.rows]
+        result.warnings += context.warnings
         for timed in loaded.timed:
-            _describe_export(trial, timed.files[0], timed.folder, window)
+            _describe_export(result, timed.files[0], timed.folder, window)
     if not source.is_timed:
-        rows = list(chain(*batches, *(found.rows for found in loaded.remarks)))
-        trial.records = len(rows)
-        trial.case_ids = {row.case_id for row in rows if row.case_id}
-        trial.notes += _lost(Counter(row.rejection[0] for row in rows if row.rejection))
+        result.records = len(rows)
+        result.case_ids = {row.case_id for row in rows if row.case_id}
+        result.notes += _lost(Counter(row.rejection[0] for row in rows if row.rejection))
         if bare := [row for row in rows if not row.rejection and _is_bare(row, source)]:
             ids = listing((row.case_id for row in bare), most=3)
-            trial.notes.append(f"These have an id and nothing else, and are cases too: {ids}")
+            result.notes.append(f"These have an id and nothing else, and are cases too: {ids}")
         if ROW in getattr(source, "columns", {}).get("case_id", ()):
-            trial.warnings.append(numbered_cases(file))
-        trial.warnings += _unknown_words(file, name, rows)
+            result.warnings.append(numbered_cases(file))
+        result.warnings += _unknown_words(file, name, rows)
         if loaded.catalogs and not any(
             row.fields.keys() & {"claim_scope", "lanes"} for row in rows
         ):
-            trial.notes.append(
+            result.notes.append(
                 "Nothing says what these cases test, so their lane is unassigned. Give the source "
-                'defaults = { claim_scope = "routing" }, or another scope'
+                'defaults = { lanes = ["LANE"] }, with a built-in lane or one of your own'
             )
-    return trial
+    return result
 
 
-def _describe_export(trial: DryRun, file: TimedFile, cache: Path, config: WindowConfig) -> None:
+def _describe_export(result: DryRun, file: TimedFile, cache: Path, config: WindowConfig) -> None:
     parsed = file.parsed
-    trial.records, trial.has_ids = parsed.records, parsed.has_ids
+    result.records, result.has_ids = parsed.records, parsed.has_ids
     if not parsed.times:
         return
-    trial.span = parsed.times.first, parsed.times.last
+    result.span = parsed.times.first, parsed.times.last
     records = pl.concat(part.scan(cache) for part in parsed.parts)
     reason = pl.col("reason")
     if parsed.has_ids:
@@ -90,47 +88,47 @@ def _describe_export(trial: DryRun, file: TimedFile, cache: Path, config: Window
         reason = pl.when(lacks_id).then(pl.lit("missing_id")).otherwise(reason)
         ids = records.drop_nulls("created_at").select(pl.col("task_id").drop_nulls().hash())
         if repeats := ids.select(pl.col("task_id").is_duplicated().sum()).collect().item():
-            trial.warnings.append(
+            result.warnings.append(
                 f"{repeats:,} rows of {file.raw.name} share their id with another, and compile "
                 "accepts at most one for each id. If they are different records, set "
                 'columns.task_id to a template such as "{id}/{turn}"'
             )
     else:
-        trial.notes.append("It has no id, so a row is known by its file and line. --id names one")
+        result.notes.append("It has no id, so a row is known by its file and line. --id names one")
     if TRACE_ID in records.collect_schema():
         traces = records.select(TRACE_ID).drop_nulls().collect().to_series()
         if len(traces):
-            trial.notes.append(
+            result.notes.append(
                 f"Its {counted(len(traces), 'span')} make {counted(traces.n_unique(), 'trace')}, "
                 'and each trace is one task. To count every span, set  unit = "span"'
             )
     reasons = records.select(reason.drop_nulls()).collect().to_series().value_counts()
-    trial.notes += _lost(Counter(dict(reasons.iter_rows())))
+    result.notes += _lost(Counter(dict(reasons.iter_rows())))
     if file.exported_on:
-        trial.notes.append(
+        result.notes.append(
             f"It is taken to be exported on {file.exported_on}, by its name or its last rows"
         )
     try:
         window = resolve_window(config, None, filter(None, [file.exported_on]))
         span = window.span
     except ConfigError as error:
-        trial.warnings.append(". ".join(error.args))
+        result.warnings.append(". ".join(error.args))
         return
-    first, last = (time.astimezone(window.zone) for time in trial.span)
+    first, last = (time.astimezone(window.zone) for time in result.span)
     is_inside = pl.col("created_at").is_between(span.start, span.end, closed="left")
     inside = records.select(is_inside.sum()).collect().item()
-    trial.notes += [
+    result.notes += [
         f"Its times run from {first:%F %R} to {last:%F %R} ({window.zone.key}), "
         f"with {counted(inside, 'row')} inside the window",
     ]
     if file.exported_on and last.date() > file.exported_on:
-        trial.warnings.append(
+        result.warnings.append(
             f"{file.raw.name} has rows from after {file.exported_on}, which will count as "
             "leaks. If it was exported later, put that date in its name and set  "
             'exported_on = "filename"'
         )
     if not inside:
-        trial.warnings.append(
+        result.warnings.append(
             f"no row of {file.raw.name} is inside the window, {window.local(span.start)[:10]} "
             f"up to {window.local(span.end)[:10]}. For this file's period, set  "
             f"end = {last.date() + timedelta(days=1)}  under [window] in goldcase.toml"
@@ -151,7 +149,7 @@ def _unknown_words(file: RawFile, source: str, rows: list[CaseRow]) -> Iterator[
     for path, spec in FIELDS.items():
         values = (dig(row.fields, path) for row in rows if spec.choices)
         words = dict.fromkeys(str(value) for value in values if value not in (ABSENT, None))
-        if unknown := [at for at in words if vocabulary_word(at) not in spec.choices]:
+        if unknown := [word for word in words if vocabulary_word(word) not in spec.choices]:
             yield (
                 f"{file.name} has {listing(unknown, most=5)} for {path}, which takes "
                 f"{', '.join(spec.choices)}. Say which is meant in sources.{source}.values.{path}, "

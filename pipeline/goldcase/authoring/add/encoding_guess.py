@@ -26,7 +26,7 @@ class EncodingGuess:
 
     @property
     def word(self) -> str:
-        """A quoted word by which a person can tell whether the encoding is right."""
+        """Return a quoted word by which a person can tell whether the encoding is right."""
         found = _FIRST_WORD_BEYOND_ASCII.search(self._text)
         return quote(found[0].replace(DAMAGE, "\ufffd") if found else "", 30)
 

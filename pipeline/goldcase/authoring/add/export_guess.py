@@ -29,7 +29,12 @@ def export_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:
     }
     settings: dict[str, Any] = {}
     if zone := next(
-        (at for words, at in _ZONES.items() if re.search(words, str(columns["created_at"]))), None
+        (
+            offset
+            for words, offset in _ZONES.items()
+            if re.search(words, str(columns["created_at"]))
+        ),
+        None,
     ):
         settings["timezone"] = zone
     with suppress(InputError):
@@ -48,7 +53,7 @@ def is_quiet_export(survey: FileSurvey) -> bool:
 
 
 def unusable_times(survey: FileSurvey) -> list[str]:
-    """Columns named as times whose values are not. Reading one will say what is wrong with it."""
+    """Return the columns that are named as times, but whose values are not."""
     names = named(survey.own_columns, WORDS.times)
     return [name for name in names if name in survey.samples or not survey.records]
 
@@ -71,7 +76,7 @@ def _id(survey: FileSurvey) -> str | None:
 
 
 def _is_unique(survey: FileSurvey, name: str) -> bool:
-    """In the whole file, since an id that repeats would have its rows rejected or skipped."""
+    """Return whether a column's values are unique in the whole file."""
     values = survey.values(name)
     if 2 * len(values) <= len(survey.records) or len(set(values)) < len(values):
         return False
@@ -106,7 +111,7 @@ def _time(survey: FileSurvey, request: AddOptions) -> str:
 
 
 def _with_clock(survey: FileSurvey, day: str) -> str:
-    """A spreadsheet often has the day in one column and the time of day in the next."""
+    """Return the day's column together with a column of the time of day, if there is one."""
     clocks = [
         name
         for name, values in survey.samples.items()

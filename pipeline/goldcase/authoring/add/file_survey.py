@@ -55,12 +55,12 @@ class FileSurvey:
 
     @cached_property
     def columns(self) -> list[str]:
-        """With the dotted paths into them, and what Markdown has around them."""
+        """Return the columns, the dotted paths into them, and the context that Markdown gives."""
         return list(dict.fromkeys([*self.own_columns, *self.samples]))
 
     @cached_property
     def times(self) -> list[str]:
-        """The columns that could be the time. Paths count only where no outer column could."""
+        """Return the columns that could be the time. Outer columns go before paths."""
         found = time_columns(self.samples, self.zone, self.file.config.time_format)
         found = [name for name in found if not _NO_COLUMN.search(name)]
         # Digits alone may as well be an account or an order.
@@ -80,7 +80,7 @@ class FileSurvey:
 
     @property
     def merit(self) -> int:
-        """One for an id, and one for a time or a part of a case."""
+        """Return one point for an id, and one for a time or a part of a case."""
         ids = named(self.own_columns, [*WORDS.ids, *WORDS.maybe_ids, *WORDS.of("case_id")])
         has_id = bool(ids) or (self.has_gold and bool(self.inputs))
         return has_id + bool(self.times or self.has_gold or self.inputs)
@@ -89,9 +89,9 @@ class FileSurvey:
         return fold(name) in map(fold, self.columns)
 
     def has_the_columns_of(self, other: RawFile) -> bool:
-        """Or nearly: an export gains a column now and then."""
+        """Return whether it has nearly the columns of another, since exports gain some."""
         own, others = (
-            set(map(fold, at.own_columns)) for at in (self, _survey(other, {}, self.zone))
+            set(map(fold, survey.own_columns)) for survey in (self, _survey(other, {}, self.zone))
         )
         return own <= others or others <= own or 4 * len(own & others) >= 3 * len(own | others)
 
@@ -106,7 +106,7 @@ class FileSurvey:
 def survey_file(
     file: RawFile, given: Mapping[str, Any], zone: str
 ) -> tuple[list[FileSurvey], list[str]]:
-    """Each sheet or list that holds records, and a note of the sheets that do not."""
+    """Return each sheet or list that holds records, and a note of the sheets that do not."""
     if not given.keys() & {"preset", *PART_KEYS} and (survey := _in_a_tools_layout(file, zone)):
         return [survey], []
     parts = [{}] if given.keys() & PART_KEYS else reader_class(file).parts(file)
@@ -121,7 +121,11 @@ def survey_file(
     if not surveys:
         raise errors[0]
     best = _best(surveys)
-    left = [part for part in parts if part and not any(_is_kin(at.settings, part) for at in best)]
+    left = [
+        part
+        for part in parts
+        if part and not any(_is_kin(survey.settings, part) for survey in best)
+    ]
     notes = [
         f"Left out: {listing(names)}. --set {key}=NAME adds one"
         for key in PART_KEYS
@@ -149,25 +153,27 @@ def _rank(survey: FileSurvey) -> tuple[int, bool]:
 
 
 def _best(surveys: list[FileSurvey]) -> list[FileSurvey]:
-    """Of two nested parts the outer wins, unless it is just a wrapper with an id and a date."""
+    """Return the best parts. An outer part wins, unless it only wraps an id and a date."""
     most = max(survey.merit for survey in surveys)
     best: list[FileSurvey] = []
-    outermost_first = sorted(surveys, key=lambda at: at.settings.get("records", "").count("."))
+    outermost_first = sorted(surveys, key=lambda part: part.settings.get("records", "").count("."))
     for survey in sorted(outermost_first, key=_rank, reverse=True):
-        is_had = (_is_kin(at.settings, survey.settings) or _repeats(survey, at) for at in best)
+        is_had = (
+            _is_kin(part.settings, survey.settings) or _repeats(survey, part) for part in best
+        )
         if survey.merit == most and not any(is_had):
             best.append(survey)
     return [survey for survey in surveys if survey in best] if most else best[:1]
 
 
 def _repeats(survey: FileSurvey, other: FileSurvey) -> bool:
-    """Whether a list has another's rows again, as a trace downloaded from Langfuse does."""
+    """Return whether a list has another's rows again, as a trace downloaded from Langfuse does."""
     keys = ["id", *survey.times]
     is_timed = "records" in survey.settings and survey.has("id") and bool(survey.times)
     return (
         is_timed
         and not survey.has_gold
-        and all(survey.values(at) == other.values(at) for at in keys)
+        and all(survey.values(key) == other.values(key) for key in keys)
     )
 
 
@@ -176,14 +182,14 @@ def _is_kin(part: dict[str, Any], other: dict[str, Any]) -> bool:
 
 
 def _holds(outer: dict[str, Any], part: dict[str, Any]) -> bool:
-    """Whether a part is the records of another, or is somewhere inside them."""
+    """Return whether a part is the records of another, or is somewhere inside them."""
     path = outer.get("records")
     inside = f"{path}.".removesuffix("*.") if path else ""
     return "records" in part and f"{part['records']}.".startswith(inside)
 
 
 def _in_a_tools_layout(file: RawFile, zone: str) -> FileSurvey | None:
-    """With no `records` written down, tomorrow's file may have any of the tool's layouts."""
+    """Return the survey without `records`, so that a later file may have another layout."""
     head = Text(file).head() if reader_class(file).FORMAT == "JSON" else ""
     for name, preset in PRESETS.items():
         signs = [[key] for key in opening_keys(preset.records)]

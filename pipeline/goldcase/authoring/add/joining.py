@@ -25,7 +25,7 @@ def source_to_join(
     attempt: Attempt,
     guess: EncodingGuess | None,
 ) -> tuple[str, DryRun] | None:
-    """The one that was named, or whose glob finds `place`, or `kin`, with earlier downloads."""
+    """Return the source that was named, or that reads this place or earlier downloads."""
     if request.describes_the_file:
         return None
     readers, sign = shelf.readers_of(place), survey.file.config.tool.sign_name

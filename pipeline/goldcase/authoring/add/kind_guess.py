@@ -12,7 +12,7 @@ from goldcase.core.names import listing
 
 
 def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], set[str]]) -> str:
-    """Rows with a time and no gold are an export, unless they look like a list of questions."""
+    """Return the kind of source. Rows with a time and no gold are an export, or else questions."""
     if request.kind:
         return request.kind
     if survey.file.config.tool.labelling_tool:

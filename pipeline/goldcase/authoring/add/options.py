@@ -45,7 +45,7 @@ class AddOptions:
             raise ConfigError(f"--set cannot set {key}", fix)
 
     def file_at(self, path: Path) -> RawFile:
-        """With those of the settings that say how to read it."""
+        """Return the file at a path, with the settings that say how to read it."""
         if (path / "changes/archive").is_dir():
             fix = 'Copy it into raw/, and give goldcase.toml a source with  kind = "archive"'
             raise InputError(f"{path} is an archive, which `add` cannot describe", fix)

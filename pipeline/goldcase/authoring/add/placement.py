@@ -23,7 +23,7 @@ class Placement:
         self._copies: dict[str, Path] = {}
 
     def readers_of(self, place: str) -> list[str]:
-        """The sources that would find a file there."""
+        """Return the sources that would find a file there."""
         return [
             name
             for name, source in self.sources.items()
@@ -37,13 +37,13 @@ class Placement:
         return [*there, *(RawFile(self._copies[place], place, source, config) for place in coming)]
 
     def is_unclaimed(self, pattern: str) -> bool:
-        """Whether a glob finds no file that a source reads."""
+        """Return whether a glob finds no file that a source reads."""
         found = map(portable, glob.glob(str(on_disk(Path(), pattern)), root_dir=self._root))
         coming = (place for place in self._copies if covers(pattern, place))
         return not any(map(self.readers_of, [*found, *coming]))
 
     def copies_of(self, path: Path) -> list[str]:
-        """Where raw/ has this file: itself, or its bytes under the name that it would be given."""
+        """Return the places in raw/ that are this file, or have its bytes under its name."""
         if own := self._name_of(path):
             return [own]
         kinds = {folder_of(source.kind) for source in self.sources.values()}
@@ -56,13 +56,13 @@ class Placement:
         return self._name_of(path) or self._place(path, folder_of(kind))
 
     def namesake(self, path: Path, kind: str) -> str | None:
-        """A file that a source reads, and that has this one's name but other bytes."""
+        """Return a file that a source reads, and that has this one's name but other bytes."""
         first = next(_places(path, folder_of(kind)))
         is_other = not self._name_of(path) and self.usual_place(path, kind) != first
         return first if is_other and self.readers_of(first) else None
 
     def own_place(self, path: Path, kind: str, source: str) -> str:
-        """Where no other source's glob would find the file, unless it is there already."""
+        """Return a place where no other source finds the file, unless it is there already."""
         for place in (self.usual_place(path, kind), self._place(path, slug(source) or kind)):
             if self._holder(place) or not (readers := self.readers_of(place)):
                 return place
@@ -95,7 +95,7 @@ class Placement:
         return None
 
     def _place(self, path: Path, folder: str) -> str:
-        """The first that is free, or that has the same bytes."""
+        """Return the first place that is free, or that has the same bytes."""
         return next(
             place
             for place in _places(path, folder)
@@ -109,7 +109,7 @@ class Placement:
 
 
 def _places(path: Path, folder: str) -> Iterator[str]:
-    """The file's own name, then numbered ones, which sort after it and so count as newer."""
+    """Yield the file's own name, then numbered ones, which sort after it and count as newer."""
     stem, suffix = split_suffix(portable(path.name).replace("\\", "_"))
     for number in count(1):
         yield f"raw/{folder}/{stem}{f'_{number}' if number > 1 else ''}{suffix}"

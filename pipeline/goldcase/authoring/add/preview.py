@@ -18,7 +18,7 @@ _SAMPLES = 3
 
 
 def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
-    """Each field with its column and some of its values, and the columns that fill no field."""
+    """Return each field with its column and some values, and the unmapped columns."""
     mapped: dict[str, list[str]] = dict(getattr(source, "columns", {}))
     if source.kind == "export":
         usual = {"task_id": source.tool.task_id, "created_at": source.tool.created_at}
@@ -46,10 +46,12 @@ def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
 
 
 def zone_note(columns: Rows, zone: str) -> Iterator[str]:
-    """Only if the zone matters: if the samples would be other instants in another."""
+    """Return a note on the time zone if the samples would be other instants in another zone."""
     for row in (row for row in columns if row["field"] in ("created_at", "observed_at")):
         times = pl.DataFrame({"text": row["samples"]}, {"text": pl.String}).with_row_index("row")
-        here, there = (read_times(times, at).frame["instant"] for at in ("UTC", "Asia/Tokyo"))
+        here, there = (
+            read_times(times, zone_name).frame["instant"] for zone_name in ("UTC", "Asia/Tokyo")
+        )
         if here.has_nulls() or not here.equals(there):
             yield f"Its times have no offset, so they are read as {zone}"
 

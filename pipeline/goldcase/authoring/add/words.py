@@ -8,7 +8,7 @@ from pathlib import Path
 
 from goldcase.compile.cases.values import vocabulary_word
 from goldcase.core.names import fold
-from goldcase_schemas.fields import FIELDS
+from goldcase.lanes.registry import FIELDS
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def bare(name: str) -> str:
 
 
 def named(columns: Iterable[str], words: Sequence[str]) -> list[str]:
-    """The columns that one of the words names: outer ones first, then by the words' order."""
+    """Return the columns that one of the words names: outer ones first, then in that order."""
     ranks = {bare(word): rank for rank, word in reversed(list(enumerate(words)))}
     found = {
         column: min(matches)
@@ -75,7 +75,7 @@ def choice_meant(field: str, word: str) -> str | None:
 
 
 def _readings(column: str) -> list[tuple[int, str]]:
-    """The whole name, each half of one such as "问题 (Question)", and a path's last step."""
+    """Return the whole name, each half of one such as "问题 (Question)", and a path's last step."""
     halves = re.split(r"[()/·]", fold(column))
     if len(halves) > 1 and not any(half.strip() and not half.isascii() for half in halves):
         halves = halves[:1] if "(" in column else []

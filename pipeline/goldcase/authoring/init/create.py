@@ -24,7 +24,7 @@ _NIGHTLY_HOUR = 2
 
 
 def create_workspace(root: Path, window: Mapping[str, Any], *, example: bool) -> None:
-    """`window` has the keys of [window] to change."""
+    """Write a new workspace. `window` has the keys of [window] to change."""
     originals = _example_files() if example else {CONFIG_FILE: _TEMPLATES / CONFIG_FILE}
     files = {name: original.read_bytes() for name, original in originals.items()}
     for name, content in files.items():
@@ -52,7 +52,7 @@ def create_workspace(root: Path, window: Mapping[str, Any], *, example: bool) ->
 
 
 def left_alone(root: Path) -> list[str]:
-    """The files that init would have written, had the folder not had its own."""
+    """Return the files that init would have written, had the folder not had its own."""
     helpers = _helpers(_window_of(root)["timezone"])
     return [
         name

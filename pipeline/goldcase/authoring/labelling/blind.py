@@ -1,11 +1,10 @@
-"""A case as a person can read it, without what a ranker or another labeller thought of it."""
+"""Show a case to a labeller without what a ranker or another labeller thought of it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from goldcase.authoring.labelling.workbook import MOST_LINES, lines_of
-from goldcase.compile.cases.case import Case
-from goldcase.compile.cases.statements import Judgement
+from goldcase.authoring.open_cases import Judgement, OpenCase
 from goldcase.core.canonical import verbatim
 from goldcase.core.privacy.keys import words
 
@@ -20,16 +19,34 @@ _GIVE_AWAYS_AS_NUMBERS = tuple(
 _FIRST = ("name", "company", "title")
 
 
-def input_of(case: Case, hide: Sequence[str]) -> str:
-    clues = _ordered(_blinded(case.values.get("input_clues", {}), hide))
+def input_of(case: OpenCase, hide: Sequence[str]) -> str:
+    clues = _ordered(_blinded(case.json_value("input_clues") or {}, hide))
     lines = [f"{key}: {_text(value)}" for key, value in clues.items()]
-    return "\n".join(filter(None, [case.values.get("input_text"), *lines]))
+    # A free-form input is the question itself, so only the keys that --hide names are left out.
+    given = _without(case.json_value("input"), hide)
+    if isinstance(given, dict):
+        lines += (f"{key}: {_text(value)}" for key, value in given.items())
+    elif given is not None:
+        lines.append(_text(given))
+    return "\n".join(filter(None, [case.values["input_text"], *lines]))
+
+
+def _without(value: Any, hide: Sequence[str]) -> Any:
+    if isinstance(value, list):
+        return [_without(item, hide) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: _without(inner, hide)
+            for key, inner in value.items()
+            if words(key) not in map(words, hide)
+        }
+    return value
 
 
 def candidate_cells(
     candidates: Mapping[str, dict[str, Any]], hide: Sequence[str]
 ) -> dict[str, str]:
-    """In as many columns as it takes, since a row of a sheet can only be so tall."""
+    """Return the candidates' text in as many columns as it takes to fit a row's height."""
     cells: list[list[str]] = []
     for ref, candidate in candidates.items():
         shown = _ordered(_blinded(candidate, ["candidate_ref", "retrieved_at", *hide]))
@@ -40,16 +57,20 @@ def candidate_cells(
         if not cells or lines_of("\n".join([*cells[-1], entry]), "candidates") > MOST_LINES:
             cells.append([])
         cells[-1].append(entry)
-    names = (f"candidates {at}" if at > 1 else "candidates" for at in range(1, len(cells) + 1))
+    names = (
+        f"candidates {index}" if index > 1 else "candidates" for index in range(1, len(cells) + 1)
+    )
     return dict(zip(names, map("\n".join, cells), strict=True))
 
 
 def answers_of(judgements: Sequence[Judgement]) -> str:
-    """For an adjudicator: the answers to choose between, but not whose they are."""
-    labels = [one for one in judgements if one.role == "labeller"]
-    current = [one for one in labels if one.standing == "counted"] or labels
-    said = (one.answers | ({"note": one.note} if one.note else {}) for one in current)
-    return "\n".join(sorted(f"• {_text(answers)}" for answers in said))
+    """Return the answers that an adjudicator chooses between, but not whose they are."""
+    labels = [judgement for judgement in judgements if judgement.said.role == "labeller"]
+    current = [label.said for label in labels if label.standing == "counted"] or [
+        label.said for label in labels
+    ]
+    shown = (said.answers | ({"note": said.note} if said.note else {}) for said in current)
+    return "\n".join(sorted(f"• {_text(answers)}" for answers in shown))
 
 
 def _blinded(value: Any, hide: Sequence[str]) -> Any:

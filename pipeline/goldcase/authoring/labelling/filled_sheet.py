@@ -8,29 +8,31 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+import polars as pl
 from xlsxwriter.utility import xl_col_to_name
 
-from goldcase.authoring.labelling.questions import NONE, ROLE_PARTS, is_list
-from goldcase.authoring.session import Desk
+from goldcase.authoring.editor import Editor
+from goldcase.authoring.labelling.questions import PARTS, is_list, parts_of
+from goldcase.authoring.open_cases import OpenCase
 from goldcase.compile.cases import values
-from goldcase.compile.cases.case import Case
 from goldcase.compile.cases.mapping import canonical_name
 from goldcase.compile.cases.rows import CaseRow, merged, nested
-from goldcase.compile.cases.statements import answers_in, judgement_of
-from goldcase.core.cells import from_cell, missing_kind
+from goldcase.compile.cases.statements import Statement, answers_in, parse_judgement
+from goldcase.core.cells import cell_value, missing_kind
 from goldcase.core.data_formats import without_guard
 from goldcase.core.errors import InputError
 from goldcase.core.names import counted, fold, listing, quote, suggest
 from goldcase.core.person_names import first_spellings
+from goldcase.lanes.gold import NONE, GoldField
 from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader
 from goldcase.read.reader import Record
-from goldcase_schemas.fields import JUDGEMENT_FIELDS, REF_LISTS, is_gold
+from goldcase_schemas.fields import JUDGEMENT_FIELDS, is_gold
 from goldcase_schemas.vocabulary import NO_TARGET
 
 _NEEDED = ("case_id", "labeller", "input_sha256")
 _SIGNED = ("labeller", "role", "input_sha256", "valid_until", "note")
-_OF_REFS = (*REF_LISTS, "expected.used")
+
 _FORMULA_ERROR = re.compile("#(N/A|[A-Z/0]+[!?])")
 _GARBLED_MARK = "ï»¿"  # a byte-order mark, in a CSV that was opened as Western European
 _LOST_LETTERS = re.compile(r"\A\?\?[? ]*\Z|\ufffd")
@@ -40,17 +42,21 @@ _FAULTS_SHOWN = 20
 
 @dataclass(frozen=True)
 class Answer:
-    case: Case
+    case: OpenCase
     row: CaseRow  # with a judgement's fields
 
     @property
     def is_stale(self) -> bool:
-        return not judgement_of(self.row).is_of(self.case)
+        return not self.case.is_as_seen(self.said)
+
+    @property
+    def said(self) -> Statement:
+        return parse_judgement(self.row)
 
 
 class FilledSheet:
-    def __init__(self, desk: Desk, file: RawFile) -> None:
-        self._desk, self._file = desk, file
+    def __init__(self, editor: Editor, file: RawFile) -> None:
+        self._cases, self._file = editor.cases, file
         try:
             reader = open_reader(file, _NEEDED)
         except InputError as error:
@@ -60,7 +66,7 @@ class FilledSheet:
         header = reader.headers[0] if reader.headers else []
         names = list(map(_field_of, header))
         self._is_garbled = any(column.startswith(_GARBLED_MARK) for column in header)
-        self._letters = {name: xl_col_to_name(at) for at, name in enumerate(names) if name}
+        self._letters = {name: xl_col_to_name(index) for index, name in enumerate(names) if name}
         if lacking := [name for name in _NEEDED if name not in names]:
             raise InputError(
                 f"{file.name} is not a label sheet: it has no column {listing(lacking)}",
@@ -70,7 +76,18 @@ class FilledSheet:
             raise InputError(f"{file.name} has the column {listing(twice)} twice", "Delete one.")
         self._faults: list[str] = []
         self.unanswered: dict[int, dict[str, str]] = {}  # the cells, by row
-        self.answers = [found for record in reader.records() for found in self._read(record)]
+        records = list(reader.records())
+        typed = [
+            without_guard(cell).strip()
+            for record in records
+            for cell in record.values.values()
+            if cell
+        ]
+        is_named = pl.col("case_id").is_in(typed) | pl.col("input_sha256").is_in(
+            list(map(fold, typed))
+        )
+        self.cases = {case.id: case for case in editor.cases.where(is_named)}
+        self.answers = [found for record in records for found in self._read(record)]
         self._check_repeats()
         self.warnings = [warning.partition(_OPTION)[0] for warning in reader.warnings]
         if faults := self._faults:
@@ -86,9 +103,11 @@ class FilledSheet:
         if record.fault:
             self._faults.append(f"row {record.row}: {record.fault}")
             return
-        named = ((_field_of(key), at) for key, at in record.values.items())
+        named = ((_field_of(key), cell) for key, cell in record.values.items())
         cells = {
-            name: without_guard(at).strip() for name, at in named if name and at and at.strip()
+            name: without_guard(cell).strip()
+            for name, cell in named
+            if name and cell and cell.strip()
         }
         if not any(map(is_gold, cells)):
             self.unanswered[record.row] = cells
@@ -98,24 +117,27 @@ class FilledSheet:
             self._fault(row.row, name, "it is empty; restore what the sheet had")
         if len(self._faults) > before or not (case := self._case(row.row, cells)):
             return
-        row.case_id = case.row.case_id
+        row.case_id = case.id
         for name, text in cells.items():
-            if name in ROLE_PARTS and fold(text) == NONE:
+            if name in PARTS and fold(text) == NONE:
                 continue
             try:
                 if name in _SIGNED or is_gold(name):
                     if _LOST_LETTERS.search(text) or (self._is_garbled and not text.isascii()):
                         raise ValueError(f"{quote(text)} is garbled; open and save CSV as UTF-8")
-                    value = _value(name, text, row, case, fold(cells["input_sha256"]))
+                    refs = case.refs or self._cases.spec_ids(case)
+                    value = _value(name, text, row, case, fold(cells["input_sha256"]), refs)
                     row.fields = merged(row.fields, nested(name, value))
             except ValueError as error:
                 self._fault(row.row, name, str(error))
-        for part in ROLE_PARTS if cells.keys() & ROLE_PARTS else ():
+        parts = [part for name in cells if name in PARTS for part in parts_of(PARTS[name].name)]
+        for part in dict.fromkeys(parts):
             if part not in cells:
                 self._fault(row.row, part, f"it is empty; fill it in, or write {NONE}")
         said = row.fields.get
         if not any(map(is_gold, row.fields)) and len(self._faults) == before:
-            self._fault(row.row, ROLE_PARTS[0], "a role needs a company or a title")
+            keys = " or a ".join(PARTS[parts[0]].parts)
+            self._fault(row.row, parts[0], f"it needs a {keys}")
         if said("role") == "adjudicator" and not said("note"):
             self._fault(row.row, "note", "a ruling needs a note that says why")
         if said("expected_action") == "confirm" and said("gold_target") in NO_TARGET:
@@ -123,14 +145,15 @@ class FilledSheet:
         if len(self._faults) == before:
             yield Answer(case, row)
 
-    def _case(self, row: int, cells: dict[str, str]) -> Case | None:
-        known, typed = self._desk.cases.by_id, cells["case_id"]
+    def _case(self, row: int, cells: dict[str, str]) -> OpenCase | None:
+        known, typed = self.cases, cells["case_id"]
         seen = fold(cells["input_sha256"])
-        if typed not in known or known[typed].input_sha256 != seen:
-            shown = [name for name, case in known.items() if case.input_sha256 == seen]
+        if typed not in known or known[typed].values["input_sha256"] != seen:
+            shown = [name for name, case in known.items() if case.values["input_sha256"] == seen]
             typed = _as_it_was(typed, shown) or typed
         if typed not in known:
-            self._fault(row, "case_id", f"there is no case {quote(typed)}. {suggest(typed, known)}")
+            advice = suggest(typed, self._cases.frame["case_id"])
+            self._fault(row, "case_id", f"there is no case {quote(typed)}. {advice}")
         return known.get(typed)
 
     def _check_repeats(self) -> None:
@@ -146,8 +169,8 @@ def _field_of(column: str) -> str | None:
     return canonical_name(column.removeprefix(_GARBLED_MARK), JUDGEMENT_FIELDS)
 
 
-def _value(name: str, text: str, row: CaseRow, case: Case, seen: str) -> Any:
-    """Raises ValueError with the cause."""
+def _value(name: str, text: str, row: CaseRow, case: OpenCase, seen: str, refs: list[str]) -> Any:
+    """Return the value that a cell spells, or raise ValueError with the cause."""
     if name == "input_sha256" and not re.fullmatch("[0-9a-f]{64}", seen):
         raise ValueError("it was changed; restore what the sheet had")
     if name == "valid_until":
@@ -156,20 +179,24 @@ def _value(name: str, text: str, row: CaseRow, case: Case, seen: str) -> Any:
         return values.choice(text, JUDGEMENT_FIELDS[name].choices)
     if not is_gold(name):
         return seen if name == "input_sha256" else text
-    if name == "gold_target" and seen == case.input_sha256:
-        options = [*case.candidates, *NO_TARGET]
+    if name == "gold_target" and seen == case.values["input_sha256"]:
+        options = [*case.refs, *NO_TARGET]
         if target := _as_it_was(text.removeprefix("[").removesuffix("]"), options, text):
             return target
         raise ValueError(f"{quote(text)} is not one of {listing(sorted(options), most=20)}")
     if missing_kind(name, text) or _FORMULA_ERROR.fullmatch(text):
         raise ValueError(f"{quote(text)} is no answer; leave the cell empty to skip it")
-    value = [] if is_list(name) and fold(text) == NONE else from_cell(name, text)
+    field = case.field(name)
+    value = (
+        [] if is_list(field) and fold(text) == NONE else cell_value(field, text) if field else text
+    )
+    names_refs = isinstance(field, GoldField) and field.names_refs
     if isinstance(value, list) and NONE in value:
         raise ValueError(f"{NONE} cannot be one of several")
-    if isinstance(value, list) and name in _OF_REFS and seen == case.input_sha256:
-        value = _known_refs(text, value, case)
+    if isinstance(value, list) and names_refs and seen == case.values["input_sha256"]:
+        value = _known_refs(text, value, refs)
     try:
-        answers = answers_in(CaseRow(row.file, row.row, fields=nested(name, value)))
+        answers = answers_in(CaseRow(row.file, row.row, fields=nested(name, value)), case.lanes)
     except ValueError as error:
         raise ValueError(str(error).partition(": ")[2]) from None
     return answers.get(name, value)
@@ -182,9 +209,9 @@ def _instant(text: str) -> datetime:
     raise ValueError("it was changed; restore what the sheet had")
 
 
-def _known_refs(text: str, typed: list[Any], case: Case) -> list[Any]:
+def _known_refs(text: str, typed: list[Any], options: list[str]) -> list[Any]:
     """Return the refs as the case spells them. Raises ValueError for one that it lacks."""
-    if not (options := [*case.candidates] or case.row.terms.spec_ids):
+    if not options:
         return typed
     if text in options:  # one ref, with a comma in it
         return [text]
@@ -198,7 +225,7 @@ def _known_refs(text: str, typed: list[Any], case: Case) -> list[Any]:
 
 
 def _as_it_was(typed: str, options: Collection[str], whole: str = "") -> str | None:
-    """A spreadsheet turns 007 into 7, and c1 into C1."""
+    """Return the option that was typed, though a spreadsheet turned 007 into 7 or c1 into C1."""
     for exact in (whole, typed):
         if exact in options:
             return exact

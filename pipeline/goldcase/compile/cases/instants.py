@@ -8,10 +8,10 @@ import polars as pl
 
 from goldcase.compile.cases.rows import CaseRow
 from goldcase.core.cells import as_text
+from goldcase.lanes.registry import ANY_FIELDS
 from goldcase.read.files import RawFile
 from goldcase.read.times.parse import Evidence, read_times, settle_order
 from goldcase.read.times.spellings import DateOrder
-from goldcase_schemas.fields import ANY_FIELDS
 
 _INSTANT_FIELDS = [name for name, field in ANY_FIELDS.items() if field.shape == "instant"]
 _TIMED_FIELDS = {*_INSTANT_FIELDS, "candidate_snapshot"}
@@ -20,7 +20,7 @@ _TIMED_FIELDS = {*_INSTANT_FIELDS, "candidate_snapshot"}
 def with_instants(
     rows: Sequence[CaseRow], file: RawFile, zone: str, known: Mapping[str, datetime] | None = None
 ) -> None:
-    """For rows that are all of their file's, and so settle the order of its days and months."""
+    """Give instants to all the rows of a file, which settle the order of its days and months."""
     if settle_order(file, [read_instants(rows, file, zone, "day_first", known)]) == "month_first":
         read_instants(rows, file, zone, "month_first", known)
 

@@ -1,27 +1,35 @@
 """Map a file's records to case fields, by the source's `columns`, `values` and `defaults`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from goldcase.compile.cases.rows import CaseRow, merged, nested
-from goldcase.core.cells import as_text, from_cell, missing_kind
+from goldcase.compile.cases.validation import has_input
+from goldcase.compile.cases.values import from_cell
+from goldcase.core.canonical import sha256, verbatim
+from goldcase.core.cells import as_text, missing_kind
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.json_values import ABSENT, decode, dig
 from goldcase.core.names import fold, is_text
+from goldcase.lanes.registry import FIELDS
 from goldcase.read.column_paths import routes
 from goldcase.read.files import RawFile
 from goldcase.read.json.paths import follow
 from goldcase.read.reader import HEADING, Record
-from goldcase_schemas.fields import FIELDS, is_field
+from goldcase_schemas.fields import INPUT_FIELDS, is_field
 
-ROW = "(row)"  # stands for a column of ids, in a file that has none
+# These stand for a column of ids in a file that has none: the row's number, or its input's hash.
+ROW, HASH = "(row)", "(hash)"
+_HASH_LENGTH = 12
+_TYPED_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
+_NO_ID = "its id is blank, or is not text"
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Where each field is in the records that have one set of keys."""
+    """The place of each field in the records that have one set of keys."""
 
     routes: dict[str, list[tuple[str, str]]]
     unmapped: list[str]
@@ -36,6 +44,7 @@ class Mapper:
             for path, mapping in config.values.items()
         }
         self._is_numbered = ROW in config.columns.get("case_id", ())
+        self._is_hashed = HASH in config.columns.get("case_id", ())
         self.plans: dict[tuple[tuple[str, ...], ...], Plan] = {}
         self.found: set[str] = set()  # the fields whose column led to a value in some row
 
@@ -46,13 +55,15 @@ class Mapper:
             return row
         if self._is_numbered:
             record = replace(record, context=record.context | {ROW: str(record.row)})
+        if self._is_hashed:
+            record = replace(record, context=record.context | {HASH: HASH})
         plan = self.plan(record.values, record.context)
         cells = record.context | record.values if record.context else record.values
         for path, options in plan.routes.items():
             self._fill(
                 row,
                 path,
-                [_cell(cells[at], inner) if inner else cells[at] for at, inner in options],
+                [_cell(cells[key], inner) if inner else cells[key] for key, inner in options],
             )
         for path, default in self._config.defaults.items():
             # A placeholder says "not decided yet", which a default must not decide.
@@ -63,10 +74,13 @@ class Mapper:
         if record.title and "case_id" not in plan.routes:
             row.fields["case_id"] = row.context.pop(HEADING, record.title)
         case_id = (as_text(row.fields.pop("case_id", "")) or "").strip()
+        if self._is_hashed and case_id == HASH:
+            case_id = _input_hash(row)
         if case_id and is_text(case_id):
             row.case_id = self._config.id_prefix + case_id
         else:
-            row.rejection = ("missing_id", "its id is blank, or is not text")
+            no_id = "it has no input to hash for its id" if self._is_hashed else _NO_ID
+            row.rejection = ("missing_id", no_id)
         return row
 
     def plan(self, keys: Iterable[str], context: Iterable[str] = ()) -> Plan:
@@ -81,7 +95,9 @@ class Mapper:
             for path, names in self._config.columns.items()
         }
         for field, names in self._config.tool.columns.items():
-            if options := [at for name in (field, *names) for at in routes(name, keys + context)]:
+            if options := [
+                route for name in (field, *names) for route in routes(name, keys + context)
+            ]:
                 found.setdefault(field, options)
         taken = {key for options in found.values() for key, inner in options if not inner}
         for key in sorted(keys, key=lambda key: key != fold(key)):
@@ -102,7 +118,9 @@ class Mapper:
                 self.found.add(path)
             value = self._translated(path, cell) if is_translated else cell
             if (kind := missing_kind(path, value)) is None:
-                value = from_cell(path, value)
+                value = (
+                    input_value(self._file, value) if path == "input" else from_cell(path, value)
+                )
                 if is_translated and isinstance(value, list):
                     value = [self._translated(path, item) for item in value]
                 value = self._inner_translated(path, value) if self._values else value
@@ -129,6 +147,9 @@ class Mapper:
 
 
 def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
+    """Return the field that a column fills by its name alone. For `input`, see `with_input`."""
+    if fold(key).partition(".")[0] == "input":
+        return None
     for name in own_fields:
         if fold(key) in (name, name.replace("labell", "label")):  # as Americans spell it
             return name
@@ -137,6 +158,33 @@ def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
     parent, dot, inner = key.strip().partition(".")
     name = fold(parent) + dot + inner
     return name if is_field(name) else None
+
+
+def input_value(file: RawFile, value: Any) -> Any:
+    """Return the input in a cell. Where a format has objects of its own, text stays text."""
+    return value if file.suffix in _TYPED_SUFFIXES else from_cell("input", value)
+
+
+def with_input(
+    file: RawFile, fields: dict[str, Any], extra: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return both with an unmapped column `input` as that field, if there is no other input."""
+    key = input_column(extra)
+    if key is None or has_input(fields) or missing_kind("input", extra[key]):
+        return fields, extra
+    rest = {name: value for name, value in extra.items() if name != key}
+    return fields | {"input": input_value(file, extra[key])}, rest
+
+
+def input_column(extra: Mapping[str, Any]) -> str | None:
+    return next((key for key in extra if fold(key) == "input"), None)
+
+
+def _input_hash(row: CaseRow) -> str:
+    """Return the start of the row's `input_sha256`, or "" if it has no input."""
+    fields, _ = with_input(row.file, row.fields, row.extra)
+    inputs = {name: fields[name] for name in INPUT_FIELDS if name in fields}
+    return sha256(verbatim(inputs))[:_HASH_LENGTH] if has_input(fields) else ""
 
 
 def _cell(value: Any, inner: str) -> Any:

@@ -1,144 +1,153 @@
-"""Why a case is blocked, or only shadow, in a lane. The readiness views just add these up."""
+"""State why a case is blocked, or only shadow, in a lane. The readiness views add these up.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
+Each rule is an expression on the frame of cases, which here also has three lists of fields:
+those that are `invalid`, those that hold a `placeholder`, and those that its lanes are `lacking`.
+"""
 
-from goldcase.compile.cases.case import Case, Gap
-from goldcase.core.canonical import sha256
-from goldcase.core.cells import is_yes
+from collections.abc import Collection, Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import polars as pl
+
+from goldcase.compile.cases.frames import CaseFrames
 from goldcase.core.config.tables import GoldConfig
-from goldcase.core.names import fold
-from goldcase_schemas.lanes import ALTERNATIVES, UNASSIGNED, Lane
-from goldcase_schemas.vocabulary import NO_TARGET, SYNTHETIC
+from goldcase.lanes.base import Lane
+from goldcase.lanes.registry import UNASSIGNED, Lanes
+from goldcase_schemas.tables import dtypes
+from goldcase_schemas.vocabulary import NO_TARGET
 
-_NEEDED_TO_GATE = ("observed_at", "source_tier")
-
-
-@dataclass(frozen=True)
-class Rules:
-    gold: GoldConfig
-    window_end: datetime | None
-    leaked_tasks: set[str]
+FUTURE = "observed_in_future"
+_STATUS, _KIND = pl.col("adjudication.status"), pl.col("kind")
 
 
-def reasons(case: Case, rules: Rules) -> Iterator[tuple[str, str, str]]:
-    """`(lane, reason, severity)` for each lane of the case."""
-    everywhere = list(_faults(case, rules))
-    doubts = list(_doubts(case, rules.gold))
-    for lane in case.lanes:
-        for reason in dict.fromkeys([*everywhere, *_unmet_needs(case, lane, rules)]):
-            yield lane.name, reason, "blocked"
-        for reason in doubts:
-            yield lane.name, reason, "shadow"
+def owes_a_note() -> pl.Expr:
+    """Return a filter for disputes that a catalog declares. Judgements have notes of their own."""
+    is_declared = _STATUS.eq_missing("disputed") & (pl.col("disputed").list.len() == 0)
+    return pl.col("disputes_need_note") & (is_declared | pl.col("is_marked_disputed"))
 
 
-def missing_fields(case: Case) -> dict[str, Gap]:
-    """Each field that is there but unusable, and each absent one that readiness asks for."""
-    asked = [*(path for lane in case.lanes for path in _required(case, lane)), *_NEEDED_TO_GATE]
-    asked += ["adjudication", "privacy_check", *["note"] * _owes_a_note(case)]
-    if not case.has_input:
-        asked += ["input_text", "input_clues"]
-    return {path: gap for path in asked if (gap := case.gap(path))} | case.gaps
-
-
-def _faults(case: Case, rules: Rules) -> Iterator[str]:
-    """What blocks a case in every lane."""
-    value = case.values.get
-    yield from (f"invalid:{path}" for path in case.gaps if case.is_invalid(path))
-    if not (case.has_input or case.is_invalid("input_text") or case.is_invalid("input_clues")):
-        yield "missing:input"
-    # These two have trusting defaults, which must not settle what a person left undecided.
-    for path in ("provenance", "adjudication.labeller_kind"):
-        if case.gaps.get(path) == Gap("placeholder"):
-            yield f"missing:{path}"
-    declared, snapshot = value("snapshot_sha256"), case.stored_json.get("candidate_snapshot")
-    if declared and snapshot and fold(declared) != sha256(snapshot):
-        yield "snapshot_hash_mismatch"
-    if value("expected_action") == "confirm" and value("gold_target") in NO_TARGET:
-        yield "contradictory_gold"
-    if value("task_id") in rules.leaked_tasks:
-        yield "task_leaked"
-    if value("adjudication.status") == "disputed":
-        yield "disputed"
-    if case.overlay_conflicts:
-        yield "overlay_conflict"
-    if value("exclude"):
-        yield "excluded"
-    if _owes_a_note(case) and case.gap("note"):
-        yield "missing:note"
-    if case.has_failed_check:
-        yield "privacy_failed"
-    if case.has_finding:
-        yield "privacy_finding"
-    if (maturity := value("maturity")) and fold(maturity) in case.row.terms.blocking_maturity:
-        yield f"maturity:{maturity.strip()}"
-
-
-def _unmet_needs(case: Case, lane: Lane, rules: Rules) -> Iterator[str]:
-    value = case.values.get
-    for path in _required(case, lane):
-        if (gap := case.gap(path)) and gap.kind != "invalid":
-            yield f"missing:{path}"
-    if lane is UNASSIGNED and value("lanes") == []:
-        yield "missing:lanes"
-    if lane.ranks_snapshot and value("candidate_snapshot") == []:
-        yield "empty_snapshot"
-    if lane.ranks_snapshot and case.candidates:
-        target = value("gold_target")
-        if target and target not in NO_TARGET and target not in case.candidates:
-            yield "gold_not_in_snapshot"
-    if "expected.used" in lane.requires and (used := value("expected.used")) is not None:
-        if not used:
-            yield "nothing_used"
-        elif case.candidates and not any(map(case.has_candidate, used)):
-            yield "gold_not_in_snapshot"
-    if lane.needs_real_snapshot and value("provenance") in SYNTHETIC:
-        yield "synthetic_snapshot"
-    valid_until = value("valid_until")
-    if lane.expires and valid_until and rules.window_end and valid_until < rules.window_end:
-        yield "expired"
-
-
-def _doubts(case: Case, gold: GoldConfig) -> Iterator[str]:
-    """What keeps a case that can be scored from gating."""
-    value = case.values.get
-    owner, status = value("adjudication.owner"), value("adjudication.status")
-    if not (owner and gold.is_independent(owner)):
-        yield "no_independent_owner"
-    one_is_enough = status == "single_labeled" and gold.min_labellers == 1
-    if status not in ("double_labeled", "adjudicated", "disputed") and not one_is_enough:
-        yield "not_double_labeled"
-    if value("adjudication.labeller_kind") == "model" and not gold.allow_model_labels:
-        yield "model_labelled"
-    if value("provenance") == "weak":
-        yield "weak_labels"
-    if case.lacks_specs:
-        yield "gold_not_in_corpus"
-    if case.is_stale:
-        yield "stale_labels"
-    if value("privacy_check.passed") is None:
-        yield "privacy_unchecked"
-    for path in _NEEDED_TO_GATE:
-        if value(path) is None and not case.is_invalid(path):
-            yield f"missing:{path}"
-
-
-def _required(case: Case, lane: Lane) -> list[str]:
-    if lane is UNASSIGNED and case.is_invalid("lanes"):
-        return []
-    return [
-        path
-        for path in lane.requires
-        if (path not in ALTERNATIVES or case.gap(ALTERNATIVES[path]) is not None)
-        and case.disputed.isdisjoint([path, ALTERNATIVES.get(path)])
+def check_lanes(
+    frames: CaseFrames,
+    lanes: Lanes,
+    gold: GoldConfig,
+    window_end: datetime | None,
+    leaked_tasks: Collection[str],
+) -> pl.DataFrame:
+    """Return the table `case_reasons`, with each case's `index`."""
+    is_own = pl.col("is_own")
+    lists = {
+        "invalid": is_own & (_KIND == "invalid"),
+        "placeholder": is_own & (_KIND == "placeholder"),
+        "lacking": pl.col("is_required") & (_KIND != "invalid"),
+    }
+    gaps = frames.gaps.group_by("index").agg(
+        **{name: pl.col("field").filter(rule) for name, rule in lists.items()}
+    )
+    cases = frames.cases.join(gaps, "index", "left", maintain_order="left").with_columns(
+        pl.col(*lists).fill_null([])
+    )
+    placed = cases.select(
+        "index", lane="lanes", place=pl.int_ranges(pl.col("lanes").list.len())
+    ).explode("lane", "place", empty_as_null=False)
+    everywhere = _blocking_rules(leaked_tasks)
+    shadow = _shadow_rules(gold, cases["adjudication.owner"].drop_nulls().unique())
+    invalid = cases.select("index", reason="invalid").explode("reason", empty_as_null=False)
+    blocked = [
+        invalid.with_columns(reason="invalid:" + pl.col("reason")),
+        _reasons(cases, everywhere),
+    ]
+    blocked.append(
+        cases.select("index", reason="maturity:" + pl.col("blocking_maturity")).drop_nulls()
+    )
+    in_lanes = [
+        _reasons(
+            cases.filter(pl.col("lanes").list.contains(name)),
+            _lane_rules(lanes.get(name, UNASSIGNED), window_end),
+        ).with_columns(lane=pl.lit(name))
+        for name in placed["lane"].unique()
     ]
 
+    def in_each_lane(reasons: pl.DataFrame, severity: str) -> pl.DataFrame:
+        key = [name for name in ("index", "lane") if name in reasons.columns]
+        return reasons.join(placed, key, maintain_order="left").select(
+            "index", "place", "lane", "reason", severity=pl.lit(severity)
+        )
 
-def _owes_a_note(case: Case) -> bool:
-    """For a dispute that the catalog declares. Judgements have notes of their own."""
-    if not case.row.terms.disputes_need_note:
-        return False
-    marks = (mark for key, mark in case.row.extra.items() if fold(key).strip("_") == "disputed")
-    is_declared = case.values.get("adjudication.status") == "disputed" and not case.disputed
-    return is_declared or any(map(is_yes, marks))
+    found = [in_each_lane(reasons, "blocked") for reasons in (*blocked, *in_lanes)]
+    found.append(in_each_lane(_reasons(cases, shadow), "shadow"))
+    ordered = pl.concat(found).sort("index", "place", maintain_order=True)
+    distinct = ordered.unique(["index", "lane", "reason"], keep="first", maintain_order=True)
+    return distinct.join(cases["index", "case_id"], "index", maintain_order="left").select(
+        "index", *dtypes("case_reasons")
+    )
+
+
+def _blocking_rules(leaked_tasks: Collection[str]) -> dict[str, pl.Expr]:
+    """Return the rules that block a case in every lane."""
+    has_invalid_input = (
+        _lists("invalid", "input")
+        | _lists("invalid", "input_text")
+        | _lists("invalid", "input_clues")
+    )
+    return {
+        "missing:input": ~pl.col("has_input") & ~has_invalid_input,
+        # These two have trusting defaults, which must not settle what a person left undecided.
+        "missing:provenance": _lists("placeholder", "provenance"),
+        "missing:adjudication.labeller_kind": _lists("placeholder", "adjudication.labeller_kind"),
+        "snapshot_hash_mismatch": pl.col("has_wrong_pin"),
+        "contradictory_gold": (pl.col("expected_action") == "confirm")
+        & pl.col("gold_target").is_in(NO_TARGET),
+        "task_leaked": pl.col("task").is_in(list(leaked_tasks)),
+        "disputed": _STATUS == "disputed",
+        "overlay_conflict": pl.col("has_overlay_conflict"),
+        "excluded": pl.col("exclude"),
+        "missing:note": owes_a_note() & pl.col("note").is_null(),
+        "privacy_failed": ~pl.col("privacy_check.passed"),
+        "privacy_finding": pl.col("has_finding"),
+    }
+
+
+def _lane_rules(lane: Lane[Any], window_end: datetime | None) -> dict[str, pl.Expr]:
+    rules = {f"missing:{path}": _lists("lacking", path) for path in lane.requires}
+    rules |= {"missing:lanes": pl.col("has_empty_lanes")} | lane.blocking_rules()
+    if lane.expires and window_end:
+        rules["expired"] = pl.col("valid_until") < window_end
+    return rules
+
+
+def _shadow_rules(gold: GoldConfig, owners: Iterable[str]) -> dict[str, pl.Expr]:
+    """Return the rules that keep a case which can be scored from gating."""
+    independent = list(filter(gold.is_independent, owners))
+    labelled = [
+        "double_labeled",
+        "adjudicated",
+        "disputed",
+        *["single_labeled"] * (gold.min_labellers == 1),
+    ]
+    tomorrow = datetime.now(UTC) + timedelta(days=1)  # the day allows for time zones
+    return {
+        "no_independent_owner": ~pl.col("adjudication.owner").is_in(independent).fill_null(False),
+        "not_double_labeled": ~_STATUS.is_in(labelled).fill_null(False),
+        "model_labelled": (pl.col("adjudication.labeller_kind") == "model")
+        & (not gold.allow_model_labels),
+        "weak_labels": pl.col("provenance") == "weak",
+        "gold_not_in_corpus": pl.col("lacks_specs"),
+        "stale_labels": pl.col("is_stale"),
+        "privacy_unchecked": pl.col("privacy_check.passed").is_null(),
+        **{
+            f"missing:{name}": pl.col(name).is_null() & ~_lists("invalid", name)
+            for name in ("observed_at", "source_tier")
+        },
+        FUTURE: pl.col("observed_at") > tomorrow,
+    }
+
+
+def _lists(column: str, path: str) -> pl.Expr:
+    return pl.col(column).list.contains(path)
+
+
+def _reasons(cases: pl.DataFrame, rules: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """Return `index` and `reason` for each rule that holds of a case, in the order of the rules."""
+    holds = cases.select("index", *(rule.alias(reason) for reason, rule in rules.items()))
+    return holds.unpivot(index="index", variable_name="reason").filter("value").drop("value")

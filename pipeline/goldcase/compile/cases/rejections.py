@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from goldcase.compile.cases.entries import Frames
+from goldcase.lanes.registry import UNASSIGNED
 from goldcase.store.builds import read_files
 from goldcase.store.staged_build import StagedBuild
-from goldcase_schemas.lanes import UNASSIGNED
 from goldcase_schemas.tables import dtypes
 from goldcase_schemas.vocabulary import LEAKS
 
@@ -23,37 +22,39 @@ def threatening_rows(ledger: pl.DataFrame) -> pl.Expr:
 
 
 def rejected_lanes(
-    draft: StagedBuild,
-    frames: Frames,
+    staged: StagedBuild,
+    row_lanes: pl.DataFrame,
     usual_lanes: Mapping[str, Sequence[str]],
     prefixes: Mapping[str, str],
 ) -> pl.DataFrame:
-    """Return the table `rejected_lanes`. `frames` has every row that was checked as a case.
+    """Return the table `rejected_lanes`. `row_lanes` has the lanes of each readable catalog row.
 
     A row that could be read has its own lanes, or those of the case that it is about. Any other
     has the usual lanes of its source and those of its other rows, or else could be of any lane.
     `prefixes` has the `id_prefix` of each source of traces.
     """
-    ledger, cases = (read_files(draft.files(table)) for table in ("ledger", "cases"))
-    rejected = read_files(draft.files("rejected"), where=threatening_rows(ledger))
+    ledger = read_files(staged.files("ledger"))
+    cases = read_files(staged.files("cases"), ["case_id", "lanes", "source"])
+    rejected = read_files(staged.files("rejected"), where=threatening_rows(ledger))
     catalogs = ledger.filter(pl.col("kind").is_in(_OF_CASES))["source"].implode()
     is_a_case = pl.col("source").is_in(catalogs)
 
-    checked = frames["cases"].select(*_PLACE, "lanes")
     usual = [(source, list(lanes)) for source, lanes in usual_lanes.items() if lanes]
-    schema = checked["source", "lanes"].schema
+    schema = row_lanes["source", "lanes"].schema
     of_source = pl.DataFrame(usual, schema, orient="row")
-    of_source = pl.concat([of_source, checked.join(of_source, "source", "semi")["source", "lanes"]])
+    of_source = pl.concat(
+        [of_source, row_lanes.join(of_source, "source", "semi")["source", "lanes"]]
+    )
     of_source = of_source.group_by("source").agg(
         usual=pl.col("lanes").explode(empty_as_null=False).unique()
     )
     of_cases = (
         rejected.filter(is_a_case)
-        .join(checked, _PLACE, "left")
+        .join(row_lanes, _PLACE, "left")
         .join(of_source, "source", "left")
         .select(*_PLACE, lane=pl.coalesce("lanes", "usual"), case_source="source")
     )
-    about_cases = rejected.filter(~is_a_case, ~_is_of_a_past_turn(draft, prefixes)).join(
+    about_cases = rejected.filter(~is_a_case, ~_is_of_a_past_turn(staged, prefixes)).join(
         cases.select(record_id="case_id", lane="lanes", case_source="source"), "record_id", "left"
     )
     rows = pl.concat([of_cases, about_cases.select(of_cases.columns)])
@@ -62,9 +63,9 @@ def rejected_lanes(
     return rows.select(*dtypes("rejected_lanes")).unique().sort(pl.all())
 
 
-def _is_of_a_past_turn(draft: StagedBuild, prefixes: Mapping[str, str]) -> pl.Expr:
-    """What was said of a turn is rejected once the window has moved past it, and rightly so."""
+def _is_of_a_past_turn(staged: StagedBuild, prefixes: Mapping[str, str]) -> pl.Expr:
+    """Return a filter for rows about a turn that the window has left, which threaten no gate."""
     is_past = pl.col("source").is_in(list(prefixes)) & (pl.col("reason") == "aged_out")
-    turns = read_files(draft.files("skipped"), ["source", "record_id"], is_past)
+    turns = read_files(staged.files("skipped"), ["source", "record_id"], is_past)
     case_ids = [prefixes[source] + turn for source, turn in turns.iter_rows()]
     return pl.col("record_id").is_in(case_ids).fill_null(False)

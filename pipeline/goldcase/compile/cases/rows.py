@@ -1,4 +1,4 @@
-"""What a source of cases, overlays, judgements or approvals hands to this stage."""
+"""The rows that a source of cases, overlays, judgements or approvals gives to this stage."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,19 +10,18 @@ from goldcase.read.files import RawFile
 
 @dataclass(frozen=True)
 class CatalogSettings:
-    """What a catalog's settings say of all its cases."""
+    """The settings of a source that apply to all its cases."""
 
     blocking_maturity: frozenset[str] = frozenset()  # folded
     refs_are_global: bool = False
     is_dev: bool = False
     id_prefix: str = ""
     disputes_need_note: bool = False
-    spec_ids: frozenset[str] | None = None  # of an archive's corpus
 
 
 @dataclass
 class CaseRow:
-    """One record, mapped to case fields but not yet validated."""
+    """One record that is mapped to case fields but not yet validated."""
 
     file: RawFile
     row: int
@@ -34,8 +33,8 @@ class CaseRow:
     context: dict[str, str] = field(default_factory=dict)
     # For each field with times in it, how the file that set it reads them.
     instants: dict[str, Mapping[str, datetime]] = field(default_factory=dict)
-    terms: CatalogSettings = CatalogSettings()
-    overlays: list["CaseRow"] = field(default_factory=list)  # those laid on it, in order
+    settings: CatalogSettings = CatalogSettings()
+    overlays: list["CaseRow"] = field(default_factory=list)  # those that were applied, in order
     rejection: tuple[str, str] | None = None  # reason, detail
 
     @property
@@ -48,11 +47,10 @@ class CaseFile:
     file: RawFile
     sha256: str
     rows: list[CaseRow]
-    unlisted: int = 0  # accepted rows that are not among `rows`, since a catalog may have millions
 
 
 def merged(under: Any, over: Any) -> Any:
-    """`over` laid on `under`. Objects merge key by key, and a null or blank hides nothing."""
+    """Return `over` laid on `under`. Objects merge by key, and a null or blank hides nothing."""
     if isinstance(under, dict) and isinstance(over, dict):
         return under | {
             key: merged(under[key], value) if key in under else value for key, value in over.items()

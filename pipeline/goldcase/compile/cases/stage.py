@@ -1,31 +1,40 @@
-"""Turn catalogs, overlays, judgements and approvals into cases.
+"""Read the catalogs, overlays, judgements and approvals, and join them into labelled cases.
 
-Each row is checked on its own, in batches. Only then are the rows set beside each other, by
-their entries: which of them are cases, in which families, and on which side of the split.
+A compile starts from these cases, and so do `draft`, `edit`, `label` and `approve`.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from goldcase.compile.cases.catalogs import CaseSources
-from goldcase.compile.cases.checking import Checker
-from goldcase.compile.cases.entries import Frames
-from goldcase.compile.cases.families import Member, find_families, own_tie, swallowing
-from goldcase.compile.cases.merge import lost_rows, reject_repeats
-from goldcase.compile.cases.remarks import Remarks, reject_unknown
+from goldcase.compile.cases import normalise, statements
+from goldcase.compile.cases.adjudication import adjudicate, apply_approvals
+from goldcase.compile.cases.batches import ORIGIN, RowSource, Work, read_frames
+from goldcase.compile.cases.corpus import Corpus, named_specs
+from goldcase.compile.cases.frames import CaseFrames
+from goldcase.compile.cases.judged_gold import GoldChecker, typed_answers, with_judged_gold
+from goldcase.compile.cases.normalise import Normaliser
+from goldcase.compile.cases.overlays import overlays_by_case
+from goldcase.compile.cases.privacy import unused_allowances
+from goldcase.compile.cases.records import lost_row_warnings, reject_duplicates, reject_unknown
 from goldcase.compile.cases.rows import CaseFile, CaseRow
-from goldcase.compile.cases.screening import idle_allowances
-from goldcase.compile.cases.splits import assign_splits
-from goldcase.compile.config import Config
-from goldcase.core.names import counted, listing, quote
+from goldcase.compile.cases.standings import valid_until_now, with_standings
+from goldcase.compile.cases.statements import (
+    Statement,
+    StatementParser,
+    parse_approval,
+    parse_judgement,
+)
+from goldcase.compile.context import Context
+from goldcase.core.config.tables import GoldConfig
+from goldcase.core.names import counted, fold, listing, quote
+from goldcase.core.person_names import first_spellings
 from goldcase.core.privacy.scanner import Scanner
-from goldcase.read.files import RawFile
-from goldcase.store.lock import Lock
+from goldcase.lanes.registry import Lanes
+from goldcase.store.lock import Bindings
 
-_WARNINGS = {
+_FLAG_WARNINGS = {
     "has_finding": "personal data or a secret blocks {}. `goldcase explain ID` says where it is",
     "is_masked": "personal data or a secret is masked in an unmapped column of {}",
     "has_overlay_conflict": (
@@ -36,128 +45,160 @@ _WARNINGS = {
 
 
 @dataclass(frozen=True)
-class Settled:
-    files: list[CaseFile]  # the catalogs, then all that is said of their cases
-    cases: pl.DataFrame  # the entries that are cases, with `at`, `family_id` and `split`
-    shared_ties: pl.DataFrame
+class CaseSources:
+    """The sources of cases, and of what is said about them."""
+
+    catalogs: list[RowSource] = field(default_factory=list)
+    overlays: list[RowSource] = field(default_factory=list)
+    judgements: list[RowSource] = field(default_factory=list)
+    approvals: list[RowSource] = field(default_factory=list)
+    corpora: list[Corpus] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class LabelledCases:
+    frames: CaseFrames
+    judgements: pl.DataFrame
+    answers: pl.DataFrame
+    approvals: pl.DataFrame
+    bindings: Bindings
+    files: list[CaseFile]
+    records: pl.DataFrame  # of all the files
+    row_lanes: pl.LazyFrame  # the lanes of every catalog row that could be read, by its origin
     warnings: list[str]
-    split_warnings: list[str]  # no part of a build, since the next compile would not repeat them
-
-    @property
-    def tasks(self) -> set[str]:
-        return set(self.cases["task"].drop_nulls().to_list())
 
 
-def checker_for(sources: CaseSources, config: Config, lock: Lock, scanner: Scanner) -> Checker:
-    return Checker(scanner, config.lanes, config.gold, Remarks.of(sources, scanner), lock.bindings)
+@dataclass(frozen=True)
+class _Statements:
+    files: list[CaseFile]
+    records: pl.DataFrame
+    rows: pl.DataFrame  # those of known cases, with `case`, `case_id` and `lanes`
+    answers: pl.DataFrame
 
 
-def settle(
-    sources: CaseSources,
-    catalogs: Sequence[tuple[RawFile, str]],
-    frames: Frames,
-    config: Config,
-    lock: Lock,
-    scanner: Scanner,
-) -> Settled:
-    """`frames` are those of `entries`, for all the batches. `lock` gains what must be kept."""
-    entries, warnings = frames["entries"].with_row_index("at").cast({"at": pl.Int64}), list[str]()
-    files, cases = _without_repeats(catalogs, entries, frames["faults"], warnings)
-    reject_unknown(sources, set(cases["pseudonym"].to_list()))
-    for _, case_id, key, name, seen in frames["bindings"].join(cases, "at", "semi").iter_rows():
-        lock.bindings[case_id, key, name] = seen
-
-    _record_checks(cases, lock)
-    ties = _resolved(frames["ties"].join(cases, "at", "semi", maintain_order="left"), cases)
-    hashes = ties.group_by("at", maintain_order=True).agg("hash")["hash"]
-    marks = (cases[name].to_list() for name in ("is_rolling", "is_always_seen"))
-    members = list(map(Member, cases["case_id"].to_list(), hashes.to_list(), *marks))
-    families = find_families(members)
-    moves = assign_splits(families, config.split.holdout, lock)
-    cases = cases.with_columns(
-        pl.Series(name, [getattr(member, name) for member in members], pl.String)
-        for name in ("family_id", "split")
+def labelled_cases(
+    sources: CaseSources, lanes: Lanes, gold: GoldConfig, known: Bindings, context: Context
+) -> LabelledCases:
+    """Return the cases with their overlays, judgements and approvals applied."""
+    scanner = context.scanner
+    overlay_files = [file for source in sources.overlays for file in source.read(context)]
+    overlays, overlay_records = overlays_by_case(overlay_files, scanner)
+    normaliser = Normaliser(scanner, {fold(name): lane for name, lane in lanes.items()}, overlays)
+    work = Work(
+        normaliser,
+        [
+            lanes,
+            [
+                (file.file.name, file.sha256, file.file.config, file.file.source)
+                for file in overlay_files
+            ],
+        ],
     )
-    shared, files = _shared(ties, cases), [*files, *sources.remarks]
-
-    warnings += (warning for file in files for warning in lost_rows(file))
-    warnings += [*_unexplained(cases), *_flagged(cases), *swallowing(families, shared)]
-    warnings += idle_allowances({member.case_id for member in members}, scanner)
-    return Settled(files, cases, shared, warnings, moves)
-
-
-def _without_repeats(
-    catalogs: Sequence[tuple[RawFile, str]],
-    entries: pl.DataFrame,
-    faults: pl.DataFrame,
-    warnings: list[str],
-) -> tuple[list[CaseFile], pl.DataFrame]:
-    """The files list only the rows that were faulty, or that share an id."""
-    raw = {(file.source, file.name): file for file, _ in catalogs}
-    is_repeated = entries["case_id"].is_duplicated()
-    columns = ("at", "source", "file", "row", "case_id", "fingerprint")
-    repeated = {
-        at: CaseRow(raw[source, name], row, case_id, {"fingerprint": fingerprint})
-        for at, source, name, row, case_id, fingerprint in entries.filter(is_repeated)[
-            columns
-        ].rows()
-    }
-    faulty = (
-        CaseRow(raw[source, name], row, case_id, rejection=(reason, detail))
-        for source, name, row, case_id, reason, detail in faults.iter_rows()
+    catalog_files, rows = read_frames(sources.catalogs, work, normalise.SCHEMAS, context)
+    records, warnings = reject_duplicates(
+        rows["records"].collect(), rows["cases"].select("index", "fingerprint")
     )
-    listed = defaultdict(list)
-    for row in sorted([*repeated.values(), *faulty], key=lambda row: row.row):
-        listed[row.file.source, row.file.name].append(row)
-    counts = entries.filter(~is_repeated).group_by("source", "file").len()
-    others = {(source, name): count for source, name, count in counts.iter_rows()}
-    files = [
-        CaseFile(file, sha256, listed[key], others.get(key, 0))
-        for key, (file, sha256) in zip(raw, catalogs, strict=True)
+    frames = CaseFrames.of(rows, left_out=records.drop_nulls("reason")["index"])
+
+    judged = _read_statements(sources.judgements, parse_judgement, frames.cases, context)
+    approved = _read_statements(sources.approvals, parse_approval, frames.cases, context)
+    answers, invalid = typed_answers(judged.rows, judged.answers, lanes, scanner)
+    now = frames.cases.select(valid_until_now(lanes), "input_sha256", case="index")
+    judgements, bindings = with_standings(
+        _by_voice(judged.rows.join(invalid, "index", "anti", maintain_order="left")),
+        now,
+        gold,
+        known,
+    )
+    decided = adjudicate(frames, judgements, answers, lanes, gold.min_labellers)
+    checker = GoldChecker(scanner, lanes, {file.file.source: file.file for file in catalog_files})
+    frames = with_judged_gold(frames, decided, checker, context.pools.python)
+    context.pools.python.rest()
+
+    # Approvals come last, since they are of the gold too.
+    now = frames.content_hashes(approved.rows["case"]).join(
+        frames.cases["index", "input_sha256"], "index"
+    )
+    now = now.select(
+        "input_sha256",
+        pl.when(pl.col("input_sha256").is_not_null()).then("content_sha256"),
+        case="index",
+    )
+    approvals, more_bindings = with_standings(approved.rows, now, gold, known)
+    frames, approvals = apply_approvals(frames, approvals)
+
+    about_cases = pl.concat(
+        [overlay_records, judged.records.update(invalid, on="index"), approved.records]
+    )
+    records = pl.concat([records, reject_unknown(about_cases, frames.cases["pseudonym"])])
+    files = [*catalog_files, *overlay_files, *judged.files, *approved.files]
+    frames = _with_flags(frames, sources.corpora, scanner)
+    warnings += [
+        *lost_row_warnings(records, files),
+        *_unexplained_rulings(decided.judgements),
+        *_flag_warnings(frames.cases),
     ]
-    reject_repeats(files, warnings)
-    lost = [at for at, row in repeated.items() if row.rejection]
-    return files, entries.filter(~pl.col("at").is_in(lost))
-
-
-def _record_checks(cases: pl.DataFrame, lock: Lock) -> None:
-    """The lock keeps a failed check after its case is mended or gone, for older builds' sake."""
-    checked = cases.select("case_id", "input_sha256", "passed_check").drop_nulls()
-    failed, passed = (checked.filter(passed_check=at).drop("passed_check") for at in (False, True))
-    if lock.failed_checks:
-        lock.failed_checks -= set(passed.iter_rows())
-    lock.failed_checks |= set(failed.iter_rows())
-
-
-def _resolved(ties: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
-    """A `catalog_ref` that is no case's id may be the ids of some, without their prefix."""
-    is_ref = (pl.col("tie") == "catalog_ref") & ~pl.col("value").is_in(cases["case_id"].implode())
-    meant = cases.select(ref="own_id", meant="case_id")
-    ties = ties.with_columns(ref=pl.when(is_ref).then("value"))
-    ties = ties.join(meant, "ref", "left", maintain_order="left_right")
-    hashes = {case_id: own_tie(case_id).hashed for case_id in ties["meant"].drop_nulls()}
-    hashed = pl.col("meant").replace_strict(hashes, default=None, return_dtype=pl.String)
-    return ties.select(
-        "at", "tie", value=pl.coalesce("meant", "value"), hash=pl.coalesce(hashed, "hash")
-    ).unique(["at", "hash"], keep="first", maintain_order=True)
-
-
-def _shared(ties: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
-    """The rows of `family_ties`, and the hash of each."""
-    shared = ties.filter(pl.col("hash").is_duplicated()).join(cases, "at")
-    first = pl.col("at").min().over("family_id")
-    is_hidden = pl.col("is_withheld").any().over("hash")
-    return shared.sort(first, "at", "tie", "value", "hash").select(
-        "case_id", "family_id", "tie", pl.when(~is_hidden).then("value"), "hash"
+    warnings += unused_allowances(frames.cases["case_id"], scanner)
+    row_lanes = rows["cases"].select(*ORIGIN, "lanes")
+    return LabelledCases(
+        frames,
+        decided.judgements,
+        answers,
+        approvals,
+        bindings | more_bindings,
+        files,
+        records,
+        row_lanes,
+        warnings,
     )
 
 
-def _unexplained(cases: pl.DataFrame) -> Iterator[str]:
-    for case_id, place in cases["case_id", "unexplained_ruling"].drop_nulls().iter_rows():
-        yield f"{place}: the ruling on {quote(case_id)} needs a note to count"
+def _read_statements(
+    sources: Sequence[RowSource],
+    parse: Callable[[CaseRow], Statement],
+    cases: pl.DataFrame,
+    context: Context,
+) -> _Statements:
+    failed = cases.filter(~pl.col("privacy_check.passed"))["pseudonym"].to_list()
+    work = Work(StatementParser(parse, context.scanner, frozenset(failed)), failed)
+    files, frames = read_frames(sources, work, statements.SCHEMAS, context)
+    targets = cases.lazy().select("pseudonym", "case_id", "lanes", case="index")
+    rows = frames["statements"].join(targets, "pseudonym", maintain_order="left")
+    return _Statements(files, *pl.collect_all([frames["records"], rows, frames["answers"]]))
 
 
-def _flagged(cases: pl.DataFrame) -> Iterator[str]:
-    for flag, warning in _WARNINGS.items():
-        if names := cases.filter(flag)["case_id"].to_list():
+def _by_voice(judgements: pl.DataFrame) -> pl.DataFrame:
+    """Return judgements with each labeller under their first spelling, and its folded `voice`."""
+    by_case = judgements.sort(pl.col("index").min().over("case"), "index")
+    spellings = first_spellings(by_case["person"].unique(maintain_order=True))
+    voices = {name: fold(first) for name, first in spellings.items()}
+    return judgements.with_columns(
+        person=pl.col("person").replace(spellings), voice=pl.col("person").replace(voices)
+    )
+
+
+def _with_flags(frames: CaseFrames, corpora: Sequence[Corpus], scanner: Scanner) -> CaseFrames:
+    refused = frames.findings.filter(pl.col("allowed_because").is_null())
+    is_unmapped = pl.col("field").str.starts_with("extra.")
+    flagged = {
+        "has_finding": refused.filter(~is_unmapped),
+        "is_masked": refused.filter(is_unmapped),
+        "lacks_specs": named_specs(frames, corpora, scanner).filter("is_absent"),
+    }
+    flags = {name: pl.col("index").is_in(rows["index"].implode()) for name, rows in flagged.items()}
+    return replace(frames, cases=frames.cases.with_columns(**flags))
+
+
+def _unexplained_rulings(judgements: pl.DataFrame) -> Iterator[str]:
+    rulings = judgements.filter(role="adjudicator")
+    unexplained = rulings.filter((pl.col("standing") == "no_note").all().over("case"))
+    for case_id, file, row in (
+        unexplained.unique("case", keep="last").sort("case")["case_id", "file", "row"].iter_rows()
+    ):
+        yield f"{file}:{row}: the ruling on {quote(case_id)} needs a note to count"
+
+
+def _flag_warnings(cases: pl.DataFrame) -> Iterator[str]:
+    for flag, warning in _FLAG_WARNINGS.items():
+        if names := cases["case_id"].filter(cases[flag]).to_list():
             yield warning.format(f"{counted(len(names), 'case')}: {listing(names, most=3)}")

@@ -1,145 +1,157 @@
-"""Judgements and approvals: what one person said of one case as it then was."""
+"""Parse judgements and approvals into frames.
+
+A statement is either of the two: what one person said of one case, as the case then was.
+"""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
+
+import polars as pl
 
 from goldcase.compile.cases import values
-from goldcase.compile.cases.case import Case, validate
-from goldcase.compile.cases.rows import CaseFile, CaseRow
-from goldcase.core.canonical import canonical, sha256
-from goldcase.core.cells import missing_kind
-from goldcase.core.config.tables import GoldConfig
+from goldcase.compile.cases.batches import (
+    INDEX,
+    ORIGIN,
+    RECORDS,
+    Frames,
+    Schemas,
+    as_frames,
+    origin,
+    record_of,
+)
+from goldcase.compile.cases.privacy import redact
+from goldcase.compile.cases.rows import CaseRow
+from goldcase.compile.cases.validation import comparable, gold_answers, validate_gold
+from goldcase.core.canonical import canonical
+from goldcase.core.cells import as_text
 from goldcase.core.names import fold, quote
-from goldcase.core.person_names import is_same_person
-from goldcase.store.lock import Bindings
-from goldcase_schemas.fields import ANY_FIELDS, GOLD_FIELDS, UNORDERED
+from goldcase.core.privacy.prefilter import may_have_findings
+from goldcase.core.privacy.scanner import Scanner
+from goldcase.lanes.base import Lane
+from goldcase.lanes.registry import ANY_FIELDS
+from goldcase_schemas.fields import GOLD_FIELDS
+from goldcase_schemas.tables import INSTANT
+
+# What a statement saw of its case. It is stale once the case has another value.
+SEEN = ("input_sha256", "content_sha256", "valid_until")
+SHEET_HASH = "sheet_sha256"  # the column that says which sheet a judgement was imported from
 
 
-@dataclass
-class Statement:
-    row: CaseRow
+class Statement(NamedTuple):
     person: str
-    role: str
+    role: str  # labeller, adjudicator or owner
     made_at: datetime | None
-    seen: dict[str, str | None]  # the values of the case that it is of; None where it does not say
-    answers: dict[str, Any]  # by dotted field, in a form that compares
-    standing: str = "counted"
-
-    @property
-    def voice(self) -> tuple[str, str]:
-        return fold(self.person), self.role
-
-    def is_by(self, person: str, role: str = "labeller") -> bool:
-        return self.role == role and is_same_person(self.person, person)
-
-    def is_of(self, case: Case) -> bool:
-        """Return whether the case is still as this statement saw it."""
-        names = [name for name in self.seen if name != "valid_until" or current_value(case, name)]
-        return all(self.seen[name] in (None, current_value(case, name)) for name in names)
+    input_sha256: str | None
+    content_sha256: str | None
+    valid_until: str | None
+    labeller_kind: str | None
+    note: str | None
+    privacy_checked: bool
+    answers: dict[str, Any]  # by dotted field
 
 
-@dataclass
-class Judgement(Statement):
-    labeller_kind: str = "human"
-    note: str | None = None
+ANSWER_COLUMNS = dict.fromkeys(("value", "compared", "shown"), pl.String)
+SCHEMAS: Schemas = {
+    "records": RECORDS,
+    "statements": INDEX
+    | ORIGIN
+    | dict.fromkeys(("pseudonym", *Statement._fields[:-1]), pl.String)
+    | {"made_at": INSTANT, "privacy_checked": pl.Boolean}
+    | dict.fromkeys(("shown_note", "content", SHEET_HASH), pl.String),
+    "answers": INDEX | dict.fromkeys(("field", "shown_field"), pl.String) | ANSWER_COLUMNS,
+    "private": INDEX,
+}
 
 
-Said = TypeVar("Said", bound=Statement)
+@dataclass(frozen=True)
+class StatementParser:
+    """The function from a batch of judgement or approval rows to the frames of `SCHEMAS`."""
+
+    parse: Callable[[CaseRow], Statement]
+    scanner: Scanner
+    failed_cases: Collection[str]  # the pseudonyms of those whose privacy check failed
+
+    def __call__(self, rows: list[CaseRow]) -> Frames:
+        tuples: dict[str, list[tuple[Any, ...]]] = {name: [] for name in SCHEMAS}
+        suspects = may_have_findings(
+            self.scanner, [[{"case_id": row.case_id}, row.fields, row.extra] for row in rows]
+        )
+        for index, (given, is_suspect) in enumerate(zip(rows, suspects, strict=True)):
+            scanner = self.scanner if is_suspect else None
+            row = replace(
+                given, case_id=scanner.pseudonym(given.case_id) if scanner else given.case_id
+            )
+            if statement := self._statement(row):
+                note = scanner.masked(statement.note) if scanner else statement.note
+                sheet = as_text(row.extra.get(SHEET_HASH))
+                cells = row.case_id, *statement[:-1], note, _content(statement), sheet
+                tuples["statements"].append((index, *origin(row), *cells))
+                tuples["answers"] += (
+                    (
+                        index,
+                        path,
+                        scanner.masked(path) if scanner else path,
+                        *answer_cells(path, value, scanner),
+                    )
+                    for path, value in statement.answers.items()
+                )
+                has_finding = scanner and scanner.masked([row.fields, sheet]) != [row.fields, sheet]
+                if has_finding or row.case_id in self.failed_cases:
+                    tuples["private"].append((index,))
+            tuples["records"].append(record_of(index, row, self.scanner))
+        return as_frames(SCHEMAS, tuples)
+
+    def _statement(self, row: CaseRow) -> Statement | None:
+        """Return the row's statement, or else reject the row."""
+        if not row.rejection:
+            redact(row, self.scanner)
+            try:
+                return self.parse(row)
+            except ValueError as error:
+                row.rejection = ("invalid_value", str(error))
+        return None
 
 
-def judgement_of(row: CaseRow) -> Judgement:
-    """Raises ValueError with the cause."""
+def parse_judgement(row: CaseRow) -> Statement:
+    """Return a row as a judgement, or raise ValueError with the cause."""
     valid_until = _value(row, "valid_until")
-    return Judgement(
-        row,
-        _required(row, "labeller"),
-        _value(row, "role") or "labeller",
-        _value(row, "labelled_at"),
-        {
-            "input_sha256": _hash(row, "input_sha256"),
-            "valid_until": valid_until and valid_until.isoformat(),
-        },
-        answers_in(row),
+    return Statement(
+        person=_required(row, "labeller"),
+        role=_value(row, "role") or "labeller",
+        made_at=_value(row, "labelled_at"),
+        input_sha256=_hash(row, "input_sha256"),
+        content_sha256=None,
+        valid_until=valid_until and valid_until.isoformat(),
+        answers=answers_in(row),
         labeller_kind=_value(row, "labeller_kind") or "human",
         note=_value(row, "note"),
+        privacy_checked=False,
     )
 
 
-def approval_of(row: CaseRow) -> Statement:
-    answers = {"privacy_checked": bool(_value(row, "privacy_checked"))}
-    seen = {name: _hash(row, name) for name in ("input_sha256", "content_sha256")}
-    made_at = _value(row, "approved_at")
-    return Statement(row, _required(row, "owner"), "owner", made_at, seen, answers)
+def parse_approval(row: CaseRow) -> Statement:
+    """Return a row as an approval, or raise ValueError with the cause."""
+    return Statement(
+        privacy_checked=bool(_value(row, "privacy_checked")),
+        input_sha256=_hash(row, "input_sha256"),
+        content_sha256=_hash(row, "content_sha256"),
+        made_at=_value(row, "approved_at"),
+        person=_required(row, "owner"),
+        role="owner",
+        valid_until=None,
+        labeller_kind=None,
+        note=None,
+        answers={},
+    )
 
 
-def by_case(files: Sequence[CaseFile], parse: Callable[[CaseRow], Said]) -> dict[str, list[Said]]:
-    """In the order of the sources, files and rows. The other rows are rejected."""
-    found = defaultdict(list)
-    for row in (row for file in files for row in file.rows if not row.rejection):
-        try:
-            said = parse(row)
-        except ValueError as error:
-            row.rejection = ("invalid_value", str(error))
-        else:
-            found[row.case_id].append(said)
-    return dict(found)
-
-
-def weigh(said: Sequence[Statement], case: Case, gold: GoldConfig, known: Bindings) -> Bindings:
-    """Mark the statements that cannot count, and return what the lock must keep of them.
-
-    Where a statement does not say what it saw, it is bound to the case as it first finds it.
-    """
-    bindings: Bindings = {}
-    repeats: Counter[tuple[str, str]] = Counter()
-    for one in said:
-        if unsaid := [
-            name for name, seen in one.seen.items() if not seen and current_value(case, name)
-        ]:
-            # By content, so that neither moving a row nor exporting it again renews it.
-            content = _content(one)
-            repeats[one.row.file.name, content] += 1
-            own_hash = sha256(f"{content}{repeats[one.row.file.name, content]}")[:16]
-            keys = {name: (one.row.case_id, own_hash, name) for name in unsaid}
-            bindings |= {
-                key: known.get(key, str(current_value(case, name))) for name, key in keys.items()
-            }
-            one.seen = one.seen | {name: bindings[key] for name, key in keys.items()}
-        if not gold.is_independent(one.person):
-            one.standing = "not_independent"
-        elif not one.is_of(case):
-            one.standing = "stale"
-    return bindings
-
-
-def current_value(case: Case, name: str) -> str | None:
-    """Return what a statement made now would have under this key of `seen`."""
-    if name == "valid_until":
-        time = case.values.get(name) if any(lane.expires for lane in case.lanes) else None
-        return time.isoformat() if time else None
-    return case.input_sha256 and str(getattr(case, name))
-
-
-def _content(one: Statement) -> str:
-    typed = _required(one.row, "owner" if one.role == "owner" else "labeller")
-    made_at = one.made_at and one.made_at.isoformat()
-    its_input = filter(None, [one.seen["input_sha256"]])
-    return canonical([[fold(typed), one.role], one.answers, made_at, *its_input])
-
-
-def latest(said: Sequence[Said]) -> Said:
-    """By time if they all have one, and otherwise by place."""
-    is_timed = all(one.made_at for one in said)
-    return max(enumerate(said), key=lambda at: (is_timed and at[1].made_at, at[0]))[1]
-
-
-def answers_in(row: CaseRow) -> dict[str, Any]:
+def answers_in(row: CaseRow, lanes: Sequence[Lane[Any]] = ()) -> dict[str, Any]:
+    """Return a row's gold by dotted field, or raise ValueError if it has none or it is invalid."""
     gold = {name: row.fields[name] for name in GOLD_FIELDS if name in row.fields}
-    case = validate(replace(row, fields=gold, empty_cells={}), {})
+    case = validate_gold(CaseRow(row.file, row.row, fields=gold), list(lanes), ())
     for path, gap in case.gaps.items():
         if gap.kind == "invalid":
             raise ValueError(f"{path}: {gap.detail}")
@@ -148,16 +160,19 @@ def answers_in(row: CaseRow) -> dict[str, Any]:
     return answers
 
 
-def gold_answers(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The gold by dotted field, with any list whose order means nothing sorted."""
-    found = {f"expected.{key}": value for key, value in fields.get("expected", {}).items()}
-    found |= {name: fields[name] for name in ("gold_target", "expected_action") if name in fields}
-    answers = {path: value for path, value in found.items() if not missing_kind(path, value)}
-    for path in answers.keys() & UNORDERED:
-        if isinstance(answers[path], list):
-            items = {canonical(item): item for item in answers[path]}
-            answers[path] = [items[text] for text in sorted(items)]
-    return dict(sorted(answers.items()))
+def answer_cells(path: str, value: Any, scanner: Scanner | None) -> tuple[str, str, str]:
+    """Return an answer as JSON: as it was given, as it is compared, and as a build shows it."""
+    compared = comparable(path, value)
+    shown = scanner.masked(compared, path.removeprefix("expected.")) if scanner else compared
+    return canonical(value), canonical(compared), canonical(shown)
+
+
+def _content(statement: Statement) -> str:
+    """Return the text by which the lock knows a statement, wherever its row is moved."""
+    said = statement.answers or {"privacy_checked": statement.privacy_checked}
+    made_at = statement.made_at and statement.made_at.isoformat()
+    voice = [fold(statement.person), statement.role]
+    return canonical([voice, said, made_at, *filter(None, [statement.input_sha256])])
 
 
 def _value(row: CaseRow, name: str) -> Any:

@@ -1,100 +1,112 @@
-"""The cases as the tables of a build."""
-
-import json
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+"""Turn the frames of cases into the tables of a build, without the values that are withheld."""
 
 import polars as pl
 
-from goldcase.compile.cases import table_rows
-from goldcase.compile.cases.entries import Frames, origin
-from goldcase.compile.cases.stage import Settled
-from goldcase.compile.population.ledger import Account
-from goldcase.core import canonical
-from goldcase.core.privacy.scanner import Scanner
-from goldcase.store.lock import Lock
-from goldcase_schemas.lanes import UNASSIGNED, Lane
-from goldcase_schemas.tables import TABLES, dtypes, frame_of
+from goldcase.compile.cases.frames import CaseFrames, withholds
+from goldcase.compile.cases.reasons import owes_a_note
+from goldcase.compile.cases.stage import LabelledCases
+from goldcase.lanes.registry import UNASSIGNED, Lanes
+from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
+from goldcase_schemas.tables import dtypes, frame_of
 
-_AT, _REASON = pl.col("at"), pl.col("reason")
-_FUTURE = "observed_in_future"
-
-
-def accounts(settled: Settled) -> Iterator[Account]:
-    for found in settled.files:
-        file, rows, read = found.file, found.rows, len(found.rows) + found.unlisted
-        account = Account(file.source, file.config.kind, file.name, found.sha256, read)
-        account.reasons = Counter(row.rejection[0] for row in rows if row.rejection)
-        account.accepted = sum(not row.rejection for row in rows) + found.unlisted
-        yield account
-
-
-def set_aside(settled: Settled, scanner: Scanner) -> pl.DataFrame:
-    rows = (
-        (*origin(row), scanner.pseudonym(row.case_id) or None, reason, scanner.masked(detail), None)
-        for file in settled.files
-        for row in file.rows
-        for reason, detail in filter(None, [row.rejection])
-    )
-    return frame_of("rejected", rows)
+_INDEX = pl.col("index")
 
 
 def case_tables(
-    settled: Settled,
-    frames: Frames,
-    lanes: Mapping[str, Lane],
-    window_end: datetime | None,
-    leaked_tasks: set[str],
-) -> Frames:
-    cases = settled.cases
-    own = {name: frames[name] for name in table_rows.SCHEMAS if name in TABLES}
-    if cases.height < frames["entries"].height:
-        own = {name: rows.filter(_AT.is_in(cases["at"].implode())) for name, rows in own.items()}
-    own["cases"] = own["cases"].with_columns(cases["family_id"], cases["split"])
-
-    leaked = cases.filter(pl.col("task").is_in(leaked_tasks))["at"]
-    expiries = frames["expiries"]
-    expired = expiries.filter(pl.col("valid_until") < window_end if window_end else False)["at"]
-    own["case_reasons"] = own["case_reasons"].filter(
-        (_REASON != "task_leaked") | _AT.is_in(leaked.implode()),
-        (_REASON != "expired") | _AT.is_in(expired.implode()),
-    )
-
-    own["case_reasons"] = _with_future_cases(own["case_reasons"], own["cases"])
-    used = set(own["cases"]["lanes"].explode(empty_as_null=False).unique())
+    labelled: LabelledCases, cases: pl.DataFrame, lanes: Lanes
+) -> dict[str, pl.DataFrame | pl.LazyFrame]:
+    """Return the tables of cases. `cases` is their frame with families and splits."""
+    frames, ids = labelled.frames, cases["index", "case_id"]
+    used = set(cases["lanes"].explode(empty_as_null=False).unique())
     listed = (
         (lane.name, position, list(lane.requires))
         for position, lane in enumerate([*lanes.values(), UNASSIGNED], 1)
-        if lane.always_reported or lane.name in used
+        if lane.is_always_listed or lane.name in used
     )
-    own |= {"lanes": frame_of("lanes", listed), "family_ties": settled.shared_ties}
-    return {table: rows.select(*dtypes(table)) for table, rows in own.items()}
-
-
-def _with_future_cases(reasons: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
-    """The clock decides this reason, so the cache cannot hold it. The day is for time zones."""
-    future = cases.filter(pl.col("observed_at") > datetime.now(UTC) + timedelta(days=1))
-    if future.is_empty():
-        return reasons
-    added = future.select(
-        "at", "case_id", lane="lanes", reason=pl.lit(_FUTURE), severity=pl.lit("shadow")
+    is_idle_note = (pl.col("field") == "note") & ~(
+        pl.col("is_own") | pl.col("is_required") | pl.col("owes_a_note")
     )
-    return pl.concat([reasons, added.explode("lane", empty_as_null=False)]).sort(
-        "at", maintain_order=True
+    gaps = frames.gaps.join(cases.select("index", "case_id", owes_a_note=owes_a_note()), "index")
+    tables: dict[str, pl.DataFrame | pl.LazyFrame] = {
+        "cases": _cases(frames, cases),
+        "candidates": frames.candidates,
+        "missing_fields": gaps.filter(~is_idle_note).sort("index", "field"),
+        "overlays": frames.overlays.join(ids.lazy(), "index", maintain_order="left").collect(),
+        "judgements": _judgements(labelled, cases),
+        "approvals": _statements(labelled.approvals, cases).rename(
+            {"person": "owner", "made_at": "approved_at"}
+        ),
+        "privacy_findings": frames.findings.join(ids, "index").sort(
+            "index", "field", "path", "kind"
+        ),
+        "lanes": frame_of("lanes", listed),
+    }
+    return {table: rows.select(*dtypes(table)) for table, rows in tables.items()}
+
+
+def failed_checks(cases: pl.DataFrame, known: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Return the inputs whose privacy check failed, even if the case is mended or gone since."""
+    passed = pl.col("privacy_check.passed")
+    inputs = cases.select("case_id", "input_sha256", passed, "withheld").drop_nulls()
+    mended = inputs.filter(
+        passed,
+        pl.col("withheld").list.len() == 0,
+        pl.col("case_id").is_in([case_id for case_id, _ in known]),
+    )
+    return (known - set(mended["case_id", "input_sha256"].rows())) | set(
+        inputs.filter(~passed)["case_id", "input_sha256"].rows()
     )
 
 
-def future_cases(tables: Frames) -> list[str]:
-    return tables["case_reasons"].filter(reason=_FUTURE)["case_id"].to_list()
-
-
-def lock_sha256(tables: Frames, leaked_tasks: set[str], lock: Lock) -> str:
-    """Hash what the lock and the clock decided, which is the same once the lock is written."""
-    allowed = sorted((key, sorted(values)) for key, values in lock.allowed.items())
-    decided = [tables["cases"]["split"].to_list(), sorted(leaked_tasks), future_cases(tables)]
-    decided.append([lock.pseudonym_key, allowed])
-    decided += (
-        tables[name]["standing", "input_sha256"].rows() for name in ("judgements", "approvals")
+def _cases(frames: CaseFrames, cases: pl.DataFrame) -> pl.LazyFrame:
+    undecided = frames.gaps.filter(
+        pl.col("kind").is_in(["invalid", "placeholder"]), field="adjudication.labeller_kind"
     )
-    return canonical.sha256(json.dumps(decided))
+    kind = pl.coalesce(
+        "adjudication.labeller_kind",
+        pl.when(~_INDEX.is_in(undecided["index"].implode())).then(pl.lit("human")),
+    )
+    hidden = set(cases["withheld"].explode(empty_as_null=False).unique()) - {"case_id", "lanes"}
+    rows = cases.with_columns(
+        adjudication=pl.when("has_adjudication").then(
+            pl.struct(status="adjudication.status", owner="adjudication.owner", labeller_kind=kind)
+        ),
+        privacy_check=pl.when("has_privacy_check").then(pl.struct(passed="privacy_check.passed")),
+    )
+    whole = pl.concat([rows.lazy(), frames.snapshots.drop("index")], how="horizontal")
+    # A hash would let a guess at the withheld value be confirmed.
+    covers = {name: [name] for name in hidden & dtypes("cases").keys()} | {
+        "snapshot_sha256": ["candidate_snapshot"],
+        "input_sha256": [*INPUT_FIELDS],
+        "case_sha256": [*INPUT_FIELDS, *GOLD_FIELDS],
+    }
+    return whole.with_columns(
+        pl.when(~withholds(*names)).then(name)
+        for name, names in covers.items()
+        if hidden.intersection(names)
+    )
+
+
+def _statements(statements: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
+    about = cases.select(
+        case="index",
+        hides_input=withholds(*INPUT_FIELDS),
+        is_shown=pl.col("privacy_check.passed").fill_null(True),
+    )
+    rows = statements.join(about, "case").sort("case", "index")
+    return rows.with_columns(pl.when(~pl.col("hides_input")).then("input_sha256"))
+
+
+def _judgements(labelled: LabelledCases, cases: pl.DataFrame) -> pl.DataFrame:
+    answers = labelled.answers.group_by("index").agg(
+        answers=pl.struct(field="shown_field", value="shown")
+    )
+    rows = _statements(labelled.judgements, cases).join(
+        answers, "index", "left", maintain_order="left"
+    )
+    return rows.with_columns(
+        answers=pl.when("is_shown").then("answers").otherwise(pl.col("answers").list.head(0)),
+        note=pl.when("is_shown").then("shown_note"),
+        labeller="person",
+        labelled_at="made_at",
+    )

@@ -1,11 +1,11 @@
-"""Cases that are made of the timed records which the window accepts."""
+"""Make cases of the timed records that the window accepts, such as a retriever's turns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from goldcase.compile.cases.catalogs import Catalog, MadeCatalog
+from goldcase.compile.cases.batches import MappedRows, RowSource
 from goldcase.compile.cases.rows import CaseFile, CaseRow
 from goldcase.compile.population.ledger import by_disposition
 from goldcase.compile.population.stage import Population
@@ -19,15 +19,21 @@ class TimedCases:
     rows_of: Callable[[RawFile, pl.DataFrame], list[CaseRow]]
 
 
-def sift_cases(
-    sources: Sequence[TimedCases], population: Population, catalogs: list[Catalog]
-) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Streams the records that are set aside, and adds the others to `catalogs`."""
-    for found in sources:
-        files = {at.raw.name: CaseFile(at.raw, at.parsed.sha256, []) for at in found.source.files}
-        for accepted, set_aside in population.sift(found.source):
+def accepted_cases(
+    sources: Sequence[TimedCases],
+    population: Population,
+    write: Callable[[Iterable[tuple[str, pl.DataFrame]]], None],
+) -> list[RowSource]:
+    """Return the accepted records as catalogs, and pass the others to `write` by their table."""
+    catalogs: list[RowSource] = []
+    for timed in sources:
+        files = {
+            file.raw.name: CaseFile(file.raw, file.parsed.sha256, []) for file in timed.source.files
+        }
+        for accepted, set_aside in population.sift(timed.source):
             if accepted.height:
                 file = files[accepted["file"][0]]
-                file.rows.extend(found.rows_of(file.file, accepted))
-            yield from by_disposition(set_aside)
-        catalogs.append(MadeCatalog(list(files.values())))
+                file.rows.extend(timed.rows_of(file.file, accepted))
+            write(by_disposition(set_aside))
+        catalogs.append(MappedRows(list(files.values())))
+    return catalogs

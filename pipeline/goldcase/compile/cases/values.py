@@ -5,15 +5,18 @@ from datetime import datetime
 from typing import Any
 
 from goldcase.core.canonical import canonical
-from goldcase.core.cells import as_text
-from goldcase.core.names import fold, is_text, listing, quote
+from goldcase.core.cells import as_text, cell_value
+from goldcase.core.names import fold, is_text, quote
+from goldcase.lanes.gold import GoldField
+from goldcase.lanes.labels import label_name
+from goldcase.lanes.registry import ANY_FIELDS
 from goldcase_schemas.fields import EVIDENCE_CHOICES, Field
 
 Instants = Mapping[str, datetime]
 
 
 def checked(field: Field, value: Any, instants: Instants) -> Any:
-    """The value to store: as it came, but for a vocabulary's letter case and an id's padding."""
+    """Return the value to store. Only a choice's letter case and an id's padding change."""
     match field.shape:
         case "id":
             return text(value).strip()
@@ -30,11 +33,28 @@ def checked(field: Field, value: Any, instants: Instants) -> Any:
         case "object":
             _require(isinstance(value, dict), value, "a JSON object")
         case "texts":
-            kinds = (str, int, float) if field.name == "expected.labels" else (str, int)
+            kinds = field.item_types if isinstance(field, GoldField) else (str, int)
             _require(_is_list_of(value, kinds), value, "a list of text")
         case "objects":
             _require(_is_list_of(value, dict), value, "a JSON list of objects")
     return value
+
+
+def from_cell(path: str, value: Any) -> Any:
+    """Return the value that a cell's text spells for the field at `path`."""
+    return cell_value(ANY_FIELDS[path], value) if path in ANY_FIELDS else value
+
+
+def typed_gold(field: GoldField, value: Any) -> Any:
+    """Return gold in the shape that its lane declares, whether it came as JSON or in a cell."""
+    if not field.choices:
+        typed = checked(field, cell_value(field, value), {})
+        canonical(typed)  # which refuses NaN and integers that it would round
+        return typed
+    for option in field.choices:
+        if fold(label_name(option)) == fold(label_name(value)):
+            return option
+    raise ValueError(f"{quote(value, 40)} is not one of {', '.join(map(str, field.choices))}")
 
 
 def text(value: Any) -> str:
@@ -63,14 +83,6 @@ def instant(value: Any, instants: Instants) -> datetime:
     raise ValueError(f"{quote(value, 40)} is not a full date or time")
 
 
-def check_keys(gold: dict[str, Any], known: tuple[str, ...], what: str) -> None:
-    """Refuse a key that scoring would not compare, since any answer would be right about it."""
-    if unknown := [key for key in gold if key not in known and gold[key] is not None]:
-        raise ValueError(
-            f"{what} has {listing(unknown, most=3)}, but only {', '.join(known)} are compared"
-        )
-
-
 def check_evidence(evidence: dict[str, Any]) -> None:
     for entry in (evidence, *evidence.values()):
         for key, choices in EVIDENCE_CHOICES.items():
@@ -81,10 +93,20 @@ def check_evidence(evidence: dict[str, Any]) -> None:
 def candidates(
     snapshot: list[dict[str, Any]], instants: Instants
 ) -> dict[str, tuple[datetime, str]]:
-    """By ref, in order: when each candidate was retrieved, and its canonical text."""
+    """Return each candidate's time of retrieval and canonical text, by ref and in order."""
     found: dict[str, tuple[datetime, str]] = {}
     for position, candidate in enumerate(snapshot, 1):
         try:
+            ref, time = candidate.get("candidate_ref"), candidate.get("retrieved_at")
+            # The usual candidate has text in both, which saves four calls.
+            if (
+                type(ref) is type(time) is str
+                and ref.strip()
+                and ref not in found
+                and time in instants
+            ):
+                found[ref] = instants[time], canonical(candidate)
+                continue
             ref, time = _filled(candidate, "candidate_ref"), _filled(candidate, "retrieved_at")
             if (ref := text(ref)) in found:
                 raise ValueError(f"the candidate_ref {quote(ref)} is used twice")

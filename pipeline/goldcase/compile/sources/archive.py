@@ -8,24 +8,25 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from goldcase.compile.cases.catalogs import MadeCatalog
+from goldcase.compile.cases.batches import MappedRows
 from goldcase.compile.cases.corpus import Corpus, Spec
 from goldcase.compile.cases.instants import with_instants
 from goldcase.compile.cases.rows import CaseFile, CaseRow, CatalogSettings, merged, nested
+from goldcase.compile.cases.values import from_cell
 from goldcase.compile.context import Context
-from goldcase.compile.sources.base import LoadedSources, Source
-from goldcase.core.cells import from_cell
+from goldcase.compile.sources.base import LoadedSources, Source, default_lanes
 from goldcase.core.config.base import SettingError
 from goldcase.core.config.case_source import FieldMapping
 from goldcase.core.errors import InputError
 from goldcase.core.names import counted, listing
+from goldcase.lanes.sets import SetsLane
 from goldcase.read.archive import ArchiveLayout, Change, find_archive, parse_proposal
 from goldcase.read.files import RawFile, reading
 from goldcase.read.text import Text
 
 _DATED = re.compile(r"(?:(\d{4}-\d\d-\d\d)[-_ ])?(.+)", re.DOTALL)
 _NAME = re.compile(r"[A-Za-z0-9_]+(?:-[A-Za-z0-9_]+)*")
-_USUAL = {"lanes": ["sets"], "provenance": "mined", "source_tier": "first_party"}
+_USUAL = {"lanes": [SetsLane.name], "provenance": "mined", "source_tier": "first_party"}
 _OF_RECORDS = {"columns", "preset", "sheet", "records", "time_format", "delimiter", "header_row"}
 
 
@@ -54,7 +55,7 @@ class ArchiveSource(Source, FieldMapping):
         return [], self.path
 
     def usual_lanes(self) -> Sequence[str]:
-        return self.default_lanes or list(_USUAL["lanes"])
+        return default_lanes(self) or list(_USUAL["lanes"])
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
         if not files and self.optional:
@@ -63,7 +64,7 @@ class ArchiveSource(Source, FieldMapping):
         layout = ArchiveLayout.of(self.path[0], files)
         hashes = {file.name: _sha256(file) for file in files}
         names = {_dated(change.name)[1] for change in layout.changes}
-        names = {at for at in names if "-" in at} - {spec_id for spec_id, _ in layout.specs}
+        names = {name for name in names if "-" in name} - {spec_id for spec_id, _ in layout.specs}
         names |= {change.name for change in layout.changes if _dated(change.name)[0]}
         specs = [_spec(*found, names, context) for found in layout.specs]
         corpus = Corpus(name, specs, hashes)
@@ -72,19 +73,17 @@ class ArchiveSource(Source, FieldMapping):
                 f"the specs of {self.path[0]} are not those that sources.{name}.sha256 pins",
                 f'Restore them, or pin  sha256 = "{corpus.sha256}"',
             )
-        terms = CatalogSettings(
-            is_dev=self.split == "dev", id_prefix=self.id_prefix, spec_ids=corpus.ids
-        )
+        settings = CatalogSettings(is_dev=self.split == "dev", id_prefix=self.id_prefix)
         without_why: list[str] = []
         rows = [
-            replace(self._mined(change, corpus.ids, without_why, context), terms=terms)
+            replace(self._mined(change, corpus.ids, without_why, context), settings=settings)
             for change in layout.changes
         ]
         if rows:
             with_instants(rows, rows[0].file, self.zone(context.timezone))
-        context.warnings.extend(self._doubts(layout, without_why))
+        context.warnings.extend(self._warnings(layout, without_why))
         cases = [CaseFile(row.file, hashes[row.file.name], [row]) for row in rows]
-        return LoadedSources(catalogs=[MadeCatalog(cases)], corpora=[corpus])
+        return LoadedSources(catalogs=[MappedRows(cases)], corpora=[corpus])
 
     def _mined(
         self, change: Change, spec_ids: Collection[str], without_why: list[str], context: Context
@@ -95,7 +94,11 @@ class ArchiveSource(Source, FieldMapping):
         if proposal.body.strip():
             fields["input_text"] = f"{proposal.title or name}\n\n{proposal.why}".strip()
             without_why += [] if proposal.why else [change.name]
-        related = [at for at in spec_ids if at not in change.deltas and _names(proposal.body, at)]
+        related = [
+            spec_id
+            for spec_id in spec_ids
+            if spec_id not in change.deltas and _names(proposal.body, spec_id)
+        ]
         direct = {"direct": sorted(change.deltas)} if change.deltas else {}
         fields["expected"] = direct | {"related": sorted(related)}
         defaults: dict[str, Any] = _USUAL
@@ -103,7 +106,7 @@ class ArchiveSource(Source, FieldMapping):
             defaults = merged(defaults, nested(path, from_cell(path, default)))
         return CaseRow(change.file, 1, self.id_prefix + change.name, merged(defaults, fields))
 
-    def _doubts(self, layout: ArchiveLayout, without_why: Sequence[str]) -> Iterator[str]:
+    def _warnings(self, layout: ArchiveLayout, without_why: Sequence[str]) -> Iterator[str]:
         for what, found in (("change", layout.changes), ("spec", layout.specs)):
             if not found:
                 yield f"{self.path[0]} has no {what}"
@@ -122,7 +125,7 @@ def _dated(folder: str) -> tuple[str | None, str]:
 
 
 def _names(text: str, spec_id: str) -> bool:
-    """As a whole name: "cli" is not in "cli-init"."""
+    """Return whether the text has a spec's id as a whole name, so "cli" is not in "cli-init"."""
     whole = rf"(?<![A-Za-z0-9])(?<![A-Za-z0-9][-_]){re.escape(spec_id)}(?![-_]?[A-Za-z0-9])"
     return spec_id in text and bool(re.search(whole, text))
 

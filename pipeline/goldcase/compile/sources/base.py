@@ -10,15 +10,17 @@ from typing import ClassVar
 import polars as pl
 from pydantic import field_validator
 
-from goldcase.compile.cases.catalogs import CaseSources
+from goldcase.compile.cases.stage import CaseSources
 from goldcase.compile.cases.timed import TimedCases
 from goldcase.compile.context import Context
 from goldcase.compile.population.timed_source import TimedSource
 from goldcase.core.config.base import SettingError
+from goldcase.core.config.case_source import FieldMapping
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.config.tables import NightlyConfig
 from goldcase.core.globs import with_other_suffixes
-from goldcase.core.names import listing, quote
+from goldcase.core.names import fold, listing, quote
+from goldcase.lanes.registry import LANES_OF_SCOPE
 from goldcase.read.column_paths import no_such_column, routes
 from goldcase.read.files import RawFile, find_files
 from goldcase.read.json.pagination import FilePages, refuse_partial
@@ -50,8 +52,10 @@ class Source(SourceConfig):
         return find_files(root, name, self)
 
     def places(self) -> tuple[list[str], list[str]]:
-        """The patterns and the folders whose files decide what `find` gives, or is warned of."""
-        return [at for pattern in self.path for at in (pattern, *with_other_suffixes(pattern))], []
+        """Return the patterns and folders in which the source looks for files."""
+        return [
+            glob for pattern in self.path for glob in (pattern, *with_other_suffixes(pattern))
+        ], []
 
     @abstractmethod
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources: ...
@@ -61,7 +65,7 @@ class Source(SourceConfig):
         return ()
 
     def nightly_limits(self, defaults: NightlyConfig) -> NightlyConfig | None:
-        """None for a source that the nightly job has no limits for."""
+        """Return the source's limits in the nightly job, or None if it has none."""
         return None
 
     @field_validator("time_format")
@@ -79,6 +83,14 @@ class Source(SourceConfig):
         return time_format
 
 
+def default_lanes(source: FieldMapping) -> list[str]:
+    """Return the lanes that a source's `defaults` give, spelt as they are there."""
+    named = source.defaults.get("lanes")
+    if isinstance(named, list):
+        return list(map(str, named))
+    return [] if named else LANES_OF_SCOPE.get(fold(str(source.defaults.get("claim_scope"))), [])
+
+
 def check_pages(files: Sequence[FilePages], context: Context) -> None:
     """Refuse a partial reply among a source's files, or leave that to whoever has them all."""
     if context.pages is None:
@@ -94,7 +106,7 @@ def check_column(
     files: int,
     context: Context,
 ) -> None:
-    """`lacking` has each file without the column, with its headers.
+    """Refuse or warn of a mapped column that the files in `lacking` do not have.
 
     A column that no header has is a mistake. One that only some files lack may be newer than
     they are, and JSON leaves out a key that has no value, so those get a warning.

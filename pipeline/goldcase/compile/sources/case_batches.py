@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, TypeVar
 
-from goldcase.compile.cases.catalogs import Result
 from goldcase.compile.cases.instants import read_instants
-from goldcase.compile.cases.mapping import Mapper
+from goldcase.compile.cases.mapping import ROW, Mapper
 from goldcase.compile.cases.rows import CaseRow
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.read.files import RawFile
@@ -32,36 +31,53 @@ class BatchSummary:
     evidence: Evidence
 
 
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """What is assumed of a file until all of it is read. If one is wrong, it is read again."""
+
+    order: DateOrder = "day_first"
+    keeps_headings: bool = True
+    is_numbered: bool = False  # it has no ids, so its cases are known by their rows
+
+
 @dataclass(frozen=True)
 class BatchReader(Generic[Result]):
-    """It goes by guesses about the file. If the surveys prove one wrong, it is read again."""
+    """The function that maps a batch of a file's records to rows, and gives those to `work`."""
 
     file: RawFile
     config: CaseSourceConfig
     zone: str
     work: Callable[[list[CaseRow]], Result]
-    order: DateOrder = "day_first"
-    keeps_headings: bool = True
+    guesses: Guesses = Guesses()
+
+    def mapper(self) -> Mapper:
+        ids = {"case_id": [ROW]} if self.guesses.is_numbered else {}
+        return Mapper(
+            self.file, self.config.model_copy(update={"columns": self.config.columns | ids})
+        )
 
     def __call__(self, records: Iterable[Record]) -> tuple[BatchSummary, Result]:
-        mapper = Mapper(self.file, self.config)
+        mapper = self.mapper()
         rows = list(map(mapper.row, records))
         prefix, plans = self.config.id_prefix, mapper.plans.values()
-        survey = BatchSummary(
+        summary = BatchSummary(
             rows[0].row,
             rows[0].rejection and rows[0].rejection[1],
             any(row.case_id for row in rows),
-            {path for plan in plans for path, at in plan.routes.items() if at},
+            {path for plan in plans for path, routes in plan.routes.items() if routes},
             mapper.found,
             [key for plan in plans for key in plan.unmapped],
             {row.context.get(HEADING) for row in rows if not row.rejection},
             [row.row for row in rows if _IS_ROUNDED(row.case_id.removeprefix(prefix))],
             _gold_keys(rows),
-            read_instants(rows, self.file, self.zone, self.order),
+            read_instants(rows, self.file, self.zone, self.guesses.order),
         )
-        for row in () if self.keeps_headings else rows:
+        for row in () if self.guesses.keeps_headings else rows:
             row.context.pop(HEADING, None)
-        return survey, self.work(rows)
+        return summary, self.work(rows)
 
 
 def _gold_keys(rows: Sequence[CaseRow]) -> dict[str, int]:

@@ -1,51 +1,150 @@
-"""Read the files of any source of cases, or of what is said of them, into mapped rows."""
+"""Read the files of a catalog, an overlay, judgements or approvals, through the cache."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
+from typing import TypeVar
 
-from goldcase.compile.cases.catalogs import Result, Work
-from goldcase.compile.cases.mapping import ROW, Mapper
+from goldcase.compile.cases.batches import (
+    Frames,
+    LazyFrames,
+    StoredBatch,
+    Work,
+    private_frames,
+    store_batch,
+)
+from goldcase.compile.cases.mapping import Mapper
 from goldcase.compile.cases.rows import CaseFile, CaseRow
 from goldcase.compile.context import Context
 from goldcase.compile.sources.base import check_column, check_pages
-from goldcase.compile.sources.case_batches import BatchReader, BatchSummary
+from goldcase.compile.sources.case_batches import BatchReader, BatchSummary, Guesses
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.errors import InputError
-from goldcase.core.names import LIKELY_TYPO, listing, nearest, quote
+from goldcase.core.names import LIKELY_TYPO, listing, nearest, quote, storable
+from goldcase.core.pools.pool import Pool
+from goldcase.lanes.registry import FIELDS
 from goldcase.read.column_paths import locate
-from goldcase.read.files import RawFile, reading
+from goldcase.read.files import RawFile, check_readable, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.json.pagination import Page
 from goldcase.read.json.reader import pages_of
-from goldcase.read.reader import Reader
+from goldcase.read.reader import Reader, Record
 from goldcase.read.times.parse import settle_order
-from goldcase_schemas.fields import FIELDS, is_field
+from goldcase.store.cache import key_of
+from goldcase_schemas.fields import is_field
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class FileFacts:
+    """What reading a whole file showed."""
+
     sha256: str
     headers: list[list[str]]
     fields: set[str]  # those that it has a column for
     gold_keys: dict[str, int]
     warnings: list[str]
     pages: list[Page]
+    guesses: Guesses
 
 
-def read_case_files(
-    files: Sequence[RawFile], config: CaseSourceConfig, context: Context
-) -> list[CaseFile]:
-    read = [read_case_file(file, config, Work(list), context) for file in files]
-    check_files(files, [facts for facts, _ in read], config, context)
-    return [
-        CaseFile(file, facts.sha256, list(chain(*batches)))
-        for file, (facts, batches) in zip(files, read, strict=True)
-    ]
+@dataclass(frozen=True)
+class _CachedFile:
+    facts: FileFacts
+    batches: list[StoredBatch]
 
 
-def check_files(
+@dataclass(frozen=True)
+class CaseFiles:
+    """The files of one source, which are read when their rows or frames are asked for."""
+
+    config: CaseSourceConfig
+    files: Sequence[RawFile]
+
+    def read(self, context: Context) -> list[CaseFile]:
+        read = [_read_file(file, self.config, list, Pool(), context) for file in self.files]
+        _check_files(self.files, [facts for facts, _ in read], self.config, context)
+        return [
+            CaseFile(file, facts.sha256, list(chain(*batches)))
+            for file, (facts, batches) in zip(self.files, read, strict=True)
+        ]
+
+    def frames(self, work: Work, context: Context) -> tuple[list[CaseFile], list[LazyFrames]]:
+        cached = {file.name: self._cached(file, work, context) for file in self.files}
+        _check_files(self.files, [entry.facts for entry in cached.values()], self.config, context)
+        files, batches = [], list[LazyFrames]()
+        for file in self.files:
+            entry = cached[file.name]
+            private = self._private_frames(file, entry, work, context)
+            files.append(CaseFile(file, entry.facts.sha256, []))
+            batches += (
+                batch.scan(context.cache.folder, private.get(number))
+                for number, batch in enumerate(entry.batches)
+            )
+        return files, batches
+
+    def _cached(self, file: RawFile, work: Work, context: Context) -> _CachedFile:
+        cache, masked = context.cache, context.scanner.masked
+        settings = self.config.model_dump(exclude={"path", "optional"})
+        key = key_of(
+            file.name,
+            file.source,
+            settings,
+            context.timezone,
+            context.scanner.settings,
+            work.settings,
+        )
+        status, entry = check_readable(file), cache.get(key, _CachedFile)
+        if entry and cache.holds(file.path, entry.facts.sha256):
+            return entry
+        store = partial(store_batch, work, cache.folder)
+        facts, batches = _read_file(file, self.config, store, context.pools.python, context)
+        facts = replace(
+            facts,
+            fields=facts.fields.intersection(self.config.columns),
+            headers=masked(facts.headers),
+            gold_keys={masked(storable(name)): row for name, row in facts.gold_keys.items()},
+            warnings=masked(facts.warnings),
+        )
+        entry = _CachedFile(facts, batches)
+        cache.put(key, entry, ChainMap(*(batch.files for batch in batches)))
+        cache.note_hash(file.path, status, facts.sha256)
+        return entry
+
+    def _private_frames(
+        self, file: RawFile, entry: _CachedFile, work: Work, context: Context
+    ) -> dict[int, Frames]:
+        """Read again the rows that the cache may not hold, and return their frames by batch."""
+        wanted = {
+            number: batch.private for number, batch in enumerate(entry.batches) if batch.private
+        }
+        if not wanted:
+            return {}
+        mapper = BatchReader(
+            file, self.config, self.config.zone(context.timezone), list, entry.facts.guesses
+        )
+        with reading(file) as sha256:
+            batches = enumerate(open_reader(file, self.config.id_columns).batches())
+            tasks = ((wanted[number], records) for number, records in batches if number in wanted)
+            frames = list(context.pools.python.map(partial(_read_private, mapper, work), tasks))
+        if sha256.result() != entry.facts.sha256:
+            raise InputError(
+                f"{file.name} changed while it was read", "Run this again once it is whole."
+            )
+        return dict(zip(wanted, frames, strict=True))
+
+
+def _read_private(
+    mapper: BatchReader[list[CaseRow]], work: Work, task: tuple[list[int], Iterable[Record]]
+) -> Frames:
+    indexes, records = task
+    return private_frames(work, indexes, mapper(records)[1])
+
+
+def _check_files(
     files: Sequence[RawFile], facts: Sequence[FileFacts], config: CaseSourceConfig, context: Context
 ) -> None:
     pages = [(file.name, own.sha256, own.pages) for file, own in zip(files, facts, strict=True)]
@@ -55,62 +154,83 @@ def check_files(
         pairs = zip(files, facts, strict=True)
         lacking = [(file, own.headers) for file, own in pairs if path not in own.fields]
         check_column(config.columns[path][0], f"columns.{path}", lacking, len(files), context)
+    if config.kind == "catalog":
+        context.warnings.extend(_misspelt_gold(files, facts, config))
 
 
-def read_case_file(
-    file: RawFile, config: CaseSourceConfig, work: Work[Result], context: Context
+def _misspelt_gold(
+    files: Sequence[RawFile], facts: Sequence[FileFacts], config: CaseSourceConfig
+) -> Iterator[str]:
+    """Yield a warning for each likely typo in `expected`, which would switch a check off unseen."""
+    paths = chain(FIELDS, *config.tool.columns.values(), *config.columns.values())
+    known = {path.removeprefix("expected.") for path in paths if path.startswith("expected.")}
+    seen = set(known)
+    for file, of_file in zip(files, facts, strict=True):
+        for row, key in sorted((row, key) for key, row in of_file.gold_keys.items()):
+            if key not in seen and (match := nearest(key, sorted(known), LIKELY_TYPO)):
+                yield (
+                    f"{file.name}:{row}: no lane reads {quote(key)} in expected. "
+                    f"Did you mean {quote(match)}?"
+                )
+            seen.add(key)
+
+
+def _read_file(
+    file: RawFile,
+    config: CaseSourceConfig,
+    work: Callable[[list[CaseRow]], Result],
+    pool: Pool,
+    context: Context,
 ) -> tuple[FileFacts, list[Result]]:
+    """Return the facts of a file, and what `work` makes of each batch of its mapped rows."""
     context.progress(f"reading {file.name}")
-    guess, warnings = BatchReader(file, config, config.zone(context.timezone), work.of), []
+    mapper = BatchReader(file, config, config.zone(context.timezone), work)
     with reading(file) as sha256:
         reader = open_reader(file, config.id_columns)
         while True:
             for header in reader.headers:
-                _refuse_repeated_columns(file, header, Mapper(file, guess.config))
-            surveys, results = [], []
-            for survey, result in work.pool.map(guess, reader.batches()):
-                surveys.append(survey)
+                _refuse_repeated_columns(file, header, mapper.mapper())
+            summaries, results = [], []
+            for summary, result in pool.map(mapper, reader.batches()):
+                summaries.append(summary)
                 results.append(result)
-                context.progress(f"reading {file.name}: row {survey.first_row:,}")
-            if (better := _corrected(guess, surveys, reader)) is guess:
+                context.progress(f"reading {file.name}: row {summary.first_row:,}")
+            if (better := _corrected(mapper, summaries, reader)) == mapper.guesses:
                 break
-            warnings += [numbered_cases(file)] if better.config is not guess.config else []
-            guess = better
+            mapper = replace(mapper, guesses=better)
+    warnings = [numbered_cases(file)] if mapper.guesses.is_numbered else []
     if left_out := sorted(reader.left_out.items()):
-        results.append(work.of([CaseRow(file, row, rejection=why) for row, why in left_out]))
-    fields = set[str]().union(*(survey.fields for survey in surveys))
-    unmapped = dict.fromkeys(key for survey in surveys for key in survey.unmapped)
-    reader.warn_of_rounded_ids([row for survey in surveys for row in survey.rounded_ids])
-    warnings += [*reader.warnings, *_doubtful_columns(file, unmapped, fields, config)]
-    found = set[str]().union(*(survey.found for survey in surveys))
+        results.append(work([CaseRow(file, row, rejection=why) for row, why in left_out]))
+    fields = set[str]().union(*(summary.fields for summary in summaries))
+    unmapped = dict.fromkeys(key for summary in summaries for key in summary.unmapped)
+    reader.warn_of_rounded_ids([row for summary in summaries for row in summary.rounded_ids])
+    warnings += [*reader.warnings, *_column_warnings(file, unmapped, fields, config)]
+    found = set[str]().union(*(summary.found for summary in summaries))
     warnings += (
         f"{file.name}: {listing(config.columns[path])} finds nothing in any row, so no case gets "
         f"its {path} from it. Correct sources.{file.source}.columns.{path}"
         for path in sorted(fields.intersection(config.columns) - found)
     )
-    gold_keys = dict(ChainMap(*(survey.gold_keys for survey in surveys)))
-    fields = fields if surveys else set(config.columns)
+    gold_keys = dict(ChainMap(*(summary.gold_keys for summary in summaries)))
+    fields = fields if summaries else set(config.columns)
     pages = pages_of(reader)
-    return FileFacts(sha256.result(), reader.headers, fields, gold_keys, warnings, pages), results
+    return FileFacts(
+        sha256.result(), reader.headers, fields, gold_keys, warnings, pages, mapper.guesses
+    ), results
 
 
-def _corrected(
-    guess: BatchReader[Result], surveys: list[BatchSummary], reader: Reader
-) -> BatchReader[Result]:
-    """The very same one if it was right."""
-    config, fields = guess.config, set[str]().union(*(survey.fields for survey in surveys))
-    if surveys and "case_id" not in fields and not any(survey.has_ids for survey in surveys):
+def _corrected(mapper: BatchReader[Result], batches: list[BatchSummary], reader: Reader) -> Guesses:
+    """Return the guesses about a file that the summaries of all its batches bear out."""
+    config, fields = mapper.config, set[str]().union(*(batch.fields for batch in batches))
+    if batches and "case_id" not in fields and not any(batch.has_ids for batch in batches):
         if not (config.tool.numbers_cases and fields) or "case_id" in config.columns:
-            raise _no_ids(reader, config.id_columns, surveys[0])
-        columns = config.columns | {"case_id": [ROW]}
-        return replace(guess, config=config.model_copy(update={"columns": columns}))
-    order = settle_order(guess.file, (survey.evidence for survey in surveys))
-    # The page's title says nothing of any one case.
-    headings = set[str | None]().union(*(survey.headings for survey in surveys))
+            raise _no_ids(reader, config.id_columns, batches[0])
+        return replace(mapper.guesses, is_numbered=True)
+    order = settle_order(mapper.file, (batch.evidence for batch in batches))
+    # A heading that every case has is the page's title, which says nothing of any one of them.
+    headings = set[str | None]().union(*(batch.headings for batch in batches))
     keeps_headings = len(headings) != 1 or None in headings
-    if (order, keeps_headings) == (guess.order, guess.keeps_headings):
-        return guess
-    return replace(guess, order=order, keeps_headings=keeps_headings)
+    return replace(mapper.guesses, order=order, keeps_headings=keeps_headings)
 
 
 def numbered_cases(file: RawFile) -> str:
@@ -120,11 +240,11 @@ def numbered_cases(file: RawFile) -> str:
     )
 
 
-def _doubtful_columns(
+def _column_warnings(
     file: RawFile, unmapped: Iterable[str], found: set[str], config: CaseSourceConfig
 ) -> Iterator[str]:
     for key in unmapped:
-        field = nearest(key, sorted({*FIELDS, *config.own_fields} - found), LIKELY_TYPO)
+        field = nearest(key, sorted({*FIELDS, *config.own_fields} - found - {"input"}), LIKELY_TYPO)
         if not is_field(key) and (field or config.expects_only_fields):
             fix = (
                 f"Did you mean {quote(field)}?"
@@ -149,8 +269,8 @@ def _no_ids(reader: Reader, names: Sequence[str], first: BatchSummary) -> InputE
             "Check that the file is whole and has the suffix of its format. "
             "JSON Lines has a whole object on each line.",
         )
-    guess = nearest(names[0], columns) or nearest("id", columns) or columns[0]
+    mapper = nearest(names[0], columns) or nearest("id", columns) or columns[0]
     return InputError(
         f"{file.name} has no column {listing(names)} for the case's id; it has {listing(columns)}",
-        file.setting("columns.case_id", quote(guess)) + "  or whichever holds it",
+        file.setting("columns.case_id", quote(mapper)) + "  or whichever holds it",
     )

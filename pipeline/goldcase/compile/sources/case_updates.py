@@ -1,11 +1,12 @@
-"""Approvals: an owner's word for one input of one case a record."""
+"""The source kinds that say something about existing cases: overlays, judgements, approvals."""
 
 from collections.abc import Collection, Sequence
 from typing import ClassVar, Literal
 
+from goldcase.compile.cases.batches import MappedRows
 from goldcase.compile.context import Context
 from goldcase.compile.sources.base import LoadedSources, Source
-from goldcase.compile.sources.case_files import read_case_files
+from goldcase.compile.sources.case_files import CaseFiles
 from goldcase.compile.sources.labelling_tools.reading import read_exports
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.read.files import RawFile
@@ -19,7 +20,7 @@ class OverlaySource(Source, CaseSourceConfig):
     expects_only_fields: ClassVar[bool] = True
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
-        return LoadedSources(overlays=read_case_files(files, self, context))
+        return LoadedSources(overlays=[CaseFiles(self, files)])
 
 
 class JudgementSource(Source, CaseSourceConfig):
@@ -27,8 +28,9 @@ class JudgementSource(Source, CaseSourceConfig):
     own_fields: ClassVar[Collection[str]] = JUDGEMENT_FIELDS
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
-        read = read_exports if self.tool.labelling_tool else read_case_files
-        return LoadedSources(judgements=read(files, self, context))
+        if self.tool.labelling_tool:
+            return LoadedSources(judgements=[MappedRows(read_exports(files, self, context))])
+        return LoadedSources(judgements=[CaseFiles(self, files)])
 
 
 class ApprovalSource(Source, CaseSourceConfig):
@@ -36,4 +38,4 @@ class ApprovalSource(Source, CaseSourceConfig):
     own_fields: ClassVar[Collection[str]] = APPROVAL_FIELDS
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
-        return LoadedSources(approvals=read_case_files(files, self, context))
+        return LoadedSources(approvals=[CaseFiles(self, files)])

@@ -9,18 +9,20 @@ import polars as pl
 from goldcase.compile.cases.instants import with_instants
 from goldcase.compile.cases.rows import CaseRow, CatalogSettings, merged, nested
 from goldcase.compile.cases.timed import TimedCases
+from goldcase.compile.cases.values import from_cell
 from goldcase.compile.context import Context
 from goldcase.compile.population.timed_source import Uses
 from goldcase.compile.sources.base import LoadedSources
 from goldcase.compile.sources.timed import Timed
-from goldcase.core.cells import as_text, from_cell, is_yes, missing_kind
+from goldcase.core.cells import as_text, is_yes, missing_kind
 from goldcase.core.config.base import OneOrMany
 from goldcase.core.names import listing, quote
+from goldcase.lanes.replay import ReplayLane
 from goldcase.read.files import RawFile
 from goldcase.read.timed_parts import value_column
 
 _LISTS = ("pool", "used", "corrected", "carried")
-_USUAL = {"lanes": ["replay"], "provenance": "weak", "source_tier": "first_party"}
+_USUAL = {"lanes": [ReplayLane.name], "provenance": "weak", "source_tier": "first_party"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class TraceSource(Timed):
 
     def settings_by_column(self) -> dict[str, str]:
         clues = (name for name in self.columns if name.startswith("input_clues."))
-        return {at: f"columns.{at}" for at in ("query", *_LISTS, *self.optional_columns, *clues)}
+        return {
+            name: f"columns.{name}" for name in ("query", *_LISTS, *self.optional_columns, *clues)
+        }
 
     def usual_lanes(self) -> Sequence[str]:
         return list(_USUAL["lanes"])
@@ -61,8 +65,8 @@ class TraceSource(Timed):
     def _case(self, file: RawFile, turn: dict[str, Any]) -> CaseRow:
         cells = {name: turn[value_column(name)] for name in self.settings_by_column()}
         time = turn["created_at"].isoformat()
-        terms = CatalogSettings(is_dev=self.split == "dev", id_prefix=self.id_prefix)
-        row = CaseRow(file, turn["row"], self.id_prefix + turn["task_id"], terms=terms)
+        settings = CatalogSettings(is_dev=self.split == "dev", id_prefix=self.id_prefix)
+        row = CaseRow(file, turn["row"], self.id_prefix + turn["task_id"], settings=settings)
         try:
             lists = {name: self._items(name, cells.pop(name)) for name in _LISTS}
         except ValueError as error:
@@ -76,7 +80,7 @@ class TraceSource(Timed):
         return row
 
     def _items(self, name: str, cell: str | None) -> list[_Item] | None:
-        """Raises ValueError with the cause."""
+        """Return the items that a cell lists, or raise ValueError with the cause."""
         if missing_kind(name, cell):
             return None
         if cell == "false" and name in _LISTS[2:]:
@@ -97,17 +101,19 @@ class TraceSource(Timed):
 
 
 def _pool_and_gold(lists: dict[str, list[_Item] | None], time: str) -> dict[str, Any]:
-    """A corrected item was never a candidate. A carried one was shown, but not picked."""
+    """Return a turn's snapshot and gold. Corrected and carried items do not count as used."""
     pool, used = lists["pool"], lists["used"]
     marked = {
         mark: {item.ref for item in lists[mark] or ()}
-        | {at.ref for at in (*(pool or ()), *(used or ())) if is_yes(at.values.get(mark))}
+        | {item.ref for item in (*(pool or ()), *(used or ())) if is_yes(item.values.get(mark))}
         for mark in ("corrected", "carried")
     }
     expected: dict[str, Any] = {mark: sorted(refs) for mark, refs in marked.items() if refs}
     if used is not None:
         left_out = marked["corrected"] | marked["carried"]
-        expected["used"] = list(dict.fromkeys(at.ref for at in used if at.ref not in left_out))
+        expected["used"] = list(
+            dict.fromkeys(item.ref for item in used if item.ref not in left_out)
+        )
     snapshot = [
         {"retrieved_at": time}
         | {key: value for key, value in item.values.items() if key not in _LISTS[1:]}

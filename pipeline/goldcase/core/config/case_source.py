@@ -9,23 +9,13 @@ from pydantic import field_validator
 from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.names import fold, quote, suggest
-from goldcase_schemas.fields import ANY_FIELDS, FIELDS, is_field
-from goldcase_schemas.lanes import LANES_OF_SCOPE
+from goldcase_schemas.fields import CASE_FIELDS, COMMON_FIELDS, is_field
 
 
 class FieldMapping(ConfigTable):
     columns: dict[str, OneOrMany] = {}
     defaults: dict[str, Any] = {}
     own_fields: ClassVar[Collection[str]] = ()  # those that it takes besides a case's
-
-    @property
-    def default_lanes(self) -> list[str]:
-        """Return the lanes that `defaults` gives, spelt as they are there."""
-        named = self.defaults.get("lanes")
-        if isinstance(named, list):
-            return list(map(str, named))
-        scope = fold(str(self.defaults.get("claim_scope")))
-        return [] if named else list(LANES_OF_SCOPE.get(scope, ()))
 
     @field_validator("columns", "defaults", mode="before")
     @classmethod
@@ -49,7 +39,7 @@ class CaseSourceConfig(FieldMapping, SourceConfig):
 
     @classmethod
     def holds_statements(cls) -> bool:
-        """What someone said of a case, rather than the case's own fields."""
+        """Return whether its rows are judgements or approvals, rather than a case's own fields."""
         return "input_sha256" in cls.own_fields
 
     @property
@@ -73,7 +63,7 @@ class CaseSourceConfig(FieldMapping, SourceConfig):
 def _flattened(
     table: dict[str, Any], own: Collection[str], depth: int, prefix: str = ""
 ) -> dict[str, Any]:
-    """TOML reads `a.b = 1` as a table and `"a.b" = 1` as a key; both mean the field a.b.
+    """Return the mapping by dotted field, whether TOML had `a.b = 1` or `"a.b" = 1`.
 
     Each field keeps `depth` levels of tables as its value.
     """
@@ -81,9 +71,9 @@ def _flattened(
     for key, value in table.items():
         name = prefix + key
         if not (is_field(name) or name in own):
-            fix = suggest(name, [*FIELDS, *own])
+            fix = suggest(name, [*CASE_FIELDS, *own])
             raise SettingError(tuple(name.split(".")), "not a case field", fix)
-        has_fields = name not in FIELDS or FIELDS[name].shape in ("object", "any")
+        has_fields = name not in CASE_FIELDS or CASE_FIELDS[name].shape in ("object", "any")
         if has_fields and _is_deeper(value, depth) and (depth == 0 or _names_fields(name, value)):
             flat |= _flattened(value, own, depth, f"{name}.")
         else:
@@ -98,7 +88,7 @@ def _is_deeper(value: Any, depth: int) -> bool:
 
 
 def _names_fields(name: str, table: dict[str, Any]) -> bool:
-    return all(f"{name}.{key}" in FIELDS for key in table)
+    return name == "expected" or all(f"{name}.{key}" in CASE_FIELDS for key in table)
 
 
 def _as_json(value: Any) -> Any:
@@ -110,7 +100,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _check_choice(name: str, value: Any) -> None:
-    choices = ANY_FIELDS[name].choices if name in ANY_FIELDS else ()
+    choices = COMMON_FIELDS[name].choices if name in COMMON_FIELDS else ()
     if choices and value != "" and fold(str(value)) not in choices:
         cause = f"{quote(value)} is not a value of {name}"
         raise SettingError(tuple(name.split(".")), cause, suggest(str(value), choices))

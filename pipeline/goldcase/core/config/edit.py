@@ -34,7 +34,7 @@ class ConfigText:
             self._saved = self.text
 
     def settings_of(self, source: str) -> dict[str, Any]:
-        """As JSON has them."""
+        """Return a source's settings as JSON values."""
         table = tomllib.loads(self.text)["sources"][source]
         return dict(json.loads(json.dumps(table, default=str)))
 
@@ -48,7 +48,7 @@ class ConfigText:
         for key, value in settings.items():
             short = _inline(value)
             is_long = isinstance(value, dict) and len(short.as_string()) > _WIDEST_INLINE
-            table[key] = {at: _inline(inner) for at, inner in value.items()} if is_long else short
+            table[key] = {key: _inline(inner) for key, inner in value.items()} if is_long else short
         # At the very end, where it cannot come between a comment and what that is about.
         addition = "\n" * (2 - self.text.endswith("\n")) + tomlkit.dumps({"sources": {name: table}})
         self.text += addition.replace("\n", "\r\n") if "\r\n" in self.text else addition
@@ -77,7 +77,7 @@ class ConfigText:
 
 @contextmanager
 def editing(root: Path) -> Iterator[ConfigText]:
-    """The file is replaced whole, when the caller saves it or ends well."""
+    """Yield goldcase.toml for editing, and replace the file whole if the caller ends well."""
     path = (root / CONFIG_FILE).resolve()
     with holding(root):
         config = ConfigText(read_config(path), path)
@@ -101,6 +101,7 @@ def _inline(value: Any) -> Any:
     if not isinstance(value, Mapping):
         return tomlkit.item(value)
     members = (
-        f"{tomlkit.key(key).as_string()} = {_inline(at).as_string()}" for key, at in value.items()
+        f"{tomlkit.key(key).as_string()} = {_inline(item).as_string()}"
+        for key, item in value.items()
     )
     return tomlkit.value(f"{{ {', '.join(members)} }}")

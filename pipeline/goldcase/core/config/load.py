@@ -53,7 +53,7 @@ def validated(model: type[AnyTable], table: dict[str, Any], *prefix: str) -> Any
 
 
 def _key_of(location: tuple[int | str, ...]) -> Iterator[str]:
-    """Tables are numbered from 1. Other lists' places, and pydantic's type labels, are no keys."""
+    """Yield the key of a pydantic error's location, with lists of tables numbered from 1."""
     for before, part in pairwise(("", *location)):
         if isinstance(part, int) and before in [key[-1] for key in _LISTS_OF_TABLES]:
             yield str(part + 1)
@@ -62,7 +62,7 @@ def _key_of(location: tuple[int | str, ...]) -> Iterator[str]:
 
 
 def line_of(key: tuple[str, ...], text: str) -> int | None:
-    """The line that sets `key`, or the nearest table around it. tomllib keeps no positions."""
+    """Return the line that sets `key`, or the nearest table around it."""
     best, best_depth, table = None, 0, ()  # type: tuple[int | None, int, tuple[str, ...]]
     seen: Counter[tuple[str, ...]] = Counter()
     for number, line in enumerate(text.split("\n"), 1):

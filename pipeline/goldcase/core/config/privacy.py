@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError
 from goldcase.core.names import fold, quote, suggest
-from goldcase_schemas.fields import FIELDS
+from goldcase_schemas.fields import CASE_FIELDS
 
 
 class Allowance(ConfigTable):
@@ -48,7 +48,7 @@ class PrivacyConfig(ConfigTable):
         return keys
 
     def check_names(self, sources: Collection[str]) -> None:
-        fields = [*FIELDS, "extra"]
+        fields = [*CASE_FIELDS, "extra"]
         for number, entry in enumerate(self.allow, 1):
             key = ("privacy", "allow", str(number))
             if entry.source is not None and entry.source not in sources:

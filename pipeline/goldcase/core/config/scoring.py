@@ -1,22 +1,20 @@
 """The tables of goldcase.toml that scoring reads. None of them shapes a build."""
 
 import re
-from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError
+from goldcase.core.config.load import validated
 from goldcase.core.config.tunable import Tunable
-from goldcase.core.names import quote, suggest
-from goldcase_schemas.fields import FIELDS
-from goldcase_schemas.lanes import Lane
-from goldcase_schemas.metrics import METRICS, find_metric
+from goldcase.core.names import quote
 
 LONGEST_TIMEOUT = 86_400
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Command = Annotated[list[Text], Field(min_length=1)] | Annotated[Text, Field(min_length=1)]
+Environment = dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Text]
 Limits = dict[str, Annotated[float, Field(allow_inf_nan=False)]]
 
 _ANY_CODE = {
@@ -45,7 +43,7 @@ class ScorerConfig(ConfigTable):
     lanes: Annotated[OneOrMany, Field(min_length=1)] | None = None
     params: dict[str, Any] = {}
     tunable: dict[str, Tunable] = {}
-    env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Text] = {}
+    env: Environment = {}
     setup: Command | None = None
     interpreter: Text | None = Field(None, min_length=1)
     rev: Text | None = Field(None, min_length=1)
@@ -80,9 +78,42 @@ class ScorerConfig(ConfigTable):
             raise SettingError(("rev_paths",), "it needs a revision", 'Add one:  rev = "v1.2"')
         return self
 
-    def check_names(self, key: tuple[str, ...], lanes: Mapping[str, Lane]) -> None:
-        for lane in self.lanes or ():
-            check_lane((*key, "lanes"), lane, lanes)
+
+class GraderConfig(ConfigTable):
+    """A function, a command or a file that gives each prediction a value."""
+
+    python: Text | None = None
+    command: Command | None = None
+    grades: str | None = Field(None, min_length=1)
+    lanes: Annotated[OneOrMany, Field(min_length=1)]
+    better: Literal["higher", "lower"] = "higher"
+    judge: bool = False
+    params: dict[str, Any] = {}
+    env: Environment = {}
+    setup: Command | None = None
+    interpreter: Text | None = Field(None, min_length=1)
+    timeout: float = Field(60, gt=0, le=LONGEST_TIMEOUT)
+    inputs: OneOrMany = []
+    outputs: OneOrMany = []
+    reuse: bool = True
+
+    @model_validator(mode="after")
+    def _one_runner(self) -> Self:
+        given = self.model_fields_set
+        if len(given & {"python", "command", "grades"}) != 1:
+            fix = "Set exactly one of python, command and grades."
+            raise SettingError((), "it must say how to get grades, in one way", fix)
+        for key in sorted(given - {"grades", "lanes", "better", "judge"}) if self.grades else ():
+            raise SettingError((key,), "it has no effect beside grades", "Remove it.")
+        self.as_scorer()
+        return self
+
+    def as_scorer(self) -> ScorerConfig:
+        """Return the settings with which a scorer's runner runs this grader."""
+        table = self.model_dump(include=set(ScorerConfig.model_fields), exclude_unset=True)
+        return validated(
+            ScorerConfig, table | ({"predictions": self.grades} if self.grades else {})
+        )
 
 
 class ScoringConfig(ConfigTable):
@@ -99,36 +130,3 @@ class GateConfig(ConfigTable):
     min: Limits = {}
     max: Limits = {}
     diagnostic: bool = False
-
-    def check_names(
-        self, key: tuple[str, ...], lanes: Mapping[str, Lane], sources: Collection[str]
-    ) -> None:
-        check_lane((*key, "lane"), self.lane, lanes)
-        _check((*key, "provenance"), self.provenance, "a provenance", FIELDS["provenance"].choices)
-        if self.source is not None:
-            _check((*key, "source"), self.source, "a source", sources)
-        like = lanes[self.lane].like
-        for bound, limits in (("min", self.min), ("max", self.max)):
-            for name, limit in limits.items():
-                try:
-                    metric = find_metric(like, name)
-                except KeyError:
-                    cause = f"{quote(name)} is not a metric of {self.lane}"
-                    fix = suggest(name, METRICS[like])
-                    raise SettingError((*key, bound, name), cause, fix) from None
-                if metric.is_share and not 0 <= limit <= 1:
-                    cause = f"{limit:g} is not a rate between 0 and 1"
-                    raise SettingError((*key, bound, name), cause, "Write 90% as 0.9.")
-
-
-def scored_lanes(lanes: Mapping[str, Lane]) -> list[str]:
-    return [name for name, lane in lanes.items() if lane.like in METRICS]
-
-
-def check_lane(key: tuple[str, ...], name: str, lanes: Mapping[str, Lane]) -> None:
-    _check(key, name, "a lane that can be scored", scored_lanes(lanes))
-
-
-def _check(key: tuple[str, ...], name: str, what: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise SettingError(key, f"{quote(name)} is not {what}", suggest(name, known))

@@ -44,7 +44,7 @@ class SourceConfig(ConfigTable):
         return PRESETS[self.preset] if self.preset else NO_PRESET
 
     def zone(self, window_zone: str) -> str:
-        """The zone of the times that are written without one."""
+        """Return the zone of the times that are written without one."""
         return self.timezone or self.tool.timezone or window_zone
 
     @field_validator("preset")

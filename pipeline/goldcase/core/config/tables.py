@@ -1,24 +1,21 @@
 """The tables of goldcase.toml, apart from the sources."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError, Zone
-from goldcase.core.names import quote, suggest
+from goldcase.core.names import quote
 from goldcase.core.person_names import is_same_person
-from goldcase_schemas.fields import FIELDS, is_field
-from goldcase_schemas.lanes import LANES, Lane
 
 Moment = datetime | date
 End = Moment | Literal["today", "latest"]
 
 
 def parse_moment(given: Any, *words: str) -> Any:
-    """A date or date-time, whether TOML typed it or it came as text; or one of `words`."""
+    """Return a date or date-time, given as TOML's own or as text, or else one of `words`."""
     if given in words:
         return given
     moment = given
@@ -92,28 +89,3 @@ class SplitConfig(ConfigTable):
 
 class HistoryConfig(ConfigTable):
     keep_builds: int | None = Field(None, ge=1)
-
-
-class LaneConfig(ConfigTable):
-    like: str
-    requires: OneOrMany = []
-
-    @field_validator("like")
-    @classmethod
-    def _built_in(cls, like: str) -> str:
-        if like not in LANES:
-            raise SettingError((), f"{quote(like)} is not a built-in lane", suggest(like, LANES))
-        return like
-
-    @field_validator("requires")
-    @classmethod
-    def _case_fields(cls, requires: list[str]) -> list[str]:
-        for name in requires:
-            if not is_field(name):
-                raise SettingError((), f"{quote(name)} is not a case field", suggest(name, FIELDS))
-        return requires
-
-    def lane(self, name: str) -> Lane:
-        model = LANES[self.like]
-        requires = tuple(dict.fromkeys([*model.requires, *self.requires]))
-        return replace(model, name=name, requires=requires, always_reported=True, model=self.like)

@@ -45,7 +45,7 @@ class Tunable(ConfigTable):
 
 
 def is_same(one: Any, other: Any) -> bool:
-    """1 and 1.0 are, but 1 and true are not."""
+    """Return whether two values are equal, where 1 equals 1.0 but not true."""
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 

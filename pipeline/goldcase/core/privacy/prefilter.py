@@ -22,7 +22,7 @@ _SAMPLE = 200
 
 
 def with_findings(scanner: Scanner, cells: pl.Series, key: str) -> list[str]:
-    """The distinct cells that masking would change."""
+    """Return the distinct cells that masking would change."""
     if (found := cells.drop_nulls()).is_empty():
         return []
     if not (scanner.forbids(key) or lead_in(key)):
@@ -56,7 +56,7 @@ _HOLDERS, _NUMBERS = (dict, list), (int, float)
 
 
 def may_have_findings(scanner: Scanner, values: Sequence[Any]) -> list[bool]:
-    """Whether `Scanner.findings` might find anything in each."""
+    """Return whether `Scanner.findings` might find anything in each."""
     plain_keys: set[str] = set()
     texts, by_key = [], []
     for value in values:

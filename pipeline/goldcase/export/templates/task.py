@@ -46,7 +46,7 @@ def parsed(text: str, key: str) -> Any:
 
 
 def agrees(key: str, said: Any, wanted: Any) -> bool:
-    """A ranking needs the gold first or, where there is none, no strong first place."""
+    """Return whether an answer matches the gold. A ranking needs the gold in first place."""
     if key == "ranking" and not wanted:
         return not (said and isinstance(said[0], dict) and said[0].get("match_level") == "strong")
     if key == "ranking":

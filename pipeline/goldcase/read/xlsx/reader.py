@@ -17,11 +17,14 @@ from goldcase.read.reader import ROWS
 from goldcase.read.tabular import GridReader
 from goldcase.read.xlsx.cells import counted_from_1900, load_cells
 from goldcase.read.xlsx.metadata import ZIP_ERRORS, SheetEntry, Workbook, WorksheetLayout
-from goldcase_schemas.fields import ANY_FIELDS
+from goldcase_schemas.fields import COMMON_FIELDS
 
 _BLOCK_ROWS = 100_000
 _CELLS = pl.exclude(*ROWS)
-_TIMES = ("created_at", *(name for name, field in ANY_FIELDS.items() if field.shape == "instant"))
+_TIMES = (
+    "created_at",
+    *(name for name, field in COMMON_FIELDS.items() if field.shape == "instant"),
+)
 
 
 @dataclass(frozen=True)

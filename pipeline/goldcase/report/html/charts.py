@@ -14,7 +14,7 @@ def legend(fills: Mapping[str, str]) -> h.Element:
 
 
 def bar(parts: Mapping[str, float], whole: float) -> h.Element:
-    """`parts` are by fill."""
+    """Draw a bar of parts, which are keyed by their fill."""
     return h.span(".bar", aria_hidden="true")[_segments(parts, whole, "width")]
 
 
@@ -41,7 +41,7 @@ def columns(drawn: Iterable[h.Node], label: str, top: int, axis: h.Node) -> h.El
 def interval(
     value: float | None, low: float | None, high: float | None, mark: float | None = None
 ) -> h.Element:
-    """On a scale from 0 to 1: a dot, the line from `low` to `high`, and a tick at `mark`."""
+    """Draw a value, its interval and a tick at `mark`, on a scale from 0 to 1."""
     has_range = low is not None and high is not None
     span = f"left:{_share(low or 0, 1)};width:{_share((high or 0) - (low or 0), 1)}"
     return h.span(".interval", aria_hidden="true")[
@@ -50,12 +50,12 @@ def interval(
 
 
 def movement(before: float, after: float) -> h.Element:
-    """On a scale from 0 to 1: a ring for before, and a dot for after."""
+    """Draw a ring for before and a dot for after, on a scale from 0 to 1."""
     span = f"left:{_share(min(before, after), 1)};width:{_share(abs(after - before), 1)}"
     return h.span(".interval", aria_hidden="true")[
         h.i(".path", style=span), _point("ring", before), _point("dot", after)
     ]
 
 
-def _point(kind: str, at: float | None) -> h.Node:
-    return at is not None and h.i(class_=kind, style=f"left:{_share(at, 1)}")
+def _point(kind: str, value: float | None) -> h.Node:
+    return value is not None and h.i(class_=kind, style=f"left:{_share(value, 1)}")

@@ -9,14 +9,14 @@ import htpy as h
 
 from goldcase.core.names import counted
 from goldcase.core.results import Comparison, Row
+from goldcase.lanes.base import Lane
 from goldcase.report import comparison, evidence, scores
-from goldcase.report.figures import number, percent
+from goldcase.report.figures import cut, number, percent
 from goldcase.report.html import charts
-from goldcase.report.html.case_list import Entry, case_list
+from goldcase.report.html.case_list import Block, Entry, block, case_list, mark
 from goldcase.report.html.document import Section, document
 from goldcase.report.html.parts import badge, elements, facts, grid, note, text
-from goldcase.report.html.run import IN_JSON, Inputs, first_screen, is_share, metric_name
-from goldcase_schemas.metrics import LIKENESS, in_lane
+from goldcase.report.html.run import IN_JSON, Inputs, first_screen, metric_name
 
 _SIDES = ("before", "after")
 _COLUMNS = ("metric", *_SIDES, "change", "cases", "p", "verdict", "○ before ● after")
@@ -42,7 +42,7 @@ def comparison_html(result: Comparison, inputs: Inputs) -> str:
 
 
 def _standing(result: Comparison) -> str:
-    """A pass that leaves a drop or a case open gets the badge of doubt, not the green one."""
+    """Return the comparison's badge. A pass that leaves a drop or a case open is inconclusive."""
     if not result.passed:
         return "failed"
     is_open = result.regressions or result.inconclusive or result.unmatched
@@ -56,41 +56,47 @@ def _headline(result: Comparison) -> list[str]:
             change
             for group in result.groups
             for change in comparison.moved_measurements(
-                group, scores.in_group(result.metrics, group)
+                comparison.lanes_of(result)[group["lane"]], scores.in_group(result.metrics, group)
             )
         ]
         if moved:
             return [f"0 of {paired} got a better or worse answer.", f"But {', '.join(moved)}."]
         return [f"0 of {paired} changed."]
     verdicts = {row["verdict"] for row in result.metrics}
-    sure = [word for word in (*LIKENESS, *LIKENESS.values()) if word in verdicts]
+    words = (
+        lane.word_for(word)
+        for lane in comparison.lanes_of(result).values()
+        for word in ("better", "worse")
+    )
+    sure = [word for word in dict.fromkeys(words) if word in verdicts]
     finding = f"Some metrics are {' and some '.join(sure)}, beyond chance."
     changed = f"{len(result.changed):,} of {paired} changed."
     return [changed, finding if sure else "No difference is beyond chance."]
 
 
 def _group(result: Comparison, group: Row) -> Iterator[h.Node]:
-    rows = scores.in_group(result.metrics, group)
+    lane, rows = comparison.lanes_of(result)[group["lane"]], scores.in_group(result.metrics, group)
     yield elements([scores.group_heading(group)])
-    yield grid(_COLUMNS, [_metric(group, row) for row in comparison.measured(rows)], _COLUMNS[1:6])
+    yield grid(_COLUMNS, [_metric(lane, row) for row in comparison.measured(rows)], _COLUMNS[1:6])
     yield note(
         "Under a figure stands its 95% interval, or for a mean or a count its cases. ",
         comparison.not_measured(rows),
     )
 
 
-def _metric(group: Row, row: Row) -> list[h.Node]:
+def _metric(lane: Lane[Any], row: Row) -> list[h.Node]:
+    metric = lane.metrics[row["metric"]]
     cells = comparison.metric_cells(row)
-    better, worse = (f"{row[at]:,} {in_lane(at, group['lane_like'])}" for at in ("better", "worse"))
+    better, worse = (f"{row[side]:,} {lane.word_for(side)}" for side in ("better", "worse"))
     has_range = row["ci_low"] is not None
     spread = " to ".join(
         f"{row[end] * 100:+.1f} pp" if row["kind"] == "rate" else number(row[end], signed=True)
         for end in ("ci_low", "ci_high")
         if has_range
     )
-    is_drawn = is_share(group, row) and None not in (row["before"], row["after"])
+    is_drawn = metric.is_from_0_to_1 and None not in (row["before"], row["after"])
     return [
-        metric_name(group, row),
+        metric_name(metric),
         *([cells[side], h.small[_basis(row, side)]] for side in _SIDES),
         [cells["delta"], has_range and h.small[spread]],
         [f"{better}, {worse}", h.small[f"{row['unchanged']:,} unchanged"]],
@@ -109,8 +115,8 @@ def _basis(row: Row, side: str) -> str:
 def _changed(result: Comparison, inputs: Inputs) -> h.Node:
     shown = [case for case in result.changed if case["split"] != "holdout"]
     held = Counter(case["change"] for case in result.changed if case["split"] == "holdout")
-    likes = {group["lane"]: group["lane_like"] for group in result.groups}
-    entries = (_entry(place, case, inputs, likes[case["lane"]]) for place, case in enumerate(shown))
+    lanes = comparison.lanes_of(result)
+    entries = (_entry(place, case, inputs, lanes[case["lane"]]) for place, case in enumerate(shown))
     rest = f"goldcase compare {result.before.run_id} {result.after.run_id} --format json"
     counts = ", ".join(f"{count:,} {change}" for change, count in held.items())
     return [
@@ -119,39 +125,43 @@ def _changed(result: Comparison, inputs: Inputs) -> h.Node:
     ]
 
 
-def _entry(place: int, case: Row, inputs: Inputs, lane_like: str) -> Entry:
+def _entry(place: int, case: Row, inputs: Inputs, lane: Lane[Any]) -> Entry:
     asked = inputs.get((case["lane"], case["case_id"]), "")
-    change = in_lane(case["change"], lane_like)
-    told = {"Input": asked, "Gold": case["gold"], "Moved": ", ".join(case["metrics"])}
-    story: h.Node = [
-        [h.p[h.b[name], " ", text(value)] for name, value in told.items() if value],
-        h.div(".pair")[[h.div[list(_side(name, case[name]))] for name in _SIDES]],
-    ]
-    marks = [h.small[text(case["lane"], 60)], badge(change)]
-    kinds = [{"lane": case["lane"], "change": change}]
-    return Entry(place, case["case_id"], asked, marks, kinds, story)
+    change = lane.word_for(case["change"])
+    facts = {"Input": asked, "Gold": case["gold"], "Moved": ", ".join(case["metrics"])}
+    story = [block("paragraph", value, label=name) for name, value in facts.items() if value]
+    story.append({"type": "pair", "sides": [list(_side(name, case[name])) for name in _SIDES]})
+    marks = [block("small", cut(case["lane"], 60)), mark(change)]
+    return Entry(
+        place, case["case_id"], asked, marks, [{"lane": case["lane"], "change": change}], story
+    )
 
 
-def _side(name: str, side: Row) -> Iterator[h.Node]:
-    yield h.h3[name.capitalize(), " ", badge(side["verdict"])]
+def _side(name: str, side: Row) -> Iterator[Block]:
+    yield block("heading", name.capitalize(), badge=mark(side["verdict"]))
+    remarks = json.loads(side["explanation"] or "{}")
     if side["ranking"]:
-        yield h.ol(".ranking")[[_candidate(candidate) for candidate in side["ranking"]]]
+        yield {"type": "ranking", "candidates": list(map(_candidate, side["ranking"]))}
         if rest := side["ranked"] - len(side["ranking"]):
-            yield note(f"And {rest:,} more.")
-        yield bool(side["remarks"]) and note(_said(side["remarks"]))
+            yield block("note", f"And {rest:,} more.")
+        refs = {candidate["candidate_ref"] for candidate in side["ranking"]}
+        remarks = side["remarks"] | {key: said for key, said in remarks.items() if key not in refs}
     else:
-        yield h.p[text(side["answer"] or side["detail"])]
-        yield bool(side["explanation"]) and note(_said(json.loads(side["explanation"])))
-    yield side["repeats_differ"] and note("Its repeats differ; this is the first.")
+        yield block("paragraph", side["answer"] or side["detail"])
+    if remarks:
+        yield block("note", _said(remarks))
+    if side["repeats_differ"]:
+        yield block("note", "Its repeats differ; this is the first.")
 
 
-def _candidate(candidate: Row) -> h.Node:
-    return h.li(value=candidate["place"])[
-        h.b[text(candidate["candidate_ref"], 120)],
-        candidate["match_level"] and f" {text(candidate['match_level'], 40)}",
-        candidate["is_gold"] and h.span(".badge.good")["★ gold"],
-        bool(candidate["explanation"]) and h.small[_said(candidate["explanation"])],
-    ]
+def _candidate(candidate: Row) -> Row:
+    return {
+        "place": candidate["place"],
+        "ref": text(candidate["candidate_ref"], 120),
+        "level": text(candidate["match_level"], 40),
+        "isGold": candidate["is_gold"],
+        "note": _said(candidate["explanation"]),
+    }
 
 
 def _said(explanation: dict[str, Any]) -> str:

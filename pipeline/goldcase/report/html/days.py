@@ -67,8 +67,8 @@ def _of_source(
         and "The outermost column gathers the days beyond it. ",
         untimed > 0 and f"Not drawn, for want of a usable time: {counted(untimed, 'row')}.",
     )
-    causes = {at["cause"]: at for at in report.leak_causes if at["source"] == source}
-    yield [flag(f"{at['file']}: {at['detail']}") for at in causes.values()][:_CAUSES_SHOWN]
+    causes = {cause["cause"]: cause for cause in report.leak_causes if cause["source"] == source}
+    yield [flag(f"{cause['file']}: {cause['detail']}") for cause in causes.values()][:_CAUSES_SHOWN]
     rows = (
         {"day": name} | {fill: counts[fill] for fill in _FILLS}
         for name, counts in periods
@@ -78,7 +78,7 @@ def _of_source(
 
 
 def _periods(days: Rows, first: date, last: date, width: int) -> list[list[Period]]:
-    """Those before, in and after the window. One stray year must not squeeze the window away."""
+    """Group the days before, in and after the window, so that a stray year cannot hide it."""
     inside = (last - first).days // width + 1
     reach = max(inside // 2, 3)
     counts: dict[int, Counter[str]] = {}

@@ -22,7 +22,7 @@ class Section(NamedTuple):
 
 
 def document(title: str, facts: h.Node, first_screen: h.Node, sections: Sequence[Section]) -> str:
-    """A section with an empty body is left out."""
+    """Return a whole page, without the sections whose bodies are empty."""
     shown = [section for section in sections if section.body]
     page = h.html(lang="en")[
         h.head[
@@ -36,8 +36,13 @@ def document(title: str, facts: h.Node, first_screen: h.Node, sections: Sequence
             h.header[h.p(".brand")[h.b["goldcase"], " ", text(title)], facts],
             h.main[
                 h.section("#summary")[first_screen],
-                h.nav(aria_label="Sections")[(h.a(href=f"#{at.anchor}")[at.title] for at in shown)],
-                (h.section(id=at.anchor)[h.h2[at.title], at.body] for at in shown),
+                h.nav(aria_label="Sections")[
+                    (h.a(href=f"#{section.anchor}")[section.title] for section in shown)
+                ],
+                (
+                    h.section(id=section.anchor)[h.h2[section.title], section.body]
+                    for section in shown
+                ),
             ],
             h.footer[f"Made by goldcase {__version__}. Intervals are 95%."],
             h.script[_asset("page.js")],
@@ -47,7 +52,7 @@ def document(title: str, facts: h.Node, first_screen: h.Node, sections: Sequence
 
 
 def _policy() -> str:
-    """Even if text were taken for markup, no other script could run and nothing be fetched."""
+    """Return a content security policy under which no other script runs and nothing is fetched."""
     digest = base64.b64encode(hashlib.sha256(_asset("page.js").encode()).digest()).decode()
     return f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
 

@@ -47,7 +47,9 @@ def _of_source(report: Report, total: Row, strata: Rows) -> Iterator[h.Node]:
     counts = [row for row in report.bundle_counts if row["source"] == source]
     for dimension, rows in by(strata, "dimension").items():
         own = by([row for row in counts if row["dimension"] == dimension], "stratum")
-        yield from _dimension(rows, own, {at for of, at in flagged if of == dimension}, total)
+        yield from _dimension(
+            rows, own, {stratum for of, stratum in flagged if of == dimension}, total
+        )
     yield from _bounds(total)
 
 

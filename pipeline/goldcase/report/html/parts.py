@@ -25,8 +25,13 @@ def text(value: str | None, width: int = LONGEST_TEXT) -> str:
     return printable(cut(value, width))
 
 
+def tone_of(word: str) -> tuple[str, str]:
+    """Return the colour and the sign that go with a status or a verdict."""
+    return _TONES.get(word, ("plain", "○"))
+
+
 def badge(word: str, label: str | None = None) -> h.Element:
-    tone, sign = _TONES.get(word, ("plain", "○"))
+    tone, sign = tone_of(word)
     return h.span(class_=["badge", tone])[
         h.i(aria_hidden="true")[sign], " ", text(label or word.replace("_", " "))
     ]
@@ -53,7 +58,7 @@ def facts(pairs: Iterable[tuple[str, str]]) -> h.Element:
 
 
 def grid(header: Sequence[str], rows: Iterable[Sequence[h.Node]], numeric: Sequence[str]) -> h.Node:
-    """A table whose cells may be figures. On a narrow screen, each row is a card."""
+    """Return a table whose cells may be figures. On a narrow screen, each row is a card."""
     kinds = [(name, name in numeric and "number") for name in header]
     return h.table(".grid")[
         h.thead[h.tr[[h.th(scope="col", class_=kind)[name] for name, kind in kinds]]],
@@ -73,7 +78,7 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[h.Node]], numeric: Seque
 
 
 def elements(page: Iterable[Element], rest: str = "`goldcase sql` has") -> list[h.Node]:
-    """The same content as the text and Markdown forms of a page."""
+    """Return the same content as the text and Markdown forms of a page."""
     return [node for element in page for node in _nodes(element, rest)]
 
 
@@ -90,8 +95,8 @@ def _nodes(element: Element, rest: str) -> Iterator[h.Node]:
 
 
 def coded(parts: list[str]) -> h.Node:
-    """Every second part is code."""
-    return [h.code[part] if at % 2 else part for at, part in enumerate(parts)]
+    """Return the parts with every second one marked up as code."""
+    return [h.code[part] if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _list(lines: list[str]) -> h.Node:
@@ -100,13 +105,15 @@ def _list(lines: list[str]) -> h.Node:
 
 def _table(whole: Table) -> h.Node:
     table = Table(whole.header, whole.rows[:ROWS_SHOWN])
-    numeric = [table.is_numeric(at) for at in range(len(table.header))]
+    numeric = [table.is_numeric(index) for index in range(len(table.header))]
 
     def cells(tag: h.Element, row: Sequence[str]) -> h.Node:
         return h.tr[[_cell(tag, *pair) for pair in zip(row, numeric, strict=True)]]
 
     return h.div(".scroll")[
-        h.table[h.thead[cells(h.th, table.header)], h.tbody[[cells(h.td, at) for at in table.rows]]]
+        h.table[
+            h.thead[cells(h.th, table.header)], h.tbody[[cells(h.td, row) for row in table.rows]]
+        ]
     ]
 
 

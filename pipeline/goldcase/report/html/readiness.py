@@ -12,7 +12,7 @@ from goldcase.report import advice, guidance, readiness
 from goldcase.report.advice import for_cases
 from goldcase.report.figures import percent
 from goldcase.report.html import charts
-from goldcase.report.html.case_list import Entry, case_list, input_of
+from goldcase.report.html.case_list import Entry, blocks, case_list, input_of, mark
 from goldcase.report.html.days import rows_per_day
 from goldcase.report.html.document import Section, document
 from goldcase.report.html.missingness import missingness
@@ -60,7 +60,7 @@ def readiness_html(report: Report, overview: Overview) -> str:
 def _first_screen(report: Report, overview: Overview) -> Iterator[h.Node]:
     of_cases = by([row for row in report.funnel if row["kind"] != "export"], "step")
     ready, gate = (
-        sum(at["records"] for at in of_cases.get(step, ())) for step in ("ready", "gate")
+        sum(row["records"] for row in of_cases.get(step, ())) for step in ("ready", "gate")
     )
     scored = f"{ready:,} of {counted(overview.cases, 'case')} can be scored today."
     gating = f"{gate:,} can gate a release." if gate else "None can gate a release yet."
@@ -92,7 +92,9 @@ def _alerts(report: Report, overview: Overview) -> Iterator[h.Node]:
         yield h.a(href="#days")[h.b[counted(leaked, "leaked row")], " rejected"]
     if rejected > leaked:
         yield h.a(href="#funnel")[h.b[counted(rejected - leaked, "faulty record")], f" of {read:,}"]
-    for total in (at for at in report.missingness if at["dimension"] == "all" and at["unreadable"]):
+    for total in (
+        row for row in report.missingness if row["dimension"] == "all" and row["unreadable"]
+    ):
         yield h.a(href="#missingness")[
             h.b[percent(total["rate"])], f" of {text(total['source'], 40)}'s bundles are unreadable"
         ]
@@ -124,7 +126,10 @@ def _step(step: Row) -> h.Node:
     fixes = (for_cases(fix, ids) if len(ids) <= _IDS_SHOWN else fix for fix in step["fixes"])
     named = ", ".join(ids[:_IDS_SHOWN]) + " …" * (len(ids) > _IDS_SHOWN)
     return h.li[
-        text(step["summary"]), " ", h.small[text(named, 90)], [note(_with_code(at)) for at in fixes]
+        text(step["summary"]),
+        " ",
+        h.small[text(named, 90)],
+        [note(_with_code(fix)) for fix in fixes],
     ]
 
 
@@ -174,8 +179,8 @@ def _blockers(blockers: Rows) -> Iterator[h.Node]:
         [
             [text(reason, 120), h.small[text(advice.of_blocker(reason))]],
             badge(lanes[0]["severity"]),
-            [h.div[f"{at['cases']:,} in {text(at['lane'], 40)}"] for at in lanes],
-            [h.div[f"{at['sole_reason']:,}"] for at in lanes],
+            [h.div[f"{lane['cases']:,} in {text(lane['lane'], 40)}"] for lane in lanes],
+            [h.div[f"{lane['sole_reason']:,}"] for lane in lanes],
         ]
         for reason, lanes in reasons[:ROWS_SHOWN]
     )
@@ -211,13 +216,16 @@ def _most_cases(rows: Rows) -> int:
 
 def _lane_trend(lane: str, rows: Rows, builds: Collection[str]) -> h.Node:
     own, top = {row["build_id"]: row for row in rows}, _most_cases(rows)
-    counts = [{status: own[at][status] if at in own else 0 for status in STATUSES} for at in builds]
+    counts = [
+        {status: own[build][status] if build in own else 0 for status in STATUSES}
+        for build in builds
+    ]
     words = [", ".join(f"{n:,} {status}" for status, n in count.items()) for count in counts]
     drawn = (
         charts.column(count, top, f"{build}: {said}")
         for build, count, said in zip(builds, counts, words, strict=True)
     )
-    changes = (f"{at} {counts[0][at]:,} → {counts[-1][at]:,}" for at in STATUSES)
+    changes = (f"{status} {counts[0][status]:,} → {counts[-1][status]:,}" for status in STATUSES)
     label = f"From {words[0]} to {words[-1]}"
     return h.div(".tile")[
         h.h3[text(lane, 60)], charts.columns(drawn, label, top, ", ".join(changes))
@@ -235,13 +243,13 @@ def _cases(overview: Overview) -> h.Node:
 def _entry(case: Row) -> Entry:
     if case["split"] == "holdout":  # with few candidates, trying each finds the gold of a hash
         case = case | {"case_sha256": None}
-    marks = [badge(at["status"], f"{at['lane']} {at['status']}") for at in case["readiness"]]
+    marks = [mark(row["status"], f"{row['lane']} {row['status']}") for row in case["readiness"]]
     shared = {"source": case["source"], "split": case["split"]}
     return Entry(
         case["place"],
         case["case_id"],
         input_of(case),
-        [marks, case["split"] == "holdout" and badge("holdout")],
-        [{"lane": at["lane"], "status": at["status"]} | shared for at in case["readiness"]],
-        elements(guidance.case_page(case, LONGEST_TEXT), "`goldcase explain` has"),
+        marks + [mark("holdout")] * (case["split"] == "holdout"),
+        [{"lane": row["lane"], "status": row["status"]} | shared for row in case["readiness"]],
+        list(blocks(guidance.case_page(case, LONGEST_TEXT))),
     )

@@ -6,15 +6,15 @@ import htpy as h
 
 from goldcase.core.names import counted
 from goldcase.core.results import Row, Score
+from goldcase.lanes.metrics import Metric
+from goldcase.lanes.registry import lane_in_run
 from goldcase.report import evidence, scores
 from goldcase.report.html import charts
-from goldcase.report.html.case_list import Entry, case_list
+from goldcase.report.html.case_list import Entry, blocks, case_list, mark
 from goldcase.report.html.document import Section, document
 from goldcase.report.html.parts import badge, elements, facts, grid, headline, note, text
 from goldcase.report.labels import label_tables
 from goldcase.report.layout import Table
-from goldcase.scoring.metric_intervals import is_from_0_to_1
-from goldcase_schemas.metrics import METRICS
 
 Inputs = Mapping[tuple[str, str], str]  # what a case asked, by its lane and id
 IN_JSON = "`--format json` has"
@@ -70,24 +70,24 @@ def first_screen(
 
 
 def _claims(claims: list[evidence.Claim]) -> h.Node:
-    return h.ul[[h.li[at and h.b[text(at), ": "], text(said)] for at, said in claims if said]]
+    return h.ul[
+        [h.li[subject and h.b[text(subject), ": "], text(said)] for subject, said in claims if said]
+    ]
 
 
-def metric_name(group: Row, row: Row, remark: str = "") -> h.Node:
-    metric = METRICS[group["lane_like"]][row["metric"]]
+def metric_name(metric: Metric, remark: str = "") -> h.Node:
     about = [f"over {metric.over.replace('`', '')}", "lower is better" * metric.lower_is_better]
-    return [row["metric"], h.small["; ".join(filter(None, [*about, remark]))]]
-
-
-def is_share(group: Row, row: Row) -> bool:
-    return is_from_0_to_1(METRICS[group["lane_like"]][row["metric"]])
+    return [metric.name, h.small["; ".join(filter(None, [*about, remark]))]]
 
 
 def _group(score: Score, group: Row) -> Iterator[h.Node]:
     yield elements([scores.group_heading(group)])
-    rows = [_metric(group, row) for row in scores.in_group(score.metrics, group)]
+    metrics = lane_in_run(score.run, group).metrics
+    rows = [_metric(metrics[row["metric"]], row) for row in scores.in_group(score.metrics, group)]
     yield grid(_COLUMNS, rows, _COLUMNS[1:4])
-    per_label, confusion = (scores.in_group(at, group) for at in (score.per_label, score.confusion))
+    per_label, confusion = (
+        scores.in_group(rows, group) for rows in (score.per_label, score.confusion)
+    )
     if score.run["holdout_cases"]:  # a rare label would give its case's gold away
         yield bool(per_label) and note(f"With the holdout in the run, only {IN_JSON} the labels.")
     else:
@@ -95,12 +95,12 @@ def _group(score: Score, group: Row) -> Iterator[h.Node]:
         yield elements(label_tables(title, per_label, confusion))
 
 
-def _metric(group: Row, row: Row) -> list[h.Node]:
+def _metric(metric: Metric, row: Row) -> list[h.Node]:
     cells = scores.metric_cells(row)
     cases = cells["cases"]
-    is_drawn = is_share(group, row) and row["value"] is not None
+    is_drawn = metric.is_from_0_to_1 and row["value"] is not None
     return [
-        metric_name(group, row, cells["note"]),
+        metric_name(metric, cells["note"]),
         cells["value"] or "n/a",
         cases if isinstance(cases, str) else f"{cases:,}",
         cells["95% interval"],
@@ -120,7 +120,9 @@ def _wrong(score: Score, inputs: Inputs) -> h.Node:
 def _entry(place: int, row: Row, inputs: Inputs) -> Entry:
     asked = inputs.get((row["lane"], row["case_id"]), "")
     told = {"input": asked, "gold": row["gold"], "answer": row["answer"]}
-    told["missed"] = ", ".join(row["missed"])
+    told |= {"missed": ", ".join(row["missed"]), "reason": row.get("reason")}
     table = Table(["field", "value"], [[name, value] for name, value in told.items() if value])
-    marks = badge("wrong", row["lane"])
-    return Entry(place, row["case_id"], asked, marks, [{"lane": row["lane"]}], elements([table]))
+    marks = [mark("wrong", row["lane"])]
+    return Entry(
+        place, row["case_id"], asked, marks, [{"lane": row["lane"]}], list(blocks([table]))
+    )

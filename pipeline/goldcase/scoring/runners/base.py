@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.env_mask import EnvMask
 from goldcase.scoring.runners.sources import Sources
 from goldcase.scoring.runners.transcript import Transcript
-from goldcase.scoring.selection import ReadyCase
 
 
 class Scratch(ExitStack):
@@ -45,7 +45,7 @@ class Runner(ABC):
         self.journal_path: Path | None = None  # where a scorer notes the files that it writes
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy is ready to answer, with a transcript and sources of its own."""
+        """Return the state of a copy, which has a transcript and sources of its own."""
         return vars(self) | {"transcript": None, "stop": None, "sources": deepcopy(self.sources)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -53,7 +53,7 @@ class Runner(ABC):
 
     @property
     def env_mask(self) -> EnvMask:
-        """It is made where it is used, so that no inherited secret is sent to a cluster."""
+        """Return the mask of secrets. It is made on use, so that none is sent to a cluster."""
         return EnvMask({}, {})
 
     def identity(self) -> Identity:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from goldcase.core.errors import RunError
 from goldcase.core.git import find_revision, head_of
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.runners.base import Identity, Runner, Scratch
 from goldcase.scoring.runners.child import Child, Silence, cannot_start
 from goldcase.scoring.runners.env_mask import EnvMask
 from goldcase.scoring.runners.transcript import Transcript
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.selection import ReadyCase
 
 
 class CodeRunner(Runner):
@@ -55,7 +55,7 @@ class CodeRunner(Runner):
             raise cannot_start(name, "there is no such executable")
 
     def request(self, case: ReadyCase) -> str:
-        """In ASCII, so that no locale garbles it and no reader breaks it at a U+2028."""
+        """Return a case's request as ASCII JSON, which no locale can garble."""
         return json.dumps(case.request(self.scorer.params))
 
     def timed_out(self, child: Child) -> Silence:
@@ -67,7 +67,7 @@ class CodeRunner(Runner):
         return Identity(self.sources.sha256, *head_of(self.root, self.sources.files))
 
     def add_sources(self, files: Iterable[Path], fix: str) -> None:
-        """Today's code must not pass for a revision's, as it would through an editable install."""
+        """Record source files, refusing today's code where a revision's was meant."""
         for file in files:
             is_replaced = any(map(file.is_relative_to, self._replaced))
             if is_replaced and not file.is_relative_to(self.sources.home):

@@ -17,6 +17,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.base import Answered, Identity, Scratch, taken
 from goldcase.scoring.runners.child import Silence
@@ -24,9 +25,8 @@ from goldcase.scoring.runners.code import CodeRunner, as_argv
 from goldcase.scoring.runners.conversation import Conversation
 from goldcase.scoring.runners.pace import Pace
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.selection import ReadyCase
 
-_SCRIPT_SUFFIXES = (
+SCRIPT_SUFFIXES = (
     ".py .js .mjs .cjs .ts .mts .sh .rb .pl .php .r .lua .jq .awk .go .java .jar".split()
 )
 
@@ -132,5 +132,5 @@ def _script_files(folder: Path, command: str | list[str]) -> Iterator[Path]:
         with suppress(OSError):
             path = (folder / word).resolve()
             is_local_program = path.is_relative_to(folder) and os.access(path, os.X_OK)
-            if path.is_file() and (path.suffix.lower() in _SCRIPT_SUFFIXES or is_local_program):
+            if path.is_file() and (path.suffix.lower() in SCRIPT_SUFFIXES or is_local_program):
                 yield path

@@ -1,5 +1,6 @@
 """Pick a command's answers out of whatever it prints."""
 
+import re
 import time
 from contextlib import suppress
 from typing import Any
@@ -8,14 +9,18 @@ from goldcase.core.cells import as_text
 from goldcase.core.errors import RunError
 from goldcase.core.json_values import decode
 from goldcase.core.names import quote
+from goldcase.lanes.base import Lane, ReadyCase
+from goldcase.lanes.grading import Grading
+from goldcase.lanes.registry import LANES, UNASSIGNED
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.child import Child
-from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.predictions import PREDICTIONS
 
 _NO_LIST = ("empty", "failed", "unavailable")
+_BARE_GRADE = re.compile(rb"\s*(true|false|-?[0-9][0-9.e+-]*)\s*", re.IGNORECASE)
+_KEYS_OF_ANY_LANE = {
+    key for lane in LANES.values() if not lane.has_common_keys for key in lane.keys
+}
 _LOG_KEYS = {"level", "levelname", "severity", "msg"}
-_COMMON_WORDS = {"labels", "class", "direct", "score"}  # in other lanes these are as likely noise
 
 
 class Conversation:
@@ -23,19 +28,19 @@ class Conversation:
         self.child = child
         self.near_miss: Reply | None = None  # a line that seemed meant as the latest answer
         self._names_cases: bool | None = None
-        self._lane = ""  # of the latest answer
+        self._lane: Lane[Any] = UNASSIGNED  # of the latest answer
 
     def listen(
         self, asked: list[ReadyCase], seconds: float, *, in_batch: bool = False
     ) -> tuple[ReadyCase, dict[str, Any]] | None:
         deadline = time.monotonic() + seconds
         while (line := self.child.read_line(deadline)) is not None:
-            said = _object_in(line)
+            said = _object_in(line, asked[0].lane)
             is_named = "case_id" in said
             for case in asked if is_named or not (in_batch or self._names_cases) else ():
-                if _is_for(said, case) and _is_answer(said, case.lane_like):
+                if _is_for(said, case) and _is_answer(said, case.lane):
                     self.near_miss, self._names_cases = None, is_named
-                    self._lane = case.lane_like
+                    self._lane = case.lane
                     return case, said
                 if _is_for(said, case) and b"{" in line and not said.keys() & _LOG_KEYS:
                     text = quote(line.decode(errors="replace").strip())
@@ -45,9 +50,9 @@ class Conversation:
         return None
 
     def end(self, *, kindly: bool) -> None:
-        """An answer too many, with no case_id, means that others went to the wrong cases."""
+        """End the command. Raise RunError if a surplus answer shows that others were mismatched."""
         unasked = self.child.close(kindly=kindly)
-        answers = (_is_answer(_object_in(line), self._lane) for line in unasked)
+        answers = (_is_answer(_object_in(line, self._lane), self._lane) for line in unasked)
         if self._names_cases is False and any(answers):
             raise RunError(
                 "it gave more answers than it was asked for, so they cannot be matched to cases",
@@ -55,23 +60,24 @@ class Conversation:
             )
 
 
-def _object_in(line: bytes) -> dict[str, Any]:
-    """From the first brace, since a progress mark without a line end may come before it."""
+def _object_in(line: bytes, lane: Lane[Any]) -> dict[str, Any]:
+    """Return a line's JSON object. A progress mark without a line end may come before it."""
     with suppress(ValueError):
+        if isinstance(lane, Grading) and lane.takes_any_prediction and _BARE_GRADE.fullmatch(line):
+            return {"value": decode(line.decode().strip().lower())}
         return dict(decode(line[line.index(b"{") :].decode()))
     return {}
 
 
 def _is_for(said: dict[str, Any], case: ReadyCase) -> bool:
-    named = as_text(said.get("case_id", case.case_id)), said.get("lane", case.lane)
-    return named == (case.case_id, case.lane)
+    named = as_text(said.get("case_id", case.case_id)), said.get("lane", case.lane.name)
+    return named == (case.case_id, case.lane.name)
 
 
-def _is_answer(said: dict[str, Any], lane: str) -> bool:
-    """Another lane's key will do: that is an error now, rather than a time-out later."""
-    keys = {key for model in PREDICTIONS.values() for key in model.KEYS} - _COMMON_WORDS
-    has_key = not keys.union(PREDICTIONS[lane].KEYS if lane else ()).isdisjoint(said)
-    if said.keys() & _LOG_KEYS:
+def _is_answer(said: dict[str, Any], lane: Lane[Any]) -> bool:
+    """Return whether a line is an answer. Another lane's key gives an error now, not a time-out."""
+    has_key = not _KEYS_OF_ANY_LANE.union(lane.keys).isdisjoint(said)
+    if said.keys() & _LOG_KEYS - set(lane.keys):
         return has_key and "case_id" in said
-    is_error = "case_id" in said and bool(said.get("error"))
-    return has_key or is_error or said.get("status") in _NO_LIST
+    names_its_case = "case_id" in said and bool(said.get("error") or lane.takes_any_prediction)
+    return has_key or names_its_case or said.get("status") in _NO_LIST

@@ -12,12 +12,12 @@ from typing import Any
 from goldcase.core.errors import RunError
 from goldcase.core.json_values import decode
 from goldcase.core.names import quote
+from goldcase.lanes.base import ReadyCase
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.base import Answered, Scratch, taken
 from goldcase.scoring.runners.child import Child, Silence
 from goldcase.scoring.runners.code import CodeRunner
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.selection import ReadyCase
 
 _WORKER = Path(__file__).with_name("python_worker.py")
 _SECONDS_TO_LOAD = 300  # a model may have to be read first
@@ -64,7 +64,7 @@ class PythonRunner(CodeRunner):
         if "invalid" in said:
             return Reply(error="invalid", detail=said["invalid"])
         if "error" in said:
-            trace = f"{case.case_id} in {case.lane}:\n{said['traceback']}"
+            trace = f"{case.case_id} in {case.lane.name}:\n{said['traceback']}"
             self.transcript.add(trace.encode(errors="replace"), lines=0)
             return Reply(error="crash", detail=said["error"], elapsed_ms=elapsed_ms)
         return Reply(said["prediction"], elapsed_ms=elapsed_ms)
@@ -75,6 +75,7 @@ class PythonRunner(CodeRunner):
                 self._interpreter(),
                 str(_WORKER),
                 str(self.journal_path or ""),
+                "reads" if self.scorer.is_grader else "",
                 self._placed(),
                 *self._import_path(),
             ]
@@ -102,6 +103,8 @@ class PythonRunner(CodeRunner):
         return {"error": f"it was still loading after {seconds:g} s"}
 
     def _note_imports(self, said: dict[str, Any]) -> None:
+        for key, names in (("read", self.sources.read), ("written", self.sources.written)):
+            names.update([self.sources.name_of(Path(path)) for path in said.get(key, ())])
         files = ((self.folder / name).resolve() for name in said.get("files", ()))
         self.add_sources(files, 'Name the folder that holds the package:  rev_paths = ["src"]')
 
@@ -114,7 +117,7 @@ class PythonRunner(CodeRunner):
         return str(own if own.exists() else todays)
 
     def _placed(self) -> str:
-        """The target, with a file that is inside `rev_paths` taken from the revision."""
+        """Return the target, with a file that is inside `rev_paths` taken from the revision."""
         place = self._target.rpartition(":")[0]
         paths = self.scorer.config.rev_paths
         is_old = place.endswith(".py") and any(map(Path(place).is_relative_to, paths))

@@ -16,13 +16,15 @@ from collections.abc import Awaitable, Callable
 from functools import lru_cache, reduce
 from typing import Any, TextIO
 
+_READING_EVENTS = {"open", "sqlite3.connect", "os.listdir", "os.scandir"}
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
-def main(journal: str, target: str, *import_path: str) -> None:
+def main(journal: str, reports_reads: str, target: str, *import_path: str) -> None:
     if journal:
         _record_writes(journal)
+    opened = _watch_files() if reports_reads else dict
     requests, replies = _take_standard_streams()
     sys.path[:] = [
         *import_path,
@@ -34,7 +36,9 @@ def main(journal: str, target: str, *import_path: str) -> None:
     except BaseException as error:
         print(json.dumps(_failure(error)), file=replies, flush=True)
         return
-    print(json.dumps({"files": [*module_file, *_user_files()]}), file=replies, flush=True)
+    print(
+        json.dumps({"files": [*module_file, *_user_files()], **opened()}), file=replies, flush=True
+    )
     for line in requests:
         modules = len(sys.modules)
         try:
@@ -46,7 +50,7 @@ def main(journal: str, target: str, *import_path: str) -> None:
             reply = _failure(error)
         if len(sys.modules) != modules:
             reply["files"] = _user_files()
-        print(_as_json(reply), file=replies, flush=True)
+        print(_as_json({**reply, **opened()}), file=replies, flush=True)
 
 
 def _record_writes(journal: str) -> None:
@@ -62,6 +66,43 @@ def _record_writes(journal: str) -> None:
                     os.write(descriptor, b"\n" + json.dumps({"wrote": os.fsdecode(path)}).encode())
 
     sys.addaudithook(hook)
+
+
+def _watch_files() -> Callable[[], dict[str, Any]]:
+    """Return a function that lists the files that were read or written since its last call.
+
+    A grade is reused only while the files that its grader read are the same.
+    """
+    new: dict[str, set[str]] = {"read": set(), "written": set()}
+
+    def hook(event: str, args: tuple[Any, ...]) -> None:
+        if event in _READING_EVENTS and not isinstance(args[0], (int, type(None))):
+            if event == "os.listdir" and "importlib" in sys._getframe(1).f_code.co_filename:
+                return
+            name = os.fsdecode(args[0])
+            if event == "sqlite3.connect" and name.startswith("file:"):
+                name = name[len("file:") :].partition("?")[0]
+            is_write = event == "open" and args[2] & (os.O_WRONLY | os.O_CREAT)
+            new["written" if is_write else "read"].add(os.path.abspath(name))
+
+    def report() -> dict[str, Any]:
+        found = {
+            key: [path for path in names.copy() if _is_data_file(path)]
+            for key, names in new.items()
+        }
+        for names in new.values():
+            names.clear()
+        return found
+
+    sys.addaudithook(hook)
+    return report
+
+
+def _is_data_file(path: str) -> bool:
+    is_passing = (
+        path.startswith(("/proc/", "/sys/")) or "__pycache__" in path or "/goldcase-specs-" in path
+    )
+    return not (is_passing or _is_library(path) or path in (__file__, os.getcwd()))
 
 
 def _take_standard_streams() -> tuple[TextIO, TextIO]:
@@ -109,9 +150,12 @@ def _user_files() -> list[str]:
     return [file for file in files if isinstance(file, str) and _is_user_file(file)]
 
 
+def _is_library(file: str) -> bool:
+    return file.startswith(_STANDARD_LIBRARY) or bool(_LIBRARY_FOLDERS & set(file.split(os.sep)))
+
+
 def _is_user_file(file: str) -> bool:
-    is_library = file.startswith(_STANDARD_LIBRARY) or _LIBRARY_FOLDERS & set(file.split(os.sep))
-    return not is_library and file != __file__ and os.path.isfile(file)
+    return not _is_library(file) and file != __file__ and os.path.isfile(file)
 
 
 @lru_cache(maxsize=None)  # noqa: UP033

@@ -12,6 +12,7 @@ from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.errors import InputError, RunError
 from goldcase.core.names import fold, listing, quote
+from goldcase.lanes.base import ReadyCase
 from goldcase.read.files import RawFile, reading
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import Reply
@@ -19,8 +20,6 @@ from goldcase.scoring.runners.base import Answered, Runner, taken
 from goldcase.scoring.saved.files import FIX, Saved, read_saved
 from goldcase.scoring.saved.outputs import INVALIDATED
 from goldcase.scoring.scorer import Scorer
-from goldcase.scoring.selection import ReadyCase
-from goldcase_schemas.predictions import PREDICTIONS
 
 
 class SavedRunner(Runner):
@@ -107,8 +106,8 @@ class SavedRunner(Runner):
         records = self._records_for(case)
         if not records:
             return Reply(error="absent", detail=f"{self._name} has no line for it that counts")
-        record = records[self._asked[case.lane, case.case_id]]
-        self._asked[case.lane, case.case_id] += 1
+        record = records[self._asked[case.lane.name, case.case_id]]
+        self._asked[case.lane.name, case.case_id] += 1
         place = f"{self._name}:{record.row}"
         for other in records if self._saved.deterministic else ():
             if other.values != record.values:
@@ -120,11 +119,11 @@ class SavedRunner(Runner):
         return self._saved.reply(record.values, case)
 
     def _records_for(self, case: ReadyCase) -> list[Record]:
-        """Lines that name the lane; else, of those that name none, the ones that have its key."""
+        """Return the lines that name the case's lane, or else those that name none."""
         records = self._records.get(case.case_id, [])
-        named = [record for record in records if record.values.get("lane") == case.lane]
+        named = [record for record in records if record.values.get("lane") == case.lane.name]
         general = [record for record in records if record.values.get("lane") is None]
-        keys = PREDICTIONS[case.lane_like].KEYS
+        keys = case.lane.keys
         return named or [record for record in general if record.values.keys() & keys] or general
 
 

@@ -3,9 +3,10 @@
 from collections import deque
 from pathlib import Path
 
+from goldcase.lanes.base import ReadyCase
+from goldcase.lanes.ranked_lists import RankedLane
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.base import Answered, Runner, taken
-from goldcase.scoring.selection import ReadyCase
 
 
 class SnapshotRunner(Runner):
@@ -15,6 +16,5 @@ class SnapshotRunner(Runner):
 
     def answer(self, pending: deque[ReadyCase]) -> Answered:
         for case in taken(pending):
-            ranking = [{"candidate_ref": ref} for ref in case.refs]
-            status = {"status": case.snapshot_status} if case.lane_like == "retrieval" else {}
-            yield case, Reply({"ranking": ranking} | status)
+            assert isinstance(case.lane, RankedLane)
+            yield case, Reply(case.lane.from_snapshot(case))

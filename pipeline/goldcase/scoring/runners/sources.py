@@ -12,6 +12,8 @@ class Sources:
     def __init__(self, home: Path) -> None:
         self.home = home  # names are relative to it, since a revision's folder is temporary
         self.hashes: dict[str, str] = {}
+        self.read: set[str] = set()  # other files that it opened, by the same kind of name
+        self.written: set[str] = set()
 
     @property
     def files(self) -> list[Path]:
@@ -26,8 +28,14 @@ class Sources:
 
     def add(self, files: Iterable[Path]) -> None:
         for file in files:
-            name = str(file.relative_to(self.home) if file.is_relative_to(self.home) else file)
-            self.merge({name: sha256_of(file) if file.is_file() else ""})
+            self.merge({self.name_of(file): sha256_of(file) if file.is_file() else ""})
+
+    def name_of(self, file: Path) -> str:
+        return str(file.relative_to(self.home) if file.is_relative_to(self.home) else file)
+
+    def all_files(self) -> list[str]:
+        """Return the sources and the files that were read, apart from those that it wrote."""
+        return sorted({*self.hashes.copy(), *(self.read - self.written)})
 
     def merge(self, hashes: Mapping[str, str]) -> None:
         for name, sha256 in hashes.items():

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from goldcase.core.errors import RunError
 from goldcase.core.results import Row
+from goldcase.lanes.base import ReadyCase
 from goldcase.read.files import RawFile
 from goldcase.read.json.reader import JsonReader, json_record
 from goldcase.read.reader import Record
 from goldcase.read.text import Text
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.saved import inspect_log, outputs, promptfoo_output, trec_run
-from goldcase.scoring.selection import ReadyCase
 
 FIX = (
     "Save the predictions as UTF-8 JSON Lines, each line an object with a case_id; or as a TREC "
@@ -35,7 +35,7 @@ class Saved:
 def read_saved(
     file: RawFile, pick: Sequence[str], deterministic: bool | None, case_ids: set[str]
 ) -> Saved:
-    """Unless `deterministic` says otherwise, the outputs of a model in another tool are noisy."""
+    """Read a file of predictions. Another tool's outputs are noisy unless declared otherwise."""
     with file.path.open("rb") as stream:
         is_zip = stream.read(4) == b"PK\x03\x04"
     found = inspect_log.from_zip(file) if is_zip else _from_text(file, case_ids)
@@ -58,7 +58,7 @@ def _from_text(file: RawFile, case_ids: set[str]) -> Saved | list[outputs.Output
         found = _from_log(file, text.whole())
     if found is None:
         records = list(JsonReader(file, ["case_id"]).records())
-        is_promptfoo = any(promptfoo_output.is_result(at.values) for at in records[:2])
+        is_promptfoo = any(promptfoo_output.is_result(record.values) for record in records[:2])
         native = Saved(records, lambda values, _: Reply(values))
         found = promptfoo_output.outputs(records) if is_promptfoo else native
     return found

@@ -34,13 +34,15 @@ def from_zip(file: RawFile) -> list[Output]:
     try:
         with zipfile.ZipFile(file.path) as archive:
             # A sample that was retried is there twice, and the later one counts.
-            members = {at.filename: at for at in archive.infolist()}
+            members = {entry.filename: entry for entry in archive.infolist()}
             if members.keys().isdisjoint(["header.json", "_journal/start.json"]):
                 fix = "Unpack it, and name the file inside."
                 raise RunError(f"{file.name} is a ZIP archive, but no Inspect log", fix)
-            samples = [at for name, at in members.items() if name.startswith("samples/")]
-            _check_size(file, [at.file_size for at in samples])
-            return _outputs(json.loads(archive.read(at)) for at in samples if not at.is_dir())
+            samples = [member for name, member in members.items() if name.startswith("samples/")]
+            _check_size(file, [sample.file_size for sample in samples])
+            return _outputs(
+                json.loads(archive.read(sample)) for sample in samples if not sample.is_dir()
+            )
     except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, ValueError, RuntimeError):
         raise RunError(f"{file.name} is cut off or damaged", _AGAIN) from None
 
@@ -62,7 +64,7 @@ def _outputs(samples: Iterable[Any]) -> list[Output]:
 
 
 def _values(sample: Any) -> Row:
-    address = {key: at for key in ADDRESS if (at := dig(sample, "metadata", key)) is not None}
+    address = {key: value for key in ADDRESS if (value := dig(sample, "metadata", key)) is not None}
     values = {"case_id": dig(sample, "id")} | address
     if dig(sample, "invalidation") is not None:
         return values | {INVALIDATED: True}
@@ -82,7 +84,7 @@ def _unattached(sample: Any, said: Any) -> Any:
 
 
 def _first_choice(sample: Any) -> Any:
-    """Older logs have no `completion`."""
+    """Return the model's first choice, for older logs that have no `completion`."""
     choices = dig(sample, "output", "choices")
     content = (
         dig(choices[0], "message", "content") if isinstance(choices, list) and choices else None

@@ -36,13 +36,13 @@ def outputs(results: list[Record]) -> list[Output]:
 
 
 def _place_in_the_suite(result: Record) -> int:
-    """Results are in the order in which they finished."""
+    """Return a result's place in the suite, since results are in the order that they finished."""
     place = result.values.get("testIdx")
     return place if isinstance(place, int) else 0
 
 
 def _address(result: Row) -> Row:
-    """From goldcase's own export, or else from a test's metadata or vars.
+    """Return a result's case and lane, from goldcase's export or a test's metadata or vars.
 
     The result's copy of the metadata comes first: in the test's, promptfoo redacts the hashes.
     """
@@ -55,7 +55,7 @@ def _address(result: Row) -> Row:
 
 
 def _variant(result: Row) -> tuple[str, ...]:
-    """A column of promptfoo's table is one provider with one prompt."""
+    """Return a result's provider and prompt, which make one column of promptfoo's table."""
     provider = dig(result, "provider", "label") or dig(result, "provider", "id")
     prompt, column = str(dig(result, "prompt", "label") or ""), result.get("promptIdx")
     named = [prompt] * (0 < len(prompt) <= _LONGEST_LABEL)

@@ -12,10 +12,10 @@ from urllib.parse import unquote
 
 from goldcase.core.names import counted, quote
 from goldcase.core.results import Row
+from goldcase.lanes.base import ReadyCase
 from goldcase.read.reader import Record
 from goldcase.read.text import DAMAGE, Text, split_lines
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.selection import ReadyCase
 
 _FIELDS = 6
 _NUMBER = r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?"
@@ -30,7 +30,7 @@ def is_run(head: str) -> bool:
 
 
 def topics(text: Text, case_ids: Container[str]) -> list[Record]:
-    """A broken line spoils its topic, since the ranking without it would be another."""
+    """Return a record for each topic. One broken line makes its whole topic invalid."""
     found: dict[str, Record] = {}
     lines = (line for chunk in text.chunks() for line in split_lines(chunk))
     for row, line in enumerate(lines, 1):
@@ -47,7 +47,7 @@ def topics(text: Text, case_ids: Container[str]) -> list[Record]:
 
 
 def reply(values: Row, case: ReadyCase) -> Reply:
-    """In trec_eval's order: by score, and then by name, both falling. The rank is ignored."""
+    """Return a topic's ranking in trec_eval's order: by score, then by name, both falling."""
     if "broken" in values:
         return Reply(error="invalid", detail=values["broken"])
     known = {*case.refs, *map(str, case.gold.get("direct") or ()), str(case.gold_target)}
@@ -57,9 +57,7 @@ def reply(values: Row, case: ReadyCase) -> Reply:
     ((commonest, times),) = Counter(name for _, name in ranked).most_common(1)
     if times > 1:
         return Reply(error="invalid", detail=f"the run has {quote(commonest)} twice for it")
-    if case.lane_like == "sets":
-        return Reply({"direct": [{"id": name, "score": score} for score, name in ranked]})
-    return Reply({"ranking": [{"candidate_ref": name, "score": score} for score, name in ranked]})
+    return Reply(case.lane.from_ranked([(name, score) for score, name in ranked]))
 
 
 def _fault(words: list[str]) -> str | None:
@@ -77,5 +75,5 @@ def _fault(words: list[str]) -> str | None:
 
 
 def _spelt(word: str, known: Container[str]) -> str:
-    """`export` writes white space as %20, but a run from elsewhere may mean its % signs."""
+    """Return a name with its % escapes decoded, unless it is known only as it is written."""
     return word if unquote(word) not in known and word in known else unquote(word)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from goldcase.core.cells import from_cell, missing_kind
+from goldcase.compile.cases.values import from_cell
+from goldcase.core.cells import missing_kind
 from goldcase.core.json_values import dig
 from goldcase.read.column_paths import routes
 

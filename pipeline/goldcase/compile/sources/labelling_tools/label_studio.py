@@ -84,7 +84,8 @@ def _is_wrapped(cell: Any) -> bool:
     """Return whether a cell is like {"choices": [...]}, or is a list of such objects."""
     regions = cell if isinstance(cell, list) and cell else [cell]
     return all(
-        isinstance(at, dict) and len(at) == 1 and at.keys() <= _ANSWER_KEYS for at in regions
+        isinstance(region, dict) and len(region) == 1 and region.keys() <= _ANSWER_KEYS
+        for region in regions
     )
 
 
@@ -93,7 +94,9 @@ def _answer(cell: Any) -> Any:
     if not _is_wrapped(cell):
         return cell
     values = (
-        at for region in (cell if isinstance(cell, list) else [cell]) for at in region.values()
+        value
+        for region in (cell if isinstance(cell, list) else [cell])
+        for value in region.values()
     )
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     return items[0] if len(items) == 1 else items
@@ -126,7 +129,9 @@ def _find_questions(export: ToolExport, records: Sequence[Record], preset: Prese
             if one.cells.get(name) != other.cells.get(name)
         }
     names = [
-        at for at in filled if at not in data and not re.search(preset.never_questions or "$^", at)
+        value
+        for value in filled
+        if value not in data and not re.search(preset.never_questions or "$^", value)
     ]
     export.questions = [name for name in names if name in sure]
     export.possible_questions = [name for name in names if name not in sure]

@@ -31,14 +31,28 @@ def question_columns(
     or the only one left is the gold. Of several, `choose` picks one, or else it is an error.
     """
     taken = {fold(name) for names in given.values() for name in names}
-    sure = [at for export in exports for at in export.questions if fold(at) not in taken]
-    unsure = [at for export in exports for at in export.possible_questions if fold(at) not in taken]
+    sure = [
+        question
+        for export in exports
+        for question in export.questions
+        if fold(question) not in taken
+    ]
+    unsure = [
+        possible_question
+        for export in exports
+        for possible_question in export.possible_questions
+        if fold(possible_question) not in taken
+    ]
     columns = {field: name for name in sure if (field := _field_named(name)) and field not in given}
     if any(map(is_gold, [*given, *columns])) or not any(export.submitted for export in exports):
         return columns
     unnamed = [name for name in sure if not _field_named(name)]
     # A column that may be the task's own gold is never preferred for its name.
-    rivals = [at for at in unsure if _may_be_gold(at) and (not unnamed or _is_named_as_gold(at))]
+    rivals = [
+        question
+        for question in unsure
+        if _may_be_gold(question) and (not unnamed or _is_named_as_gold(question))
+    ]
     others = [name for name in unnamed if _is_named_as_gold(name)] or [*unnamed, *rivals]
     others = list(dict.fromkeys(others))
     if len(others) > 1 and choose:
@@ -47,7 +61,9 @@ def question_columns(
         raise _no_gold(file, others)
     answers = (one.value(others) for export in exports for one in export.submitted)
     by_shape = (
-        "expected.labels" if any(isinstance(at, list) for at in answers) else "expected.class"
+        "expected.labels"
+        if any(isinstance(answer, list) for answer in answers)
+        else "expected.class"
     )
     return columns | {_field_named(others[0]) or by_shape: others[0]}
 

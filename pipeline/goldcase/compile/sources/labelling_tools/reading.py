@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from goldcase.compile.cases.rows import CaseFile, CaseRow
 from goldcase.compile.context import Context
-from goldcase.compile.sources.case_batches import BatchReader
+from goldcase.compile.sources.case_batches import BatchReader, Guesses
 from goldcase.compile.sources.labelling_tools import argilla, label_studio
 from goldcase.compile.sources.labelling_tools.annotations import Annotation, ToolExport
 from goldcase.compile.sources.labelling_tools.questions import question_columns
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.errors import InputError
 from goldcase.core.names import fold, listing, quote
+from goldcase.lanes.registry import ANY_FIELDS
 from goldcase.read.files import RawFile, reading
 from goldcase.read.formats import open_reader
 from goldcase.read.reader import Reader, Record
 from goldcase.read.times.parse import settle_order
-from goldcase_schemas.fields import ANY_FIELDS
 
 _TOOLS = {"label-studio": label_studio.read_export, "argilla": argilla.read_export}
 
@@ -25,7 +25,7 @@ Columns = Mapping[str, Sequence[str]]
 def export_in(reader: Reader) -> ToolExport:
     preset, records = reader.file.config.tool, list(reader.records())
     names = list(dict.fromkeys(name for record in records for name in record.values))
-    signs = (at for name in names for at in (name, name.rpartition(".")[2]))
+    signs = (spelling for name in names for spelling in (name, name.rpartition(".")[2]))
     if names and {"annotator", "annotations", "responses", "_server_id"}.isdisjoint(
         map(fold, signs)
     ):
@@ -51,7 +51,9 @@ def read_exports(
     if not files:
         return []
     questions = question_columns(files[-1], exports, config.columns)
-    columns = config.tool.judgement_columns | {at: [questions[at]] for at in questions}
+    columns = config.tool.judgement_columns | {
+        question: [questions[question]] for question in questions
+    }
     columns |= config.columns
     found = []
     for file, digest, export in zip(files, hashes, exports, strict=True):
@@ -75,7 +77,7 @@ def _rows(
     by_name = config.model_copy(update={"columns": {}})
     survey, rows = BatchReader[list[CaseRow]](file, by_name, zone, list)(records)
     if (order := settle_order(file, [survey.evidence])) != "day_first":
-        _, rows = BatchReader[list[CaseRow]](file, by_name, zone, list, order)(records)
+        _, rows = BatchReader[list[CaseRow]](file, by_name, zone, list, Guesses(order))(records)
     for row, annotation in zip(rows, annotations, strict=True):
         if annotation.unsubmitted:
             row.rejection = ("not_submitted", annotation.unsubmitted)

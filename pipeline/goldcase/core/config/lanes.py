@@ -1,0 +1,64 @@
+"""The tables `[lanes.NAME]` of goldcase.toml."""
+
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from goldcase.core.cells import missing_kind
+from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError
+from goldcase.core.names import fold, quote, suggest
+from goldcase_schemas.fields import CASE_FIELDS, is_field
+
+SHAPES = ("text", "texts", "number", "flag", "json")
+_SCORERS_KEYS = ("case_id", "lane", "input_sha256")  # with which an answer names its case
+_GOLD_EXAMPLE = 'gold = { answer = "text" }'
+
+
+class LaneConfig(ConfigTable):
+    """A lane of the user's own: a copy of a built-in one, or one with its own gold."""
+
+    like: str | None = Field(None, min_length=1)
+    requires: OneOrMany = []
+    question: str | None = None
+    instruction: str | None = None
+    gold: dict[str, str | list[str | int]] = {}
+
+    @field_validator("requires")
+    @classmethod
+    def _case_fields(cls, requires: list[str]) -> list[str]:
+        for name in requires:
+            if not is_field(name):
+                fix = suggest(name, CASE_FIELDS)
+                raise SettingError((), f"{quote(name)} is not a case field", fix)
+        return requires
+
+    @model_validator(mode="after")
+    def _like_or_gold(self) -> Self:
+        if self.like and self.gold:
+            fix = "Remove one of the two. `requires` adds fields to a built-in lane's."
+            raise SettingError(("gold",), "a lane with `like` has that lane's gold", fix)
+        if not (self.like or self.gold):
+            fix = f"Declare it, as in  {_GOLD_EXAMPLE}, or name a built-in lane with  like"
+            raise SettingError((), "it must say what its gold is", fix)
+        for key, shape in self.gold.items():
+            _check_gold(key, shape)
+        return self
+
+
+def _check_gold(key: str, shape: str | list[str | int]) -> None:
+    place = ("gold", key)
+    if not key or key != key.strip() or "." in key or key in _SCORERS_KEYS:
+        fix = f"Name a key of `expected` alone, as in  {_GOLD_EXAMPLE}"
+        raise SettingError(place, f"{quote(key)} cannot be a key of the gold", fix)
+    if isinstance(shape, str):
+        if shape not in SHAPES:
+            fix = f"Use {', '.join(SHAPES)}, or a list of choices."
+            raise SettingError(place, f"{quote(shape)} is not a shape", fix)
+        return
+    if not shape or len({fold(str(choice)) for choice in shape}) < len(shape):
+        fix = "List each choice once. Letter case does not tell two apart."
+        raise SettingError(place, "its choices are empty, or have one twice", fix)
+    for choice in shape:
+        if missing_kind("", choice):
+            cause = f"the choice {quote(choice)} would be read as a missing value"
+            raise SettingError(place, cause, 'Spell it another way, such as "not_applicable".')

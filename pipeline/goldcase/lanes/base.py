@@ -1,0 +1,207 @@
+"""The interface of a lane, and the case that a lane is given to score."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from functools import cached_property
+from typing import Any, Generic, Self, TypeVar
+
+import polars as pl
+
+from goldcase.core.results import Row, Rows
+from goldcase.lanes.gold import GoldField
+from goldcase.lanes.metrics import Metric, by_name
+from goldcase.lanes.predictions import Prediction
+from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
+
+# A case's value for each metric. It is absent if the metric is not about the case, and None if
+# it is not known.
+Values = dict[str, float | None]
+Tally = tuple[str, str | None, str | None]  # the field, the gold's label, and the scorer's
+AnyPrediction = TypeVar("AnyPrediction", bound=Prediction)
+
+
+@dataclass(frozen=True)
+class ReadyCase:
+    """A case that can be scored in one lane. Its free-form fields are JSON text, as in `cases`."""
+
+    lane: Lane[Any]
+    case_id: str
+    source: str
+    provenance: str
+    status: str
+    split: str
+    family_id: str
+    input_sha256: str
+    case_sha256: str
+    input: str | None
+    input_text: str | None
+    input_clues: str | None
+    candidate_snapshot: str | None
+    snapshot_status: str | None
+    gold_target: str | None
+    expected_action: str | None
+    expected: str | None
+    refs: list[str]
+    as_of: datetime | None  # the time up to which a source's age is counted
+    zone: tzinfo  # for times that are written without one
+    k: int  # how many places of a ranking count
+    also_given: Mapping[str, Any] = field(default_factory=dict)  # such as a corpus
+
+    @cached_property
+    def gold(self) -> dict[str, Any]:
+        return dict(json.loads(self.expected or "{}"))
+
+    @property
+    def text(self) -> str:
+        return "\n".join(getattr(self, name) or "" for name in (*INPUT_FIELDS, *GOLD_FIELDS))
+
+    def request(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        """Return all that a scorer may see of the case."""
+        return {
+            "case_id": self.case_id,
+            "lane": self.lane.name,
+            **({} if self.input is None else {"input": json.loads(self.input)}),
+            "input_text": self.input_text,
+            "input_clues": json.loads(self.input_clues or "null"),
+            "candidate_snapshot": json.loads(self.candidate_snapshot or "null"),
+            "params": params,
+            **self.also_given,
+        }
+
+
+Answers = Sequence[tuple[ReadyCase, AnyPrediction]]
+
+
+class Lane(ABC, Generic[AnyPrediction]):
+    """One question that cases can test, with its gold, rules, predictions, metrics and prompt.
+
+    A subclass sets the attributes without a default, and writes the three abstract methods.
+    """
+
+    name: str
+    question: str
+
+    # What a case needs.
+    requires: tuple[str, ...]
+    gold: tuple[GoldField, ...] = ()
+    alternatives: Mapping[str, str] = {}  # a required field, and another that will do instead
+    claim_scope: str | None = None  # the scope that puts a case in this lane
+    expires: bool = False  # its gold holds only until `valid_until`, so its cases are rolling
+    is_always_listed: bool = False  # `lane_readiness` has its row even if it has no case
+
+    # What a scorer answers.
+    prediction: type[AnyPrediction]
+    keys: tuple[str, ...]  # any of these makes a JSON object a prediction
+    has_common_keys: bool = False  # so in other lanes they are as likely to be a log line's
+    takes_any_prediction: bool = False
+    metrics: Mapping[str, Metric] = by_name()
+    judge_metric: str | None = None  # the metric that --judge fills
+    uses_k: bool = False
+
+    # How results are reported.
+    always_shows_stability: bool = False
+    leading_metric: str | None = None  # changed cases are sorted by how far it moved
+    change_words: Mapping[str, str] = {}  # its own words for "better" and "worse"
+    wrong_heading: str | None = None
+    caveats: tuple[str, ...] = ()
+
+    # How other tools are asked.
+    instruction: str
+    reply_form: str
+    is_ranked: bool = False  # so TREC can hold it, and it has `relevance`
+
+    @property
+    def like(self) -> str:
+        """Return the name of the built-in lane whose rules and metrics it has."""
+        return type(self).name
+
+    def __repr__(self) -> str:
+        """Return all that sets this lane apart from its class, which keys of the cache rely on."""
+        settings = {name: value for name, value in vars(self).items() if name != "metrics"}
+        return f"{type(self).__name__}({settings})"
+
+    @property
+    def has_tallies(self) -> bool:
+        return any(metric.kind == "pooled" for metric in self.metrics.values())
+
+    def changed(self, **attributes: Any) -> Self:
+        """Return a copy of the lane with other attributes, such as a name or metrics."""
+        lane = copy(self)
+        vars(lane).update(attributes)
+        return lane
+
+    def blocking_rules(self) -> dict[str, pl.Expr]:
+        """Return each reason that blocks a case here, with its test on the frame of cases."""
+        return {}
+
+    def invalid_gold(self, values: Mapping[str, Any], refs: Collection[str]) -> dict[str, str]:
+        """Return each gold field that no prediction could match, with the cause."""
+        return {}
+
+    def can_score(self, case: ReadyCase) -> bool:
+        """Return whether a case has what scoring needs, which an older build may not ensure."""
+        return True
+
+    def parse(self, prediction: Any) -> AnyPrediction:
+        """Return a scorer's answer as a model, or raise pydantic's ValidationError."""
+        return self.prediction.model_validate(prediction)
+
+    def from_output(self, case: ReadyCase, output: Any) -> Any:
+        """Return the prediction that a model's bare list, word or number in another tool means."""
+        return output
+
+    def from_ranked(self, ranked: Sequence[tuple[str, float]]) -> dict[str, Any]:
+        """Return the prediction that a TREC run's names and scores mean."""
+        return {"ranking": [{"candidate_ref": name, "score": score} for name, score in ranked]}
+
+    @abstractmethod
+    def measure(self, case: ReadyCase, prediction: AnyPrediction | None) -> Values:
+        """Return the case's value for each metric. The prediction is None if the scorer failed."""
+
+    @abstractmethod
+    def show_gold(self, case: ReadyCase) -> str: ...
+
+    @abstractmethod
+    def show_answer(self, prediction: AnyPrediction) -> str:
+        """Return a text that is equal for two predictions that decide the same."""
+
+    def show_remark(self, prediction: AnyPrediction) -> str:
+        """Return what reports add after the answer."""
+        return ""
+
+    def tally(self, case: ReadyCase, prediction: AnyPrediction | None) -> Iterable[Tally]:
+        """Return the pairs of gold and predicted labels from which pooled metrics are counted."""
+        return ()
+
+    def find_metric(self, name: str) -> Metric:
+        """Return the metric that a gate names, or raise KeyError."""
+        return self.metrics[name]
+
+    def warnings(self, answers: Answers[AnyPrediction], spec_ids: Collection[str]) -> Iterable[str]:
+        """Return signs that the scorer misread the contract, each to follow the scorer's name."""
+        return ()
+
+    def can_regress(self, provenance: str) -> bool:
+        return True
+
+    def conclusions(self, metrics: Rows) -> list[tuple[str, bool]] | None:
+        """Return its own sentences on a comparison, each with whether the evidence shows it."""
+        return None
+
+    def word_for(self, verdict: str) -> str:
+        return self.change_words.get(verdict, verdict)
+
+    def right_prediction(self, case: Row) -> Row:
+        """Return the prediction that matches an exported case's gold."""
+        gold = case["expected"] or {}
+        return {key: gold[key] for key in self.keys if gold.get(key) is not None}
+
+    def relevance(self, case: Row) -> dict[str, int]:
+        """Return the gain of each relevant ref of an exported case, if the lane `is_ranked`."""
+        return {}

@@ -1,0 +1,56 @@
+"""The record that describes one metric, and the metrics that every lane shares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure that is added up from one value for each case."""
+
+    name: str
+    kind: Literal["rate", "mean", "median", "count", "pooled"]  # pooled: from the cases' tallies
+    over: str  # the cases in its denominator
+    value: str  # what one case contributes
+    lower_is_better: bool = False
+    decides: bool = False  # a case is right when it has the best value of all such metrics
+    is_summary: bool = False  # it only combines the other metrics that decide
+    needs: str | None = None  # it is null if no prediction of the run has this key
+    is_measurement: bool = False  # it differs from call to call even when the scorer does not
+    is_graded: bool = False  # a grader gives its values
+    is_opinion: bool = False  # a model gave it, so a change must be tested against chance
+    scorer_picks_cases: bool = False  # so two scorers have different denominators
+    is_neutral: bool = False  # neither more nor less is better
+    is_unbounded: bool = False  # its values are not all from 0 to 1
+    needs_judge: bool = False  # it is shown only in a run with --judge
+    negligible: float = 0  # a smaller change of the figure is "about the same"
+    label: str | None = None  # the label that a pooled metric is about
+
+    @property
+    def is_share(self) -> bool:
+        return self.kind in ("rate", "pooled")
+
+    @property
+    def is_amount(self) -> bool:
+        """Return whether it has a unit of its own, such as a cost, a time or a number of calls."""
+        return self.kind in ("mean", "median") and self.lower_is_better and not self.is_graded
+
+    @property
+    def is_from_0_to_1(self) -> bool:
+        return not (self.kind == "count" or self.is_neutral or self.is_amount or self.is_unbounded)
+
+
+STABILITY = Metric(
+    "stability", "rate", "cases that were asked twice or more", "1 if every call gave one answer"
+)
+
+
+def measurement(key: str) -> Metric:
+    """Return the metric for an amount that a scorer reports under `key`."""
+    over = "cases that report it"
+    return Metric(key, "mean", over, f"`{key}`", lower_is_better=True, is_measurement=True)
+
+
+def by_name(*metrics: Metric) -> dict[str, Metric]:
+    """Return a lane's metrics by name, followed by `stability`."""
+    return {metric.name: metric for metric in (*metrics, STABILITY)}

@@ -1,0 +1,1 @@
+"""Have graders give each prediction a value, and reuse the values that were paid for."""

@@ -1,1 +1,0 @@
-"""One file a lane: what a prediction earns on one case."""
