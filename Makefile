@@ -32,8 +32,8 @@ examples: $(VENV)/.installed ## Run the workspaces in examples/
 	$(BIN)/goldcase -C examples/events score corrections
 	@# Labelling adds files to raw/, so this one runs in a copy.
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R examples/text_to_sql/. "$$copy" && \
-	$(BIN)/goldcase -C "$$copy" label import filled/labeller-a.csv && \
-	$(BIN)/goldcase -C "$$copy" label import filled/labeller-b.csv && \
+	$(BIN)/goldcase -C "$$copy" label import filled/labeller-a.csv --model && \
+	$(BIN)/goldcase -C "$$copy" label import filled/labeller-b.csv --model && \
 	$(BIN)/goldcase -C "$$copy" approve q1 q2 q3 q4 q5 q6 q7 q8 --owner data-team --privacy && \
 	$(BIN)/goldcase -C "$$copy" compare before after --fail-on-regression
 

@@ -77,7 +77,7 @@ def test_a_declared_lane_is_labelled_agreed_on_and_exported(bench):
 def test_the_text_to_sql_example_goes_from_labels_to_a_gate(tmp_path):
     workspace = Workspace(shutil.copytree(CHECKOUT / "examples/text_to_sql", tmp_path / "copy"))
     for name in "ab":
-        workspace.label_import(f"filled/labeller-{name}.csv")
+        workspace.label_import(f"filled/labeller-{name}.csv", model=True)
     workspace.approve(*(f"q{number}" for number in range(1, 9)), owner="team", privacy=True)
     result = workspace.compare("before", "after")
     assert (result.before.passed, result.after.passed) == (False, True)
