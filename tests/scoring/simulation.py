@@ -107,4 +107,5 @@ def row(index, family, lane, provenance):
 def side(rows, deterministic=False):
     """One side of `compare_runs`: a run that kept its contract, and has no gates."""
     run = dict.fromkeys(("corpus_sha256", "judge")) | {"deterministic": deterministic}
+    run |= {"graders": "[]", "repeats": 1, "lane_options": "{}", "started_at": ""}
     return Score("run", "build", True, [], {}, [], [], [], [], run, []), rows
