@@ -9,8 +9,8 @@ from goldcase.cli.commands import app
 from goldcase.compile.config import ConfigFile
 from goldcase.compile.sources.kinds import KINDS
 from goldcase.lanes.grading import Grade, JudgeScore
-from goldcase.lanes.metrics import STABILITY
-from goldcase.lanes.registry import ALTERNATIVES, FIELDS, LANES, LANES_OF_SCOPE
+from goldcase.lanes.metrics import by_name, repeat_metric
+from goldcase.lanes.registry import ALTERNATIVES, DOCUMENTED_FIELDS, LANES, LANES_OF_SCOPE
 from goldcase_schemas import vocabulary as words
 from goldcase_schemas.fields import APPROVAL_FIELDS, JUDGEMENT_FIELDS
 from goldcase_schemas.runs import ONE_ROW_PER, RUN_TABLES
@@ -51,7 +51,7 @@ def config_schema():
 
 def case_schema():
     properties = {}
-    for name, field in FIELDS.items():
+    for name, field in DOCUMENTED_FIELDS.items():
         rule = {"enum": list(field.choices)} if field.choices else SHAPES[field.shape]
         parent, _, key = name.rpartition(".")
         holder = properties[parent].setdefault("properties", {}) if parent else properties
@@ -155,7 +155,7 @@ def reference():
         metric_row(f"`{name}`", metric)
         for name, lane in LANES.items()
         for metric in lane.metrics.values()
-        if metric is not STABILITY
+        if not metric.is_shared
     ]
     sections = [
         "# Reference\n\nWritten from the code by `make generate`.",
@@ -163,7 +163,7 @@ def reference():
         glossary("Rejected records", "reason", words.REJECTED_REASONS),
         glossary("Skipped records", "reason", words.SKIPPED_REASONS),
         glossary("Unreadable bundles", "bundle_status", words.BUNDLE_FAILURES),
-        field_section("Case fields", FIELDS),
+        field_section("Case fields", DOCUMENTED_FIELDS),
         field_section("Judgements", JUDGEMENT_FIELDS),
         field_section("Approvals", APPROVAL_FIELDS),
         glossary("Standings", "standing", words.STANDINGS),
@@ -176,7 +176,17 @@ def reference():
         section(
             "Metrics",
             ["lane", "metric", "kind", "over", "each case gives", "better"],
-            [*metrics, metric_row("any", STABILITY)],
+            [
+                *metrics,
+                *(
+                    metric_row("any", metric)
+                    for metric in (
+                        *by_name().values(),
+                        repeat_metric("pass@K"),
+                        repeat_metric("pass^K"),
+                    )
+                ),
+            ],
         ),
         glossary("Scorers' errors", "error", ERRORS),
         f"## Forbidden fields\n\n{code(FORBIDDEN_FIELDS)}",

@@ -46,6 +46,7 @@ class ScoreKeywords(TypedDict, total=False):
     """The keywords of the methods that score. Each is the option of the same name."""
 
     lane: str | Sequence[str] | None
+    by: str | Sequence[str] | None
     split: str | None
     repeat: int | None
     params: Mapping[str, Any] | None
@@ -100,6 +101,7 @@ class Workspace:
         id_column: str | None = None,
         time_column: str | None = None,
         settings: Mapping[str, Any] | None = None,
+        holdout: bool | None = None,
         ask: Callable[[str, Sequence[str]], int] | None = None,
         progress: Progress = silent,
     ) -> Added:
@@ -107,7 +109,7 @@ class Workspace:
         from goldcase.authoring.add.add_files import add_files
         from goldcase.authoring.add.options import AddOptions
 
-        request = AddOptions(kind, name, id_column, time_column, settings or {}, ask)
+        request = AddOptions(kind, name, id_column, time_column, settings or {}, ask, holdout)
         return add_files(self.path, [Path(file).expanduser() for file in files], request, progress)
 
     def compile(
@@ -505,7 +507,8 @@ def _score_options(keywords: ScoreKeywords) -> ScoreOptions:
 
     given: dict[str, Any] = dict(keywords)
     lanes, params = _listed(given.pop("lane", None)), given.pop("params", None)
-    return ScoreOptions(lanes=lanes, params=params or {}, **given)
+    by = list(dict.fromkeys(_listed(given.pop("by", None))))
+    return ScoreOptions(lanes=lanes, by=by, params=params or {}, **given)
 
 
 def _lanes_of(build: Build) -> list[str]:

@@ -23,7 +23,7 @@ RUN_TABLES = {
         | _columns(pl.Int64, "format_version")
         | _columns(pl.String, "corpus_sha256 judge profile")
         | _columns(pl.Int64, "k")
-        | _columns(pl.String, "omissions graders regraded_from")
+        | _columns(pl.String, "omissions graders regraded_from lane_options left_out")
     ),
     "scores": pl.Schema(
         _columns(pl.String, "run_id scorer lane case_id verdict gold answer explanation metrics")

@@ -1,5 +1,6 @@
 """Whether goldcase did the work that it was timed on:  check.py NAME FOLDER SIZE"""
 
+import json
 import sys
 from pathlib import Path
 
@@ -21,6 +22,14 @@ match name:
         assert (table("rejected", "reason")["reason"] == "malformed_row").sum() == size // 100
     case "all_readable":
         assert (table("bundles", "bundle_status")["bundle_status"] == "readable").sum() == size
+    case "same_means":
+        ours = pl.read_parquet(folder / "runs/*/run_metrics.parquet").sort(
+            "scorer", descending=True, maintain_order=True
+        )
+        means = ours.filter(pl.col("metric").is_in(["exact_match", "token_f1"]))["value"]
+        assert (
+            means - pl.Series(json.loads((folder / "peer.json").read_text()))
+        ).abs().max() < 1e-9
     case "all_gate":
         assert table("lane_readiness", "gate")["gate"].max() == size
     case _:

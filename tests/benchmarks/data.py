@@ -124,6 +124,41 @@ def cases(root, count):
     return '[sources.cases]\nkind = "catalog"\npath = "raw/cases.jsonl"\n[split]\nholdout = 0.2\n'
 
 
+def answers(root, count):
+    """Short questions, and two systems' saved answers of which about half are right."""
+    draws = random.Random(1)
+    words = [
+        "".join(draws.choices("abcdefghilmnoprstu", k=draws.randint(3, 9))) for _ in range(5_000)
+    ]
+
+    def phrase(fewest, most):
+        return " ".join(draws.choices(words, k=draws.randint(fewest, most)))
+
+    files = {"raw/cases": [], "before": [], "after": []}
+    for number in range(count):
+        gold, address = (
+            [phrase(1, 3) for _ in range(draws.randint(1, 3))],
+            {"case_id": f"q{number}"},
+        )
+        files["raw/cases"].append(address | {"input": phrase(7, 12), "expected": {"answer": gold}})
+        said = f"The {gold[0]}." if draws.random() < 0.5 else f"{gold[0].split()[0]} {phrase(1, 2)}"
+        files["before"].append(address | {"answer": said})
+        files["after"].append(
+            address | {"answer": draws.choices([said, gold[-1], phrase(1, 3)], [8, 1, 1])[0]}
+        )
+    for name, records in files.items():
+        (root / f"{name}.jsonl").write_text(
+            "".join(json.dumps(record) + "\n" for record in records)
+        )
+    scorers = "".join(
+        f'[scorers.{name}]\npredictions = "{name}.jsonl"\n' for name in ("before", "after")
+    )
+    return (
+        '[sources.cases]\nkind = "catalog"\npath = "raw/cases.jsonl"\ndefaults.lanes = ["answer"]\n'
+        + scorers
+    )
+
+
 def _case(draws, number):
     time = datetime.fromisoformat(START) + timedelta(seconds=draws.randrange(30 * 86_400))
     name, seen = _name(draws), time.isoformat()

@@ -72,5 +72,34 @@ def plain_loop(root):
             json.load(stream)
 
 
+def squad_loop(root):
+    """Compute exact match and F1 for both files of answers, and write their means."""
+    import json
+    import re
+    import string
+    from collections import Counter
+
+    def words(text):
+        bare = text.lower().translate(str.maketrans("", "", string.punctuation))
+        return re.sub(r"\b(a|an|the)\b", " ", bare).split()
+
+    def f1(given, wanted):
+        shared = sum((Counter(given) & Counter(wanted)).values())
+        return shared and 2 * shared / (len(given) + len(wanted))
+
+    with (root / "raw/cases.jsonl").open() as lines:
+        gold = {case["case_id"]: case["expected"]["answer"] for case in map(json.loads, lines)}
+    means = []
+    for name in ("before", "after"):
+        exact = overlap = 0
+        with (root / f"{name}.jsonl").open() as lines:
+            for said in map(json.loads, lines):
+                given, references = words(said["answer"]), list(map(words, gold[said["case_id"]]))
+                exact += given in references
+                overlap += max(f1(given, wanted) for wanted in references)
+        means += [exact / len(gold), overlap / len(gold)]
+    (root / "peer.json").write_text(json.dumps(means))
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](Path(sys.argv[2]))

@@ -110,6 +110,21 @@ def cases(workspace):
     without_approvals()
 
 
+def answers(workspace):
+    """The cases are compiled beforehand, since the target is for scoring and comparing."""
+    saved = workspace("answers", 100_000)
+    python(*saved.compile("").arguments)
+    arguments = ("-m", "goldcase", "-C", saved.root, "compare", "before", "after")
+    compare = Program(
+        "100k answers", arguments, partial(shutil.rmtree, saved.root / "runs", ignore_errors=True)
+    )
+    yield (
+        [saved.peer("squad_loop"), compare],
+        [Target("100k answers", "squad_loop", 3, gigabytes=1.5)],
+    )
+    saved.check("same_means")
+
+
 def bundles(workspace):
     small, large = workspace("bundles", 10_000), workspace("bundles", 100_000)
     programs = [large.peer("plain_loop"), large.compile("100k bundles"), small.compile("a tenth")]
@@ -159,7 +174,7 @@ def cluster(workspace):
 
 GROUPS = {
     group.__name__: group
-    for group in (csv, jsonl, malformed, cases, bundles, unchanged, new_file, cluster)
+    for group in (csv, jsonl, malformed, cases, answers, bundles, unchanged, new_file, cluster)
 }
 
 

@@ -11,6 +11,10 @@ from inspect_ai import eval as run_inspect
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from tests.scoring.support import by_metric, errors
+from tests.support import Bench, gold_case
+
+UNUSED = ["input_clues", "candidate_snapshot"]
+WEATHER = {"name": "weather", "arguments": {"city": "Lima"}}
 
 
 def top1(workspace, *scorers):
@@ -88,3 +92,91 @@ def test_ir_measures(scored_by, tmp_path):
         ir_measures.read_trec_run(str(out / "ranking.snapshot.run")),
     )
     assert theirs[ir_measures.RR] == by_metric(workspace.score("run"))["mrr"]["value"] == 0.5
+
+
+def with_questions(tmp_path, scorers=""):
+    asked = {"messages": [{"role": "user", "content": "Weather in Lima?"}]}
+    schema = {"type": "dict", "properties": {"city": {"type": "string", "description": "A city"}}}
+    tools = [{"name": "weather", "description": "Look it up", "parameters": schema}]
+    cases = [
+        gold_case(
+            "q",
+            lanes=["answer"],
+            input="Capital of Peru?",
+            expected={"answer": ["Lima"]},
+            without=UNUSED,
+        ),
+        gold_case(
+            "t",
+            lanes=["tool_calls"],
+            input=asked | {"tools": tools},
+            expected={"calls": [WEATHER]},
+            without=UNUSED,
+        ),
+    ]
+    return Bench(tmp_path).catalog(cases, scorers)
+
+
+def test_inspect_asks_questions_as_text_and_offers_tools(tmp_path, monkeypatch):
+    with_questions(tmp_path).export("inspect", tmp_path / "out")
+    monkeypatch.chdir(tmp_path / "out")
+
+    def reply(messages, tools, *_):
+        said = (
+            ModelOutput.for_tool_call("mock", tools[0].name, WEATHER["arguments"])
+            if tools
+            else ModelOutput.from_content("mock", "Lima.")
+        )
+        said.usage = ModelUsage()
+        return said
+
+    model = get_model("mockllm/model", custom_outputs=reply, memoize=False)
+    (log,) = run_inspect("task.py", model, log_dir="logs", display="none")
+    assert (log.samples[0].input, log.samples[0].target) == ("Capital of Peru?", ["Lima"])
+    assert [metric.value for metric in log.results.scores[0].metrics.values()] == [1, 1]
+    result = with_questions(
+        tmp_path, f'[scorers.s]\npredictions = "out/logs/{Path(log.location).name}"'
+    ).score("s")
+    assert [by_metric(result)[name]["value"] for name in ("exact_match", "calls_match")] == [1, 1]
+
+
+def test_promptfoo_answers_and_calls_come_back(tmp_path):
+    with_questions(tmp_path).export("promptfoo", out := tmp_path / "out")
+    calls = json.dumps(
+        [{"function": {"name": "weather", "arguments": json.dumps(WEATHER["arguments"])}}], indent=1
+    )
+    prompt = "{% if 'tools' in case %}" + calls + "{% else %}lima{% endif %}"
+    (out / "promptfooconfig.yaml").write_text(
+        json.dumps({"prompts": [prompt], "providers": ["echo"], "tests": "file://tests.json"})
+    )
+    promptfoo(out, "--output", "results.json")
+    assert [
+        result["success"]
+        for result in json.loads((out / "results.json").read_text())["results"]["results"]
+    ] == [True, True]
+    result = with_questions(tmp_path, '[scorers.s]\npredictions = "out/results.json"').score("s")
+    assert [by_metric(result)[name]["value"] for name in ("exact_match", "calls_match")] == [1, 1]
+
+
+def test_datasets_reads_questions_and_answers(tmp_path):
+    import datasets
+
+    with_questions(tmp_path).export("hf", tmp_path / "out")
+    (row,) = datasets.load_dataset(str(tmp_path / "out"), "answer")["dev"]
+    assert (row["question"], row["answers"]) == ("Capital of Peru?", ["Lima"])
+
+
+def test_ir_measures_reads_graded_qrels(tmp_path):
+    case = gold_case(
+        "q", lanes=["relevance"], input_text="maps", expected={"grades": {"a": 0, "b": 2, "c": 1}}
+    )
+    workspace = Bench(tmp_path).catalog(
+        [case], '[scorers.run]\npredictions = "out/relevance.snapshot.run"'
+    )
+    workspace.export("trec", out := tmp_path / "out")
+    qrels, run = (
+        ir_measures.read_trec_qrels(str(out / "relevance.qrels")),
+        ir_measures.read_trec_run(str(out / "relevance.snapshot.run")),
+    )
+    (theirs,) = ir_measures.calc_aggregate([ir_measures.nDCG @ 10], qrels, run).values()
+    assert by_metric(workspace.score("run"))["ndcg_at_k"]["value"] == pytest.approx(theirs)

@@ -76,7 +76,7 @@ class Editor:
             if not (readers or numbered):  # or a new source would read someone else's files
                 readers = [unused(folder, sources)]
                 table = {"kind": kind, "path": pattern, "optional": True}
-                self._text.append_source(readers[0], table)
+                self._text.append_table(readers[0], table)
                 break
         else:
             raise ConfigError(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from goldcase.core.data_formats import as_csv, as_json, cell_text
 from goldcase.core.progress import Progress
 from goldcase.core.results import Rows
-from goldcase.report.layout import Element, Table, as_markdown, as_text, printable
+from goldcase.report.layout import Element, Fold, Table, as_markdown, as_text, printable
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -31,7 +31,7 @@ class Format(StrEnum):
 
 def show(
     result: "DataclassInstance",
-    page: Iterable[Element],
+    page: Iterable[Element | Fold],
     main_table: tuple[Sequence[str], Rows],
     form: Format,
 ) -> None:
@@ -54,7 +54,7 @@ def show_rows(header: list[str], rows: Iterable[tuple[Any, ...]], form: Format) 
         _show_page([Table(header, [list(map(cell_text, row)) for row in rows])], form)
 
 
-def _show_page(page: Iterable[Element], form: Format) -> None:
+def _show_page(page: Iterable[Element | Fold], form: Format) -> None:
     sys.stdout.write(as_markdown(page) if form is Format.MD else as_text(page))
 
 

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +23,7 @@ from goldcase.cli.shared import (
 )
 from goldcase.core.names import quote
 from goldcase.core.progress import Progress
+from goldcase.core.results import Rows, Score
 from goldcase.workspace import ScoreKeywords
 
 commands = typer.Typer()
@@ -57,6 +58,12 @@ Judge = Annotated[
 ProfileName = Annotated[
     str | None, typer.Option(metavar="NAME", help="Start from this profile, not the active one.")
 ]
+By = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--by", metavar="COLUMN", help="Also report each slice of this column; repeatable."
+    ),
+]
 Dry = Annotated[bool, typer.Option("--dry", help="Count the calls, and make none.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run.")]
 Junit = Annotated[
@@ -68,6 +75,8 @@ _SCORE_COLUMNS = (*_GROUP, "value", "numerator", "denominator", "ci_low", "ci_hi
 _COMPARE_COLUMNS = (
     *_GROUP,
     *"before after delta better worse unchanged p_value verdict p_adjusted ci_low ci_high".split(),
+    "detectable",
+    "cases_needed",
 )
 
 
@@ -82,6 +91,7 @@ def score(
         ),
     ],
     lane: Lanes = None,
+    by: By = None,
     split: Split = None,
     repeat: Repeat = None,
     param: Params = None,
@@ -116,7 +126,7 @@ def score(
     warn(result.warnings)
     if len(names) == 1:
         only = replace(result.runs[0], warnings=result.warnings)
-        show(only, score_page(only), (_SCORE_COLUMNS, only.metrics), form)
+        show(only, score_page(only), _with_slices(_SCORE_COLUMNS, only), form)
     else:
         rows = [run.run | row for run in result.runs for row in run.metrics]
         show(result, scores_page(result), (("scorer", *_SCORE_COLUMNS), rows), form)
@@ -147,6 +157,7 @@ def compare(
         ),
     ] = None,
     lane: Lanes = None,
+    by: By = None,
     split: Split = None,
     repeat: Repeat = None,
     param: Params = None,
@@ -169,6 +180,7 @@ def compare(
     Example:  goldcase compare before after --fail-on-regression
     """
     from goldcase.report.comparison import comparison_page
+    from goldcase.report.comparison_summary import comparison_summary
 
     workspace = workspace_of(context)
     options = _options(context)
@@ -180,7 +192,8 @@ def compare(
     with _scoring() as progress:
         result = workspace.compare(before, after, progress=progress, **options)
     warn(result.warnings)
-    show(result, comparison_page(result), (_COMPARE_COLUMNS, result.metrics), form)
+    page = comparison_summary(result) if form is Format.MD else comparison_page(result)
+    show(result, page, _with_slices(_COMPARE_COLUMNS, result), form)
     return _finish(result, junit, form)
 
 
@@ -204,6 +217,16 @@ def _scoring() -> Iterator[Progress]:
     except (KeyboardInterrupt, SystemExit):
         print("Interrupted. Add --resume to go on from the answers so far.", file=sys.stderr)
         raise
+
+
+def _with_slices(columns: Sequence[str], result: Score | Comparison) -> tuple[Sequence[str], Rows]:
+    """Return the table for CSV. With --by, the totals come first, with no `by` or `slice`."""
+    if not result.slices:
+        return columns, result.metrics
+    return (*columns, "by", "slice"), [
+        *(row | {"by": None, "slice": None} for row in result.metrics),
+        *result.slices,
+    ]
 
 
 def _show_plan(plan: Plan, form: Format) -> None:

@@ -1,5 +1,6 @@
 """Define `init` and `add`, the commands that start a workspace and fill it."""
 
+import shlex
 import sys
 import time
 import tomllib
@@ -56,10 +57,19 @@ def init(
 @commands.command()
 def add(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports and catalogs.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="Exports, cases, predictions or an archive's folder."
+        ),
+    ],
     kind: Annotated[
         str | None,
-        typer.Option("--kind", metavar="KIND", help="export, catalog, overlay or judgements."),
+        typer.Option(
+            "--kind",
+            metavar="KIND",
+            help="export, catalog, overlay, judgements, archive or predictions.",
+        ),
     ] = None,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="The source's name.")
@@ -73,6 +83,12 @@ def add(
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Any key of a source; repeatable."),
+    ] = None,
+    holdout: Annotated[
+        bool | None,
+        typer.Option(
+            "--holdout/--no-holdout", help="Whether some cases may be held out. Default: ask."
+        ),
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -89,6 +105,7 @@ def add(
             id_column=id_column,
             time_column=time_column,
             settings=_parse_settings(settings or []),
+            holdout=holdout,
             ask=partial(_ask, progress) if sys.stdin and sys.stdin.isatty() else None,
             progress=progress,
         )
@@ -98,7 +115,13 @@ def add(
     warn(result.warnings)
     if form is Format.TABLE:
         print("\nIf a guess is wrong, correct it in goldcase.toml. Next, run:  ", end="")
-        print(command_for(workspace.path, "compile"))
+        scorers = [row["source"] for row in result.sources if row["kind"] == "predictions"]
+        verb = "compare" if len(scorers) == 2 else "score"
+        print(
+            command_for(
+                workspace.path, printable(shlex.join([verb, *scorers])) if scorers else "compile"
+            )
+        )
 
 
 def _parse_settings(pairs: Sequence[str]) -> dict[str, Any]:

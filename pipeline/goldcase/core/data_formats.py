@@ -14,12 +14,15 @@ from typing import Any
 _FORMULA = re.compile(r"(?![-+]?[0-9.]+\Z)\s*[-+=@]|[\t\r]")
 
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
 def as_json(value: Any) -> str:
     return json.dumps(plain(value), ensure_ascii=False, indent=2) + "\n"
 
 
 def compact_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:

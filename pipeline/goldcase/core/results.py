@@ -91,6 +91,7 @@ class Score:
     confusion: Rows = field(default_factory=list)
     held_out: int = 0  # ready holdout cases that were not scored
     page: str | None = None  # its HTML report, within the workspace
+    slices: Rows = field(default_factory=list)  # rows like `metrics`, with `by` and `slice`
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,8 @@ class Comparison:
     tolerance: float | None = None
     inconclusive: Rows = field(default_factory=list)  # drops that chance could explain
     unmatched: Rows = field(default_factory=list)  # cases and gates that only `before` has
+    slices: Rows = field(default_factory=list)  # rows like `metrics`, with `by` and `slice`
+    worse_slices: Rows = field(default_factory=list)  # those that got worse while the total did not
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,16 @@ import polars as pl
 import yaml
 
 from goldcase.core.names import counted
-from goldcase.export.base import ExportData, ExportFormat, Files, file_stem, json_file, parquet_file
+from goldcase.export import prompts
+from goldcase.export.base import (
+    ExportData,
+    ExportFormat,
+    Files,
+    file_stem,
+    json_file,
+    json_text,
+    parquet_file,
+)
 from goldcase.export.croissant import croissant
 from goldcase.export.selection import FATES
 from goldcase.report.layout import Element, Heading, as_markdown, table_of
@@ -20,6 +29,7 @@ _FIELDS = [
     "gold_target, expected_action and expected are the gold.",
     "input, input_clues, candidate_snapshot and expected are JSON text, canonical by RFC 8785.",
     "input_sha256 is of the input, and case_sha256 of that hash and the gold.",
+    "Where a lane has them, question, answers, calls and grades repeat these in a simpler form.",
     "status is gate if the gold is trusted, and shadow if it is not yet.",
 ]
 # The SPDX ids, in lower case, for which the Hub has another.
@@ -33,7 +43,7 @@ _HUB_LICENSES = {
 
 def _write(data: ExportData) -> Files:
     """Return the dataset's files. An empty split is left out, since it would break loading."""
-    parts = data.frame.partition_by("lane", "split", as_dict=True)
+    parts = _with_natural_columns(data).partition_by("lane", "split", as_dict=True)
     paths = {
         (str(lane), str(split)): f"data/{file_stem(str(lane))}/{split}.parquet"
         for lane, split in parts
@@ -44,6 +54,25 @@ def _write(data: ExportData) -> Files:
     card = f"---\n{front}---\n\n{title}\n{as_markdown(_card(data))}"
     described = croissant(data, _summary(data), paths, files)
     return files | {"README.md": card.encode(), "croissant.json": json_file(described)}
+
+
+def _with_natural_columns(data: ExportData) -> pl.DataFrame:
+    """Return the cases with the columns that the Hub's datasets of their kind usually have."""
+    rows = []
+    for item in data.items:
+        natural, messages = data.lane(item).natural_form(item), prompts.messages(item)
+        question = {"question": messages[-1]["content"]} if natural and messages else {}
+        rows.append(
+            question
+            | {
+                key: value if key == "answers" else json_text(value)
+                for key, value in natural.items()
+            }
+        )
+    columns = dict.fromkeys(key for row in rows for key in row)
+    return data.frame.with_columns(
+        pl.Series(name, [row.get(name) for row in rows]) for name in columns
+    )
 
 
 def _front_matter(data: ExportData, paths: dict[tuple[str, str], str]) -> dict[str, object]:

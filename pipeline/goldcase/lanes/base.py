@@ -15,7 +15,7 @@ import polars as pl
 
 from goldcase.core.results import Row, Rows
 from goldcase.lanes.gold import GoldField
-from goldcase.lanes.metrics import Metric, by_name
+from goldcase.lanes.metrics import Metric, by_name, repeat_metric
 from goldcase.lanes.predictions import Prediction
 from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 
@@ -90,6 +90,8 @@ class Lane(ABC, Generic[AnyPrediction]):
     # What a case needs.
     requires: tuple[str, ...]
     gold: tuple[GoldField, ...] = ()
+    has_own_gold: bool = False  # so in other lanes' cases, those keys may have any shape
+    options: tuple[str, ...] = ()  # the attributes that its table in goldcase.toml may set
     alternatives: Mapping[str, str] = {}  # a required field, and another that will do instead
     claim_scope: str | None = None  # the scope that puts a case in this lane
     expires: bool = False  # its gold holds only until `valid_until`, so its cases are rolling
@@ -106,6 +108,7 @@ class Lane(ABC, Generic[AnyPrediction]):
 
     # How results are reported.
     always_shows_stability: bool = False
+    explains_problems: bool = False  # it has `problems`
     leading_metric: str | None = None  # changed cases are sorted by how far it moved
     change_words: Mapping[str, str] = {}  # its own words for "better" and "worse"
     wrong_heading: str | None = None
@@ -125,6 +128,17 @@ class Lane(ABC, Generic[AnyPrediction]):
         """Return all that sets this lane apart from its class, which keys of the cache rely on."""
         settings = {name: value for name, value in vars(self).items() if name != "metrics"}
         return f"{type(self).__name__}({settings})"
+
+    @property
+    def settings(self) -> Row:
+        """Return the options that goldcase.toml sets for it."""
+        return {name: value for name, value in vars(self).items() if name in self.options}
+
+    @property
+    def main_metric(self) -> Metric | None:
+        """Return the one metric that best sums the lane up, or None if nothing measures it."""
+        own = [metric for metric in self.metrics.values() if not metric.is_shared]
+        return max(own, key=lambda metric: (metric.is_summary, metric.decides), default=None)
 
     @property
     def has_tallies(self) -> bool:
@@ -175,13 +189,25 @@ class Lane(ABC, Generic[AnyPrediction]):
         """Return what reports add after the answer."""
         return ""
 
+    def problems(self, case: ReadyCase, prediction: AnyPrediction) -> list[str]:
+        """Return what is wrong with an answer, where that is not plain from the gold beside it."""
+        return []
+
+    def given_text(self, prediction: Any) -> str:
+        """Return the text in an unchecked prediction that the system was only given."""
+        return ""
+
+    def known_refs(self, case: ReadyCase) -> set[str]:
+        """Return the names that a ranking of this case could have."""
+        return {*case.refs, str(case.gold_target)}
+
     def tally(self, case: ReadyCase, prediction: AnyPrediction | None) -> Iterable[Tally]:
         """Return the pairs of gold and predicted labels from which pooled metrics are counted."""
         return ()
 
     def find_metric(self, name: str) -> Metric:
         """Return the metric that a gate names, or raise KeyError."""
-        return self.metrics[name]
+        return repeat_metric(name) or self.metrics[name]
 
     def warnings(self, answers: Answers[AnyPrediction], spec_ids: Collection[str]) -> Iterable[str]:
         """Return signs that the scorer misread the contract, each to follow the scorer's name."""
@@ -201,6 +227,10 @@ class Lane(ABC, Generic[AnyPrediction]):
         """Return the prediction that matches an exported case's gold."""
         gold = case["expected"] or {}
         return {key: gold[key] for key in self.keys if gold.get(key) is not None}
+
+    def natural_form(self, case: Row) -> Row:
+        """Return an exported case's gold as other tools' own datasets have it, if they do."""
+        return {}
 
     def relevance(self, case: Row) -> dict[str, int]:
         """Return the gain of each relevant ref of an exported case, if the lane `is_ranked`."""

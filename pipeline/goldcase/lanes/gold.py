@@ -16,6 +16,8 @@ class GoldField(Field):
 
     # Takes the value and all of `expected`, and raises ValueError with the cause.
     check: Callable[[Any, Mapping[str, Any]], None] | None = None
+    # Takes a value of a lane with `has_own_gold`, and returns it as stored or raises ValueError.
+    parse: Callable[[Any], Any] | None = None
     # Returns a form that is equal for two answers that mean the same.
     comparable: Callable[[Any], Any] | None = None
     item_types: tuple[type, ...] = (str, int)  # of a list of texts

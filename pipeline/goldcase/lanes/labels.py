@@ -148,7 +148,7 @@ class LabelsLane(Lane[Labels]):
         measure, _, label = name.partition(":")
         if measure in _PER_LABEL and label:
             return replace(self.metrics["macro_f1"], name=name, label=label)
-        return self.metrics[name]
+        return super().find_metric(name)
 
     def from_output(self, case: ReadyCase, output: Any) -> Any:
         if isinstance(output, list):

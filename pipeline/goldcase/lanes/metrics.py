@@ -1,6 +1,9 @@
 """The record that describes one metric, and the metrics that every lane shares."""
 
-from dataclasses import dataclass
+import math
+import re
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 
@@ -22,7 +25,9 @@ class Metric:
     scorer_picks_cases: bool = False  # so two scorers have different denominators
     is_neutral: bool = False  # neither more nor less is better
     is_unbounded: bool = False  # its values are not all from 0 to 1
-    needs_judge: bool = False  # it is shown only in a run with --judge
+    is_optional: bool = False  # it is shown only in a run that has it
+    is_shared: bool = False  # every lane has it
+    is_derived: bool = False  # it restates the verdicts of repeats, so it gets no test of its own
     negligible: float = 0  # a smaller change of the figure is "about the same"
     label: str | None = None  # the label that a pooled metric is about
 
@@ -41,8 +46,17 @@ class Metric:
 
 
 STABILITY = Metric(
-    "stability", "rate", "cases that were asked twice or more", "1 if every call gave one answer"
+    "stability",
+    "rate",
+    "cases that were asked twice or more",
+    "1 if every call gave one answer",
+    is_shared=True,
 )
+MEASUREMENTS = ("cost", "latency_ms")  # which a scorer may report in any lane
+_OF_REPEATS = {
+    "@": "the chance that at least one of K of its repeats is right",
+    "^": "the chance that all of K of its repeats are right",
+}
 
 
 def measurement(key: str) -> Metric:
@@ -52,5 +66,32 @@ def measurement(key: str) -> Metric:
 
 
 def by_name(*metrics: Metric) -> dict[str, Metric]:
-    """Return a lane's metrics by name, followed by `stability`."""
-    return {metric.name: metric for metric in (*metrics, STABILITY)}
+    """Return a lane's own metrics by name, followed by those that every lane has."""
+    own = {metric.name: metric for metric in metrics}
+    shared = (
+        replace(measurement(key), is_optional=True, is_shared=True)
+        for key in MEASUREMENTS
+        if key not in own
+    )
+    return own | {metric.name: metric for metric in (*shared, STABILITY)}
+
+
+def repeat_metric(name: str) -> Metric | None:
+    """Return the metric of a name such as pass@3 or pass^3, or None for any other name."""
+    if not (found := re.fullmatch(r"pass([@^])([1-9][0-9]*|K)", name)):
+        return None
+    over = "cases of a noisy scorer with K repeats or more"
+    return Metric(
+        name, "mean", over, _OF_REPEATS[found[1]], is_optional=True, is_shared=True, is_derived=True
+    )
+
+
+def repeat_values(right: int, repeats: int, most: int) -> dict[str, float | None]:
+    """Return the unbiased estimates of pass@K (Chen et al. 2021) and pass^K (Yao et al. 2024)."""
+    values: dict[str, float | None] = {}
+    for sign, k in product(_OF_REPEATS, range(1, most + 1)):
+        alike = math.comb(right if sign == "^" else repeats - right, k) / max(
+            1, math.comb(repeats, k)
+        )
+        values[f"pass{sign}{k}"] = None if k > repeats else alike if sign == "^" else 1 - alike
+    return values

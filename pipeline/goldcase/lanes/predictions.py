@@ -59,3 +59,7 @@ def names_in(values: Iterable[Any] | None) -> list[str]:
 def is_one_word(output: Any) -> bool:
     """Return whether a model's output is a single word or number, rather than prose."""
     return isinstance(output, str) and bool(re.fullmatch(r"[\w-]+|-?[0-9]+\.[0-9]+", output))
+
+
+def is_amount(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1e18

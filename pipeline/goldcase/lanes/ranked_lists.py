@@ -1,5 +1,7 @@
 """What the lanes have in common whose prediction is a ranked list of candidates."""
 
+import math
+from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator
@@ -71,3 +73,8 @@ class RankedLane(Lane[AnyRanking]):
 
     def relevance(self, case: Row) -> dict[str, int]:
         return {} if case["gold_target"] in NO_TARGET else {case["gold_target"]: 1}
+
+
+def dcg(gains: Iterable[int]) -> float:
+    """Return the DCG with linear gains, as in trec_eval (Järvelin and Kekäläinen 2002)."""
+    return math.fsum(gain / math.log2(place + 1) for place, gain in enumerate(gains, 1))

@@ -7,20 +7,23 @@ from typing import Any
 
 from goldcase.core.config.base import SettingError
 from goldcase.core.config.lanes import LaneConfig
-from goldcase.core.names import fold, quote, suggest
+from goldcase.core.names import fold, listing, quote, suggest
 from goldcase.core.results import Row
+from goldcase.lanes.answer import AnswerLane
 from goldcase.lanes.base import Lane
 from goldcase.lanes.declared import DeclaredLane
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.labels import LabelsLane
-from goldcase.lanes.metrics import STABILITY, Metric, by_name
+from goldcase.lanes.metrics import Metric, by_name, repeat_metric, repeat_values
 from goldcase.lanes.mutation_safety import MutationSafetyLane
 from goldcase.lanes.ranking import RankingLane
+from goldcase.lanes.relevance import RelevanceLane
 from goldcase.lanes.replay import ReplayLane
 from goldcase.lanes.retrieval import RetrievalLane
 from goldcase.lanes.routing import RoutingLane
 from goldcase.lanes.sets import SetsLane
 from goldcase.lanes.temporal import TemporalLane
+from goldcase.lanes.tool_calls.lane import ToolCallsLane
 from goldcase_schemas.fields import CASE_FIELDS, COMMON_FIELDS, Field, is_gold
 
 Lanes = Mapping[str, Lane[Any]]
@@ -34,6 +37,9 @@ _BUILT_IN: tuple[Lane[Any], ...] = (
     LabelsLane(),
     SetsLane(),
     ReplayLane(),
+    AnswerLane(),
+    ToolCallsLane(),
+    RelevanceLane(),
 )
 LANES: Lanes = {lane.name: lane for lane in _BUILT_IN}
 # The lane of a case that names none. It is never ready.
@@ -48,22 +54,37 @@ LANES_OF_SCOPE = {
 ALTERNATIVES = {path: other for lane in _BUILT_IN for path, other in lane.alternatives.items()}
 
 # These keys of `expected` have their shape in every case, whatever its lanes.
-BUILT_IN_GOLD = {field.name: field for lane in _BUILT_IN for field in lane.gold}
+BUILT_IN_GOLD = {
+    field.name: field for lane in _BUILT_IN if not lane.has_own_gold for field in lane.gold
+}
 FIELDS: dict[str, Field] = {
     field.name: field
     for parent in CASE_FIELDS.values()
     for field in (parent, *(BUILT_IN_GOLD.values() if parent.name == "expected" else ()))
 }
 ANY_FIELDS = COMMON_FIELDS | FIELDS
+DOCUMENTED_FIELDS = FIELDS | {field.name: field for lane in _BUILT_IN for field in lane.gold}
 
 
 def workspace_lanes(tables: Mapping[str, LaneConfig]) -> dict[str, Lane[Any]]:
     """Return the built-in lanes and those of `[lanes]`, or raise SettingError."""
     lanes = dict(LANES)
     for name, table in tables.items():
-        if fold(name) in (*LANES, UNASSIGNED.name):
+        is_new = bool(table.like or table.gold)
+        if is_new and fold(name) in (*LANES, UNASSIGNED.name):
             raise SettingError(("lanes", name), "this lane is built in", "Give yours another name.")
-        lanes[name] = _copy_of_built_in(name, table) if table.like else _declared(name, table)
+        if not (is_new or name in LANES):
+            fix = (
+                'Declare it, as in  gold = { answer = "text" }, or name a built-in lane with  like'
+            )
+            raise SettingError(("lanes", name), "it must say what its gold is", fix)
+        lane = _declared(name, table) if table.gold else _copy_of_built_in(name, table)
+        for key in table.options.keys() - set(lane.options):
+            takers = listing(other.name for other in _BUILT_IN if key in other.options)
+            raise SettingError(
+                ("lanes", name, key), f"it is an option of the lane {takers}", "Remove it."
+            )
+        lanes[name] = lane.changed(**table.options)
     return lanes
 
 
@@ -80,7 +101,7 @@ def required_gold(lanes: Iterable[Lane[Any]]) -> list[str]:
 
 def with_metrics(lane: Lane[Any], metrics: Iterable[Metric]) -> Lane[Any]:
     """Return the lane with its graders' metrics, which go before `stability`."""
-    own = (metric for metric in lane.metrics.values() if metric is not STABILITY)
+    own = (metric for metric in lane.metrics.values() if not metric.is_shared)
     return lane.changed(metrics=by_name(*own, *metrics))
 
 
@@ -108,7 +129,10 @@ def lane_like(row: Row) -> Lane[Any]:
 def lane_in_comparison(before: Row, after: Row, row: Row) -> Lane[Any]:
     """Return a row's lane in the later run, with each grader on a scale that fits both runs."""
     return _lane_in_run(
-        _on_common_scales(before["graders"], after["graders"]), row["lane"], row["lane_like"]
+        _on_common_scales(before["graders"], after["graders"]),
+        after["repeats"],
+        row["lane"],
+        row["lane_like"],
     )
 
 
@@ -125,29 +149,31 @@ def _on_common_scales(before: str, after: str) -> str:
 
 def lane_in_run(run: Row, row: Row) -> Lane[Any]:
     """Return the lane of a row of scores or a group, with the metrics that it had in its run."""
-    return _lane_in_run(run["graders"], row["lane"], row["lane_like"])
+    return _lane_in_run(run["graders"], run["repeats"], row["lane"], row["lane_like"])
 
 
 @cache
-def _lane_in_run(graders: str, name: str, like: str) -> Lane[Any]:
+def _lane_in_run(graders: str, repeats: int, name: str, like: str) -> Lane[Any]:
     lane = lane_like({"lane_like": like})
     own = (grader for grader in json.loads(graders) if name in grader["lanes"])
-    return with_metrics(
+    lane = with_metrics(
         lane, (grader_metric(row) for row in own if row["name"] not in lane.metrics)
     )
+    of_repeats = filter(None, map(repeat_metric, repeat_values(0, repeats, repeats)))
+    return lane.changed(metrics={**lane.metrics, **{metric.name: metric for metric in of_repeats}})
 
 
 def _copy_of_built_in(name: str, table: LaneConfig) -> Lane[Any]:
-    if table.like not in LANES:
+    if table.like and table.like not in LANES:
         cause = f"{quote(table.like)} is not a built-in lane"
         raise SettingError(("lanes", name, "like"), cause, suggest(str(table.like), LANES))
-    model = LANES[str(table.like)]
+    model = LANES[table.like or name]
     return model.changed(
         name=name,
         question=table.question or model.question,
         instruction=table.instruction or model.instruction,
         requires=tuple(dict.fromkeys([*model.requires, *table.requires])),
-        is_always_listed=True,
+        is_always_listed=model.is_always_listed or bool(table.like),
     )
 
 

@@ -1,6 +1,5 @@
 """The `replay` lane, which measures how close new picks are to what was used in the past."""
 
-import math
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
@@ -12,7 +11,7 @@ from goldcase.lanes.base import ReadyCase, Values
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.metrics import Metric, by_name
 from goldcase.lanes.predictions import names_in
-from goldcase.lanes.ranked_lists import Candidates, RankedLane, Ranking
+from goldcase.lanes.ranked_lists import Candidates, RankedLane, Ranking, dcg
 
 
 class Replay(Ranking):
@@ -86,10 +85,10 @@ class ReplayLane(RankedLane[Replay]):
     def measure(self, case: ReadyCase, prediction: Replay | None) -> Values:
         gains = _gains(case.gold["used"])
         picked = _refs(case, prediction.ranking if prediction else [])
-        ideal = _dcg(islice(gains.values(), case.k))
+        ideal = dcg(islice(gains.values(), case.k))
         pool = prediction.pool if prediction else None
         return {
-            "ndcg_at_k": _dcg(gains.get(ref, 0) for ref in picked[: case.k]) / ideal,
+            "ndcg_at_k": dcg(gains.get(ref, 0) for ref in picked[: case.k]) / ideal,
             "missed": len(gains.keys() - picked),
             "pool_mismatch": None if pool is None else _refs(case, pool) != names_in(case.refs),
         }
@@ -140,8 +139,3 @@ def _refs(case: ReadyCase, candidates: Candidates) -> list[str]:
     corrected = names_in(marked if isinstance(marked, list) else None)
     refs = names_in(candidate.candidate_ref for candidate in candidates)
     return [ref for ref in refs if ref not in corrected]
-
-
-def _dcg(gains: Iterable[int]) -> float:
-    """Return the DCG with linear gains, as in trec_eval (Järvelin and Kekäläinen 2002)."""
-    return math.fsum(gain / math.log2(place + 1) for place, gain in enumerate(gains, 1))

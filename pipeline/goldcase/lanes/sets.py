@@ -133,7 +133,7 @@ class SetsLane(Lane[Sets]):
             "all cases, in a run with `--judge`",
             "the judge's `score`",
             is_measurement=True,
-            needs_judge=True,
+            is_optional=True,
         ),
     )
 
@@ -148,6 +148,9 @@ class SetsLane(Lane[Sets]):
 
     def from_output(self, case: ReadyCase, output: Any) -> Any:
         return {"direct": output} if isinstance(output, list) else output
+
+    def known_refs(self, case: ReadyCase) -> set[str]:
+        return {*case.refs, *map(str, case.gold.get("direct") or ())}
 
     def from_ranked(self, ranked: Sequence[tuple[str, float]]) -> dict[str, Any]:
         return {"direct": [{"id": name, "score": score} for name, score in ranked]}

@@ -25,7 +25,7 @@ _TITLE_LABEL = re.compile(
 _WHY_HEADINGS = ("why", "为什么", "problem", "问题", "motivation", "动机", "summary", "背景")
 _MARKDOWN = MarkdownIt()
 
-_CHANGES, _SPECS = "changes/archive", "specs"
+ARCHIVE_FOLDERS = _CHANGES, _SPECS = "changes/archive", "specs"
 _SPEC_FILE = re.compile(r"spec\.\w+", re.IGNORECASE)
 
 

@@ -34,6 +34,11 @@ class RawFile:
     def suffix(self) -> str:
         return split_suffix(self.path.name.lower())[1].removesuffix(".gz")
 
+    @property
+    def has_json_values(self) -> bool:
+        """Return whether its format has lists and objects of its own, so that text is only text."""
+        return self.suffix in (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
+
     def setting(self, key: str, value: str) -> str:
         """Return advice to set `key` in goldcase.toml or, for a new file, with --set."""
         if self.is_new:

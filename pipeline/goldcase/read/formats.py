@@ -7,6 +7,7 @@ from goldcase.read.csv.reader import CsvReader
 from goldcase.read.files import RawFile
 from goldcase.read.json.reader import JsonReader
 from goldcase.read.reader import Reader
+from goldcase.read.word_lines import WordLinesReader
 
 
 def open_reader(file: RawFile, key_columns: Sequence[str]) -> Reader:
@@ -14,6 +15,8 @@ def open_reader(file: RawFile, key_columns: Sequence[str]) -> Reader:
 
 
 def reader_class(file: RawFile) -> type[Reader]:
+    if file.config.tool.line_columns:
+        return WordLinesReader
     # The libraries behind the rarer formats are imported only for the files that need them.
     match file.suffix:
         case ".csv" | ".tsv" | ".tab" | ".txt":

@@ -33,9 +33,9 @@ def of_blocker(reason: str) -> str:
 
 def _field(name: str) -> Field | None:
     # The lanes import polars, which a compile that has nothing to do must not wait for.
-    from goldcase.lanes.registry import FIELDS
+    from goldcase.lanes.registry import DOCUMENTED_FIELDS
 
-    return FIELDS.get(name)
+    return DOCUMENTED_FIELDS.get(name)
 
 
 def _meaning(known: dict[str, str], *forms: str) -> str:

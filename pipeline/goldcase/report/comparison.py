@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from goldcase.core.names import counted, spelt
-from goldcase.core.results import Comparison, Row, Rows
+from goldcase.core.names import counted, quote, spelt
+from goldcase.core.results import Comparison, Row, Rows, by
 from goldcase.core.statistics import ALPHA
 from goldcase.lanes.base import Lane
 from goldcase.lanes.metrics import STABILITY
@@ -46,6 +46,11 @@ def comparison_page(result: Comparison) -> Iterator[Element]:
     yield [*unfair_baseline(result), *holdout_lines(result)]
     for group in result.groups:
         yield from group_section(result, group)
+    if result.worse_slices:
+        yield from (
+            Heading("Slices that got worse while the total did not"),
+            slice_sentences(result),
+        )
     if result.changed:
         yield Heading(f"Changed: {counted(len(result.changed), 'case')}")
         for case in result.changed[:CASES_SHOWN]:
@@ -67,6 +72,7 @@ def heading_lines(result: Comparison) -> list[str]:
         f"Before  {scores.scorer_line(before)}, run {before.run_id}",
         f"After   {scores.scorer_line(after)}, run {after.run_id}",
         f"Paired  {counted(result.paired, 'case')}; left out: {', '.join(left_out) or 'none'}",
+        *([scores.cases_line(after)] if any(json.loads(after.run["left_out"]).values()) else []),
         *_changed_params(before.run, after.run),
     ]
 
@@ -122,6 +128,11 @@ def outcome(result: Comparison) -> str:
     if result.inconclusive:
         names = ", ".join(dict.fromkeys(row["metric"] for row in result.inconclusive))
         caveats.append(f"{names} got worse, and the drop is inconclusive")
+    if result.worse_slices:
+        slices = dict.fromkeys(
+            f"{row['by']} is {quote(row['slice'], 40)}" for row in result.worse_slices
+        )
+        caveats.append(f"it got worse where {', and where '.join(slices)}")
     if result.unmatched:
         caveats.append(f"the comparison left out {unmatched_summary(result)}")
     return f"Passed{scope}{', but ' * bool(caveats)}{'; '.join(caveats)}."
@@ -162,6 +173,62 @@ def group_section(result: Comparison, group: Row) -> Iterator[Element]:
         *scores.opinion_caveats(result.after, group),
     ]
 
+    for column, rows in by(measured(scores.in_group(result.slices, group)), "by").items():
+        yield Heading(f"{group['lane']}, {group['provenance']}, by {column}")
+        yield table_of(
+            ({**metric_cells(row), "slice": cut(row["slice"], 40)} for row in rows),
+            "slice",
+            *_COLUMNS,
+        )
+
+
+def slice_sentences(result: Comparison) -> list[str]:
+    """Return a sentence for each slice that got worse while the total did not."""
+    first: dict[tuple[str, ...], Row] = {}
+    for row in result.worse_slices:
+        first.setdefault(
+            (row["lane"], row["provenance"], row["by"], row["slice"]), metric_cells(row)
+        )
+    return [
+        f"Where {row['by']} is {quote(row['slice'], 40)}, {row['metric']} in {row['lane']} "
+        f"went from {row['before']} to {row['after']} (p adj. {row['p adj.']})."
+        for row in first.values()
+    ]
+
+
+def change_text(row: Row, change: float | None, signed: bool = True) -> str:
+    """Return a change of a row's metric, in points if it is a rate."""
+    if change and row["kind"] == "rate":
+        return f"{change * 100:{'+' * signed}.1f} pp"
+    return number(change, signed=signed)
+
+
+def interval_text(row: Row) -> str:
+    return (
+        ""
+        if row["ci_low"] is None
+        else " to ".join(change_text(row, row[end]) for end in ("ci_low", "ci_high"))
+    )
+
+
+def evidence_needed(rows: Rows) -> str | None:
+    """Return what it would take to settle the first inconclusive metric."""
+    row = next(
+        (row for row in rows if row["verdict"] == "inconclusive" and row["cases_needed"]), None
+    )
+    if row is None:
+        return None
+    needed = (
+        f"It would take about {counted(row['cases_needed'], 'case')} to confirm "
+        f"this change in {row['metric']}"
+    )
+    if row["detectable"] is None:
+        return f"{needed}."
+    return (
+        f"{needed}; these would find one of "
+        f"{change_text(row, row['detectable'], signed=False)} four times in five."
+    )
+
 
 def measured(rows: Rows) -> Rows:
     return [row for row in rows if (row["before"], row["after"]) != (None, None)]
@@ -175,12 +242,11 @@ def not_measured(rows: Rows) -> list[str]:
 
 def metric_cells(row: Row) -> Row:
     delta, kind = row["delta"], row["kind"]
-    in_points = kind == "rate" and delta
     sides = {
         side: figure(kind, row[side], row[f"{side}_numerator"], row[f"{side}_denominator"])
         for side in ("before", "after")
     }
-    shown = f"{delta * 100:+.1f} pp" if in_points else number(delta, signed=True)
+    shown = change_text(row, delta)
     verdict = "about the same" if row["verdict"] == "about_the_same" else row["verdict"]
     p_values = {"p": p_text(row["p_value"]), "p adj.": p_text(row["p_adjusted"])}
     return row | sides | p_values | {"delta": shown, "verdict": verdict}
@@ -216,6 +282,8 @@ def _verdicts(rows: Rows) -> Iterator[Conclusion]:
     if having("inconclusive"):
         doubt = "Inconclusive: the figure moved on these cases, but chance could explain that."
         yield Conclusion(doubt, is_shown=False)
+        if needed := evidence_needed(rows):
+            yield Conclusion(needed, is_shown=False)
         if all(
             row["families_better"] + row["families_worse"] < _FEWEST_FOR_A_VERDICT for row in rows
         ):
@@ -241,6 +309,7 @@ def _changed_case(lane: Lane[Any], case: Row) -> Iterator[Element]:
     yield f"{case['case_id']} ({case['lane']}) is {change}.{gold}"
     if case["split"] == "holdout":  # the better side's answer would be its gold
         return
+    yield [f"  input   {cut(case['input'], 160)}"] if case.get("input") else []
     yield [
         f"  {name:<6}  {cut(side['answer'] or side['detail'], 60)}  "
         f"{'(its repeats differ)  ' * side['repeats_differ']}"

@@ -1,4 +1,4 @@
-"""The page of `export`."""
+"""The pages of `add` and `export`."""
 
 from collections.abc import Iterator
 
@@ -24,8 +24,9 @@ def _found(row: Row) -> Iterator[Element]:
     done = "New" if row["action"] == "added" else "Another file for the"
     yield Heading(f"{done} {row['kind']} {row['source']}: {row['file']}")
     how = (f"{key} {quote(settings[key])}" for key in _SHOWN_SETTINGS if key in settings)
-    yield ", ".join([row["format"], *how, counted(row["records"], "record")])
-    yield Table(
+    if row["format"]:
+        yield ", ".join([row["format"], *how, counted(row["records"], "record")])
+    table = Table(
         ("field", "column", "such as"),
         [
             (
@@ -36,6 +37,7 @@ def _found(row: Row) -> Iterator[Element]:
             for entry in row["columns"]
         ],
     )
+    yield table if table.rows else []
     lines = [
         f"In {field}, " + ", ".join(f"{quote(word)} is {value}" for word, value in words.items())
         for field, words in settings.get("values", {}).items()
@@ -43,6 +45,10 @@ def _found(row: Row) -> Iterator[Element]:
     lines += [
         f"By default, {key} is {quote(value)}"
         for key, value in settings.get("defaults", {}).items()
+    ]
+    lines += [
+        f"A case with {field} is in {listing(lanes)}"
+        for field, lanes in settings.get("lanes_by_field", {}).items()
     ]
     if row["unused"]:
         fate = "Left in raw/, unless keep_columns names them" if is_export else "Kept in extra"

@@ -1,5 +1,6 @@
 """A page of headings, sentences and tables, and its text and Markdown forms."""
 
+import html
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -29,6 +30,14 @@ class Table:
         return any(cells) and all(map(_NUMBER.fullmatch, cells))
 
 
+@dataclass(frozen=True)
+class Fold:
+    """Content that Markdown hides until it is opened."""
+
+    title: str
+    content: Sequence["Element"]
+
+
 Element = Heading | Table | str | list[str]
 
 
@@ -45,11 +54,13 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def as_text(page: Iterable[Element]) -> str:
+def as_text(page: Iterable[Element | Fold]) -> str:
     lines: list[str] = []
     indent = ""
     for element in page:
-        if isinstance(element, Heading):
+        if isinstance(element, Fold):
+            lines += ["", as_text(element.content).rstrip()]
+        elif isinstance(element, Heading):
             lines += [""] * bool(lines) + [printable(element.text)]
             indent = "  "
         elif isinstance(element, Table):
@@ -59,10 +70,15 @@ def as_text(page: Iterable[Element]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_markdown(page: Iterable[Element]) -> str:
+def as_markdown(page: Iterable[Element | Fold]) -> str:
     blocks = []
     for element in page:
-        if isinstance(element, Heading):
+        if isinstance(element, Fold):
+            title = html.escape(printable(element.title))
+            blocks.append(
+                f"<details><summary>{title}</summary>\n\n{as_markdown(element.content)}\n</details>"
+            )
+        elif isinstance(element, Heading):
             blocks.append(f"## {_escaped(element.text)}")
         elif isinstance(element, Table):
             header, *rows = (f"| {' | '.join(row)} |" for row in _aligned(element, _escaped))

@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from goldcase.core.data_formats import as_json
 from goldcase.core.names import counted
-from goldcase.core.results import Plan, Row, Rows, Score
+from goldcase.core.results import Plan, Row, Rows, Score, by
 from goldcase.lanes.registry import lane_in_run, lane_like
 from goldcase.report.figures import cut, figure, number, percent
 from goldcase.report.labels import label_tables
-from goldcase.report.layout import Element, Heading, as_markdown, table_of
+from goldcase.report.layout import Element, Heading, Table, as_markdown, table_of
 from goldcase_schemas.vocabulary import SYNTHETIC
 
 CASES_SHOWN = 20
@@ -24,13 +24,14 @@ def run_files(score: Score) -> dict[str, str]:
 
 def score_page(score: Score) -> Iterator[Element]:
     yield [f"Run     {score.run_id}", f"Scorer  {scorer_line(score)}", f"Build   {score.build_id}"]
-    yield page_line(score.page)
+    yield [cases_line(score), *page_line(score.page)]
     yield list(holdout_lines(score))
     for group in score.groups:
         yield group_heading(group)
         rows = map(metric_cells, in_group(score.metrics, group))
         yield table_of(rows, "metric", "value", "cases", "95% interval", "note")
         yield [*caveats(group), *opinion_caveats(score, group)]
+        yield from slice_tables(in_group(score.slices, group))
         per_label, confusion = (
             in_group(rows, group) for rows in (score.per_label, score.confusion)
         )
@@ -49,7 +50,8 @@ def _wrong_cases(score: Score) -> Iterator[Element]:
     yield Heading(f"{own or 'Wrong'}: {counted(len(score.wrong), 'case')}")
     shown = [
         row
-        | {key: cut(row.get(key), 50) for key in ("gold", "answer", "reason")}
+        | {key: cut(row[key], 50) for key in ("gold", "answer")}
+        | {"reason": cut(row.get("reason"), 120)}
         | {"missed": ", ".join(row["missed"])}
         for row in score.wrong[:CASES_SHOWN]
     ]
@@ -59,6 +61,36 @@ def _wrong_cases(score: Score) -> Iterator[Element]:
 
 def outcome(score: Score) -> str:
     return "Passed." if score.passed else f"Failed: {', '.join(failed_checks(score))}."
+
+
+def cases_line(score: Score) -> str:
+    """Return how many cases were scored, and how many were left out for each reason."""
+    counts = json.loads(score.run["left_out"]) | {"expired": score.run["expired"]}
+    left_out = ", ".join(
+        f"{count:,} {why.replace('_', ' ')}" for why, count in counts.items() if count
+    )
+    is_known = len(counts) > 1  # an older run did not record it
+    return f"Cases   {score.run['cases']:,} scored" + f"; left out: {left_out or 'none'}" * is_known
+
+
+def slice_tables(slices: Rows) -> Iterator[Element]:
+    """Yield a table for each column of --by, with a row for each slice."""
+    for column, rows in by(slices, "by").items():
+        metrics = list(dict.fromkeys(row["metric"] for row in rows if row["value"] is not None))
+        cells = {
+            (row["slice"], row["metric"]): figure(
+                row["kind"], row["value"], row["numerator"], row["denominator"]
+            )
+            for row in rows
+        }
+        lines = [
+            [cut(name, 40), *(cells.get((name, metric), "n/a") for metric in metrics)]
+            for name in by(rows, "slice")
+        ]
+        yield from (
+            Heading(f"{rows[0]['lane']}, {rows[0]['provenance']}, by {column}"),
+            Table([column, *metrics], lines),
+        )
 
 
 def page_line(page: str | None) -> list[str]:
@@ -166,7 +198,11 @@ def failed_checks(score: Score) -> Iterator[str]:
 
 
 def gate_title(row: Row) -> str:
-    about = ", ".join(filter(None, (row["lane"], row["source"], row["provenance"])))
+    where = (
+        f"{column} = {' or '.join(map(str, values))}"
+        for column, values in row.get("where", {}).items()
+    )
+    about = ", ".join(filter(None, (row["lane"], row["source"], row["provenance"], *where)))
     return f"{'Diagnostic gate' if row['diagnostic'] else 'Gate'} {row['gate']} ({about})"
 
 

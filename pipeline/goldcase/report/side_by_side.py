@@ -13,6 +13,7 @@ def scores_page(result: Scores) -> Iterator[Element]:
     yield [
         *(f"Scorer  {scores.scorer_line(run)}, run {run.run_id}" for run in runs),
         f"Build   {result.build_id}",
+        *dict.fromkeys(map(scores.cases_line, runs)),
         *(line for run in runs for line in scores.page_line(run.page)),
         *(line for run in runs for line in scores.holdout_lines(run)),
     ]
@@ -28,6 +29,10 @@ def scores_page(result: Scores) -> Iterator[Element]:
         yield from (scores.group_heading(group), Table(["metric", *columns], rows))
         yield [*scores.caveats(group), *scores.opinion_caveats(runs[0], group)]
     for run in runs:
+        if run.slices:
+            yield Heading(f"Slices of {run.run['scorer']}")
+        for group in run.groups:
+            yield from scores.slice_tables(scores.in_group(run.slices, group))
         yield from scores.checks(run)
     failed = [
         f"{run.run['scorer']} ({', '.join(scores.failed_checks(run))})"

@@ -1,14 +1,14 @@
 """Pair two runs, and say what changed."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from goldcase.core.errors import RunError
-from goldcase.core.names import counted
+from goldcase.core.names import counted, quote
 from goldcase.core.results import Comparison, Row, Rows, Score
-from goldcase.core.statistics import sign_of
+from goldcase.core.statistics import ALPHA, sign_of
 from goldcase.lanes.base import Lane
 from goldcase.lanes.metrics import STABILITY
 from goldcase.lanes.ranked_lists import RankedLane
@@ -19,6 +19,8 @@ from goldcase.scoring.label_metrics import mistakes
 from goldcase.scoring.metrics import group_rows, grouped, shown_metrics
 from goldcase.scoring.paired import compare_metrics, gain
 from goldcase.scoring.regressions import judge_drops
+from goldcase.scoring.slice_comparison import compare_slices, unasked_slices, worse_slices
+from goldcase.scoring.slices import Slicer
 from goldcase.scoring.unmatched import score_again, unmatched_rows
 
 Side = tuple[Score, Rows]
@@ -29,7 +31,12 @@ _SAME_CASE = ("case_sha256", "provenance", "lane_like")
 
 
 def compare_runs(
-    before: Side, after: Side, fail_on_regression: bool, tolerance: float | None = None
+    before: Side,
+    after: Side,
+    fail_on_regression: bool,
+    tolerance: float | None = None,
+    slicer: Slicer | None = None,
+    by: Sequence[str] = (),
 ) -> Comparison:
     """Compare two runs on the cases that they share. A tolerance implies `fail_on_regression`."""
     fail_on_regression = fail_on_regression or tolerance is not None
@@ -50,20 +57,35 @@ def compare_runs(
         )
     grader_warnings = list(_check_graders(old_score, new_score, paired, fail_on_regression))
     lane_of = partial(lane_in_comparison, old_score.run, new_score.run)
-    for row in paired if fail_on_regression else ():
-        if len(lane_of(row).metrics) == 1:  # only stability
+    for row in {row["lane"]: row for row in paired}.values() if fail_on_regression else ():
+        if not lane_of(row).main_metric:
             cause = f"{row['lane']} has no grader, so nothing would show a regression"
             raise RunError(cause, "Give it one in [graders.NAME], or leave it out with --lane.")
     deterministic = old_score.run["deterministic"] and new_score.run["deterministic"]
-    metrics, can_regress = [], []
+    _check_lane_options(old_score, new_score, paired)
+    metrics, can_regress, slices, worse = Rows(), [], Rows(), Rows()
     for group, rows in grouped(paired):
         earlier, lane = [old[_key(row)] for row in rows], lane_of(rows[0])
-        for compared in compare_metrics(shown_metrics(lane, rows, deterministic), earlier, rows):
+        shown = shown_metrics(lane, [*earlier, *rows], deterministic)
+        totals = compare_metrics(shown, earlier, rows)
+        if slicer:
+            own = (
+                compare_slices(slicer, by, shown, earlier, rows)
+                if by
+                else unasked_slices(slicer, lane, earlier, rows)
+            )
+            slices += (
+                group | row | {"verdict": lane.word_for(row["verdict"])} for row in own if by
+            )
+            if lane.can_regress(group["provenance"]):
+                worse += (group | row for row in worse_slices(own, [total.row for total in totals]))
+        for compared in totals:
             row = compared.row
             metrics.append(group | row | {"verdict": lane.word_for(row["verdict"])})
             if lane.can_regress(group["provenance"]):
                 can_regress.append((group, compared))
     regressions, inconclusive = judge_drops(can_regress, deterministic, tolerance)
+    regressions += map(_slice_regression, worse if by else ())
     shared_keys, paired_keys = set(map(_key, shared)), set(map(_key, paired))
     unmatched = unmatched_rows(
         old_score,
@@ -96,11 +118,35 @@ def compare_runs(
         tolerance=tolerance,
         inconclusive=inconclusive,
         unmatched=unmatched,
+        slices=slices,
+        worse_slices=worse,
     )
 
 
 def _key(row: Row) -> tuple[str, str]:
     return row["lane"], row["case_id"]
+
+
+def _slice_regression(row: Row) -> Row:
+    detail = f"worse where {row['by']} is {quote(row['slice'])}, beyond chance (p < {ALPHA})"
+    return {key: row[key] for key in ("lane", "provenance", "metric")} | {"detail": detail}
+
+
+def _regrade_advice(before: Score, after: Score) -> str:
+    older = min(before, after, key=lambda side: side.run["started_at"])
+    return (
+        f"Grade the older run again, and compare with the new one:  goldcase score {older.run_id}"
+    )
+
+
+def _check_lane_options(before: Score, after: Score, paired: Rows) -> None:
+    old, new = (json.loads(side.run["lane_options"]) for side in (before, after))
+    for lane in {row["lane"] for row in paired}:
+        if old.get(lane, {}) != new.get(lane, {}):
+            raise RunError(
+                f"the options in [lanes.{lane}] changed between the two runs",
+                _regrade_advice(before, after),
+            )
 
 
 def _check_graders(before: Score, after: Score, paired: Rows, is_a_check: bool) -> Iterator[str]:
@@ -115,8 +161,7 @@ def _check_graders(before: Score, after: Score, paired: Rows, is_a_check: bool) 
         }
         for side in (before, after)
     )
-    older = min(before, after, key=lambda side: side.run["started_at"])
-    fix = f"Grade the older run again, and compare with the new one:  goldcase score {older.run_id}"
+    fix = _regrade_advice(before, after)
     for key in old | new:
         if key not in old or key not in new:
             cause = f"only one of the two runs has the grader {key[0]}, so it cannot be compared"
@@ -133,7 +178,7 @@ def _change(lane: Lane[Any], before: Row, after: Row) -> Iterator[dict[str, Any]
     signs = {
         name: sign
         for name, metric in lane.metrics.items()
-        if not (metric.is_measurement or metric.is_neutral or metric is STABILITY)
+        if not (metric.is_measurement or metric.is_neutral or metric.is_shared)
         and (sign := sign_of(gain(metric, before, after) or 0))
     }
     if lane.has_tallies:  # two wrong sets may differ in how wrong they are

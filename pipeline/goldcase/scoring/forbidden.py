@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from goldcase.core.config.scoring import ScoringConfig
+from goldcase.core.data_formats import compact_json
 from goldcase.core.names import fold
 from goldcase.core.privacy.decoding import plain_text
 from goldcase.core.privacy.keys import words
@@ -25,37 +26,43 @@ class ForbiddenFields:
             )
         )
 
-    def masked(self, prediction: Any, spared: str) -> tuple[Any, list[str]]:
+    def masked(
+        self, prediction: Any, spared: str, given: str = "", gold: str = ""
+    ) -> tuple[Any, list[str]]:
         """Return the prediction with its private values masked, and where the forbidden ones were.
 
-        A value that is in the text `spared` is neither masked nor forbidden.
+        A value that is in the text `spared` is neither masked nor forbidden, and one that is in
+        `given` is only masked. A key that the JSON text `gold` has is allowed.
         """
         places: list[str] = []
-        prediction = self._mask_keys(prediction, "", places)
-        for path, kind, value in self.scanner.findings(prediction, "", ""):
+        prediction = self._mask_keys(prediction, "", places, gold)
+        findings = list(self.scanner.findings(prediction, "", ""))
+        if not (findings or places):
+            return prediction, []
+        for path, kind, value in findings:
             place = re.sub(r"\.\d+(?=\.|$)", "[]", path).removeprefix(".")
             is_allowed = words(place.rpartition(".")[2]).endswith(self._allowed)
             is_given = value == json.dumps(MASK) or _comparable(value, kind) in _comparable(
-                plain_text(spared)
+                plain_text(f"{spared}\n{given}")
             )
             if kind != "secret" and not (is_allowed or is_given):
                 places.append(f"{place} ({kind})".strip())
         masked = self.scanner.masked(prediction, spared=spared)
         return masked, self.scanner.masked(list(dict.fromkeys(places)))
 
-    def _mask_keys(self, value: Any, path: str, places: list[str]) -> Any:
+    def _mask_keys(self, value: Any, path: str, places: list[str], gold: str) -> Any:
         if isinstance(value, list):
-            return [self._mask_keys(item, f"{path}[]", places) for item in value]
+            return [self._mask_keys(item, f"{path}[]", places, gold) for item in value]
         if not isinstance(value, dict):
             return value
         kept = {}
         for key, inner in value.items():
             inner_path = f"{path}.{key}" if path else key
-            if self._forbids(key, inner):
+            if self._forbids(key, inner) and f"{compact_json(key)}:" not in gold:
                 places.append(inner_path)
                 kept[key] = MASK
             else:
-                kept[key] = self._mask_keys(inner, inner_path, places)
+                kept[key] = self._mask_keys(inner, inner_path, places, gold)
         return kept
 
     def _forbids(self, key: str, value: Any) -> bool:

@@ -11,12 +11,17 @@ from goldcase.lanes.base import Lane
 from goldcase.lanes.registry import lane_in_run
 from goldcase.scoring.metric_intervals import metric_interval
 from goldcase.scoring.metrics import Total, total, whole
+from goldcase.scoring.slices import Slicer
 
 _Check = dict[str, Any]
 
 
 def gate_rows(
-    gates: Sequence[GateConfig], lanes: Mapping[str, Lane[Any]], run: Row, scores: Rows
+    gates: Sequence[GateConfig],
+    lanes: Mapping[str, Lane[Any]],
+    run: Row,
+    scores: Rows,
+    slicer: Slicer,
 ) -> Rows:
     """Return a row for each limit of each gate. `passed` is null if its lane was not scored."""
     rows = []
@@ -24,7 +29,11 @@ def gate_rows(
         about = {"gate": number} | gate.model_dump(
             include={"lane", "source", "provenance", "diagnostic"}
         )
-        for check in _checks(gate, lanes[gate.lane], run, scores):
+        own = [row for row in scores if row["lane"] == gate.lane]
+        about |= {"where": gate.where} if gate.where else {}
+        for check in _checks(
+            gate, lanes[gate.lane], run, slicer.matching(gate.where, own) if own else []
+        ):
             if gate.lane not in run["lanes"]:
                 check |= {"value": None, "passed": None, "detail": "this lane was not scored"}
             rows.append(about | check)

@@ -43,8 +43,12 @@ class Estimate:
 
 def by_family(values: Iterable[tuple[str, float]]) -> dict[str, Family]:
     """Add up pairs of a family's id and one case's value."""
+    pairs = list(values)
+    if len(alone := dict(pairs)) == len(pairs):  # as in most benchmarks
+        shared = {value: Family(1, float(value)) for value in set(alone.values())}
+        return dict(zip(alone, map(shared.__getitem__, alone.values()), strict=True))
     grouped: dict[str, list[float]] = defaultdict(list)
-    for name, value in values:
+    for name, value in pairs:
         grouped[name].append(value)
     return {name: Family(len(group), math.fsum(group)) for name, group in grouped.items()}
 

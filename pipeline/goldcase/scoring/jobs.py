@@ -63,7 +63,7 @@ def compare(
         cause = f"one side has nDCG at k = {min(depths)} and the other at {max(depths)}"
         raise RunError(cause, "Score both with one  k  under [scoring].")
     before, after = _run(inputs, sides, options)
-    result = compare_runs(before, after, fail_on_regression, tolerance)
+    result = compare_runs(before, after, fail_on_regression, tolerance, inputs.slicer, options.by)
     result = replace(result, warnings=[*_warnings(inputs, names, options), *result.warnings])
     return with_comparison_page(inputs.root, inputs.build, result, after[1])
 
@@ -113,6 +113,7 @@ def _find(
     inputs: RunInputs, names: Sequence[str], options: ScoreOptions
 ) -> list[Scorer | StoredRun]:
     options.check(inputs.config.lanes)
+    inputs.slicer.check(options.by)
     scorers = scorer_names(inputs.config)
     return [
         (name not in scorers and find_run(inputs.root, name))
@@ -190,7 +191,7 @@ def _reread(inputs: RunInputs, stored: StoredRun, options: ScoreOptions) -> Side
     splits = SPLITS_OF_CHOICE[options.split]
     scores = [row for row in stored.scores() if row["lane"] in lanes and row["split"] in splits]
     record = stored.record | {"lanes": lanes, "cases": len(scores)}
-    return summarise(inputs.config, record, scores, warnings=[]), scores
+    return summarise(inputs.config, record, scores, [], inputs.slicer, options.by), scores
 
 
 def _warnings(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) -> Iterator[str]:

@@ -23,7 +23,7 @@ def metric_interval(metric: Metric, scores: Rows) -> Interval:
         if low is None or high is None:
             return NO_INTERVAL
         return max(low, 0.0) if metric.is_amount else low, high
-    found = _estimate(metric, scores, is_rate=metric.kind == "rate")
+    found = _estimate(metric, scores, values, is_rate=metric.kind == "rate")
     return (found.low, found.high) if found and found.low < found.high else NO_INTERVAL
 
 
@@ -34,7 +34,7 @@ def change_interval(metric: Metric, before: Rows, after: Rows) -> Interval:
         return NO_INTERVAL
     if metric.kind == "median" or metric.is_from_0_to_1:
         # As means, since repeats can make a change more certain than one answer a case would.
-        first, second = _estimate(metric, before), _estimate(metric, after)
+        first, second = _estimate(metric, before, old), _estimate(metric, after, new)
         low, high = (
             intervals.difference_interval(first, second) if first and second else NO_INTERVAL
         )
@@ -55,12 +55,14 @@ def _mean_change_interval(metric: Metric, changes: list[tuple[str, float]]) -> I
     return NO_INTERVAL if low is None or high is None else (low * len(changes), high * len(changes))
 
 
-def _estimate(metric: Metric, scores: Rows, is_rate: bool = False) -> Estimate | None:
+def _estimate(
+    metric: Metric, scores: Rows, values: list[tuple[str, float]], is_rate: bool = False
+) -> Estimate | None:
     if metric.kind == "pooled":
         labels = LabelCounts.of(scores).label_estimates("f1")
-        sizes = [family.cases for family in by_family(_values(metric, scores)).values()]
+        sizes = [family.cases for family in by_family(values).values()]
         return intervals.macro_estimate(list(labels.values()), sizes) if labels else None
-    if not (values := _values(metric, scores)):
+    if not values:
         return None
     if metric.kind == "median":
         return intervals.median_estimate(values)
@@ -76,11 +78,16 @@ def _values(metric: Metric, scores: Rows) -> list[tuple[str, float]]:
         for row in scores
         if metric.name in row["metrics"]
     ]
-    known = [(name, value) for name, value in values if value is not None]
-    if metric.kind == "rate" and known:
+    known = [pair for pair in values if pair[1] is not None]
+    if metric.kind == "rate" and 0 < len(known) < len(values):
         return [(name, value or 0.0) for name, value in values]
     return known
 
 
 def _has_too_few_families(values: list[tuple[str, float]]) -> bool:
-    return len({name for name, _ in values}) < FEWEST_FAMILIES
+    seen: set[str] = set()
+    for name, _ in values:
+        seen.add(name)
+        if len(seen) == FEWEST_FAMILIES:
+            return False
+    return True

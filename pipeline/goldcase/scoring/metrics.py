@@ -76,7 +76,7 @@ def shown_metrics(lane: Lane[Any], scores: Rows, deterministic: bool) -> list[Me
         metric
         for metric in lane.metrics.values()
         if not (metric is STABILITY and deterministic and not lane.always_shows_stability)
-        and (not metric.needs_judge or metric.name in scores[0]["metrics"])
+        and (not metric.is_optional or any(metric.name in row["metrics"] for row in scores))
     ]
 
 

@@ -8,8 +8,10 @@ import polars as pl
 
 from goldcase.core.disk import replacing
 from goldcase.core.results import Comparison, Rows, Score
+from goldcase.report.figures import cut
 from goldcase.report.html.case_list import input_of
 from goldcase.report.html.comparison import comparison_html
+from goldcase.report.html.parts import LONGEST_TEXT
 from goldcase.report.html.run import Inputs, run_html
 from goldcase.store.builds import Build
 
@@ -23,8 +25,18 @@ def with_run_page(root: Path, build: Build, score: Score, scores: Rows) -> Score
 
 def with_comparison_page(root: Path, build: Build, result: Comparison, scores: Rows) -> Comparison:
     inputs = _inputs(build, result.changed, scores)
+    asked = (
+        None
+        if case["split"] == "holdout"
+        else cut(inputs[case["lane"], case["case_id"]], LONGEST_TEXT)
+        for case in result.changed
+    )
+    result = replace(
+        result,
+        changed=[case | {"input": text} for case, text in zip(result.changed, asked, strict=True)],
+    )
     name = f"compare-{result.before.run_id}-to-{result.after.run_id}"
-    return _written(root, name, result, comparison_html(result, inputs))
+    return _written(root, name, result, comparison_html(result))
 
 
 def _inputs(build: Build, listed: Rows, scores: Rows) -> Inputs:

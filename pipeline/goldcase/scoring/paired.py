@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from goldcase.core import statistics
 from goldcase.core.results import Row, Rows
 from goldcase.core.statistics import ALPHA, holm, sign_of
-from goldcase.lanes.metrics import Metric
+from goldcase.lanes.metrics import STABILITY, Metric
 from goldcase.scoring import label_metrics
 from goldcase.scoring.intervals import by_family
 from goldcase.scoring.label_metrics import LabelCounts
 from goldcase.scoring.metric_intervals import change_interval, metric_interval
 from goldcase.scoring.metrics import total
+from goldcase.scoring.power import cases_needed, detectable
 
 Gains = list[tuple[str, float]]  # each case's family, and how much better the case did
 
@@ -55,12 +56,31 @@ def direction(metric: Metric, delta: float) -> int:
 
 def compare_metrics(metrics: Sequence[Metric], before: Rows, after: Rows) -> list[PairedMetric]:
     """Compare one lane and provenance, whose two sides have the same cases in the same order."""
-    compared = [_compare(metric, before, after) for metric in metrics]
-    p_adjusted = adjusted([paired.test for paired in compared if paired.test])
-    for paired in compared:
-        paired.row["p_adjusted"] = p_adjusted[paired.test] if paired.test else paired.row["p_value"]
-        paired.row["verdict"] = _verdict(paired)
+    compared = [compare_metric(metric, before, after) for metric in metrics]
+    give_verdicts([compared])
     return compared
+
+
+def give_verdicts(tables: Sequence[Sequence[PairedMetric]]) -> None:
+    """Fill in each metric's adjusted p, verdict and power, adjusting over all the tables."""
+    tested = [
+        (
+            replace(paired.test, evidence=(number, paired.test.evidence)) if paired.test else None,
+            paired,
+        )
+        for number, table in enumerate(tables)
+        for paired in table
+    ]
+    # Whether answers repeat says nothing of whether they are right, so it costs others nothing.
+    of_quality = adjusted(
+        [test for test, paired in tested if test and paired.metric is not STABILITY]
+    )
+    of_all = adjusted([test for test, _ in tested if test])
+    for test, paired in tested:
+        p_adjusted = of_all if paired.metric is STABILITY else of_quality
+        paired.row["p_adjusted"] = p_adjusted[test] if test else paired.row["p_value"]
+        paired.row["verdict"] = _verdict(paired)
+        paired.row.update(_power(paired, len(p_adjusted)))
 
 
 def adjusted(tests: Sequence[Test]) -> dict[Test, float]:
@@ -82,7 +102,7 @@ def swap_test_of(changes: dict[str, float]) -> Test:
     return Test(p_value, sign_of(math.fsum(changes.values())), tuple(scaled.items()))
 
 
-def _compare(metric: Metric, before: Rows, after: Rows) -> PairedMetric:
+def compare_metric(metric: Metric, before: Rows, after: Rows) -> PairedMetric:
     reported = _reported(metric, before, after)
     of_cases = _gains(metric, before, after)
     known = {index: change for index, change in enumerate(of_cases) if change is not None}
@@ -120,6 +140,8 @@ def _compare(metric: Metric, before: Rows, after: Rows) -> PairedMetric:
         row |= dict.fromkeys(("better", "worse", "families_better", "families_worse"), 0)
         return PairedMetric(metric, row, gains, reported, None)
     row["ci_low"], row["ci_high"] = change_interval(metric, before, after)
+    if metric.is_derived:
+        return PairedMetric(metric, row, gains, reported, None)
     row["test"], test = _test(metric, before, after, gains, row["delta"])
     row["p_value"] = test.p_value
     has_changed = any(signs) or sign_of(row["delta"])
@@ -154,7 +176,11 @@ def _test(
     if metric.scorer_picks_cases:
         return "swap", swap_test_of(family_gains(_gains_over_both_sides(metric, before, after)))
     changes = family_gains(gains)
-    if metric.kind == "rate":
+    # With repeats, single cases change by fractions, whose sizes a sign test would throw away.
+    is_by_case = len({family for family, _ in gains}) == len(gains)
+    if metric.kind == "rate" and not (
+        is_by_case and any(abs(net) != 1 for net in changes.values())
+    ):
         return "sign", swap_test_of({name: sign_of(net) for name, net in changes.items()})
     return "swap", swap_test_of(changes)
 
@@ -171,11 +197,28 @@ def _gains_over_both_sides(metric: Metric, before: Rows, after: Rows) -> Gains:
     return [(family, side * (value - rate)) for family, side, value in picks]
 
 
+def _power(paired: PairedMetric, tests: int) -> Row:
+    metric, changes, cases = (
+        paired.metric,
+        list(family_gains(paired.gains).values()),
+        len(paired.gains),
+    )
+    is_a_mean = metric.kind in ("rate", "mean", "count") and not metric.scorer_picks_cases
+    if not (is_a_mean and paired.row["test"] and (changes or metric.kind == "rate")):
+        return {"detectable": None, "cases_needed": None}
+    smallest = detectable(changes, cases, tests) * (cases if metric.kind == "count" else 1)
+    is_possible = smallest <= 1 or not metric.is_from_0_to_1
+    return {
+        "detectable": smallest if is_possible else None,
+        "cases_needed": cases_needed(changes, cases, tests),
+    }
+
+
 def _verdict(paired: PairedMetric) -> str:
     metric, row, test = paired.metric, paired.row, paired.test
     if row["delta"] is None:
         return "not_measured"
-    if metric.is_neutral:
+    if metric.is_neutral or metric.is_derived:
         return "changed" if any(sign_of(change) for _, change in paired.gains) else "unchanged"
     if abs(row["delta"]) < metric.negligible:
         return "about_the_same"

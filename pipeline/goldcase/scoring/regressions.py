@@ -54,7 +54,7 @@ def judge_drops(
     Holm's adjustment is over the whole comparison, since any one regression fails all of it.
     """
     changes: list[_Change] = []
-    for group, paired in compared:
+    for group, paired in (pair for pair in compared if not pair[1].metric.is_derived):
         key = group | {"metric": paired.metric.name}
         is_exact = deterministic and not (paired.metric.is_measurement or paired.metric.is_opinion)
         changes += _value_changes(key, paired, is_exact, tolerance)

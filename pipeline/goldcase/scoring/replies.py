@@ -21,7 +21,9 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields, env_mask:
         if isinstance(prediction, dict):
             prediction = {key: value for key, value in prediction.items() if key not in ADDRESS}
         # What the case itself holds has passed the scan, and a right answer may have to repeat it.
-        prediction, found = forbidden.masked(prediction, spared=case.text)
+        prediction, found = forbidden.masked(
+            prediction, case.text, case.lane.given_text(prediction), case.expected or ""
+        )
         error, detail = contract_fault(case.lane, prediction) or (None, None)
         reply = Reply(
             prediction, error, detail, reply.elapsed_ms, [*reply.forbidden_fields, *found]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ from goldcase.lanes.base import ReadyCase
 from goldcase.lanes.registry import lane_in_run, lane_like
 from goldcase.report.scores import run_files
 from goldcase.scoring.asking import Asked, ask
-from goldcase.scoring.case_scores import score_rows, verdict
+from goldcase.scoring.case_scores import score_rows, with_verdict
 from goldcase.scoring.corpora import corpus_sha256, with_corpora
 from goldcase.scoring.forbidden import ForbiddenFields
 from goldcase.scoring.graders.grader import Grader, find_graders, grader_warnings
@@ -39,6 +39,7 @@ from goldcase.scoring.runners.env_mask import EnvMask, without_secrets
 from goldcase.scoring.runners.saved import SavedRunner
 from goldcase.scoring.scorer import Scorer
 from goldcase.scoring.selection import Selection, select_cases
+from goldcase.scoring.slices import Slicer
 from goldcase.scoring.summary import summarise
 from goldcase.store import runs
 from goldcase.store.builds import Build
@@ -67,6 +68,10 @@ class RunInputs:
         outputs = [path for scorer in self.config.scorers.values() for path in scorer.outputs]
         outputs += (path for grader in self.config.graders.values() for path in grader.outputs)
         return readable_files(self.root, outputs)
+
+    @cached_property
+    def slicer(self) -> Slicer:
+        return Slicer(self.build)
 
     @cached_property
     def grade_store(self) -> GradeStore:
@@ -101,6 +106,9 @@ class Run:
         self._inputs, self._scorer, self._scratch = inputs, scorer, scratch
         self._scanner = Scanner(inputs.config.privacy, new_key())
         self._selection = inputs.select(scorer)
+        for gate in inputs.config.gates:  # so that a misspelt column costs no call
+            if any(case.lane.name == gate.lane for case in self._selection.cases):
+                inputs.slicer.matching(gate.where, [])
         self._warnings = [*scorer.warnings(), *self._selection.warnings()]
         inputs.progress(f"{scorer.name}: getting ready")
         with _naming(scorer):
@@ -179,12 +187,16 @@ class Run:
 
     def finish(self) -> tuple[Score, Rows]:
         record = self._record()
-        self._scores = [
-            row | {"verdict": verdict(lane_in_run(record, row), row)} for row in self._scores
-        ]
+        self._scores = [with_verdict(lane_in_run(record, row), row, record) for row in self._scores]
         warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
-        score = summarise(self._inputs.config, record, self._scores, warnings)
-        score = replace(score, held_out=self._selection.held_out)
+        score = summarise(
+            self._inputs.config,
+            record,
+            self._scores,
+            warnings,
+            self._inputs.slicer,
+            self._scorer.options.by,
+        )
         score = with_run_page(self._inputs.root, self._inputs.build, score, self._scores)
         files = run_files(score)
         if log := self._runner.transcript.text():
@@ -254,6 +266,12 @@ class Run:
             "corpus_sha256": self._corpus_sha256,
             "judge": next(judges, None),
             "graders": json.dumps(self._grader_records),
+            "lane_options": json.dumps(
+                {lane.name: lane.settings for lane in scorer.lanes if lane.settings}
+            ),
+            "left_out": json.dumps(
+                {"held_out": self._selection.held_out, "blocked": self._selection.blocked}
+            ),
             "regraded_from": scorer.stored and scorer.stored.record["run_id"],
         } | {key: scorer.stored.record[key] for key in _OF_THE_STORED_RUN if scorer.stored}
 

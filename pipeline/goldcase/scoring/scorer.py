@@ -41,6 +41,7 @@ class ScoreOptions:
     judge: str | None = None
     profile: str | None = None
     scheduler: str | None = None
+    by: Sequence[str] = ()
 
     def check(self, lanes: Mapping[str, Lane[Any]]) -> None:
         try:

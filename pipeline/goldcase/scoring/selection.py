@@ -22,6 +22,7 @@ class Selection:
     expired: Rows
     nothing_used: int
     held_out: int
+    blocked: int
 
     def by_lane(self) -> Counter[str]:
         return Counter(case.lane.name for case in self.cases)
@@ -67,4 +68,8 @@ def select_cases(
     expired = ready.filter(is_expired)[
         "case_id", "lane", "source", "provenance", "status"
     ].to_dicts()
-    return Selection(kept, expired, idle + len(cases) - len(kept), held_out)
+    blocked = build.read("readiness", ["case_id", "lane", "status"]).filter(
+        in_lanes, status="blocked"
+    )
+    unscored = blocked.join(of_any_split, "case_id", "anti")["case_id"].n_unique()
+    return Selection(kept, expired, idle + len(cases) - len(kept), held_out, unscored)

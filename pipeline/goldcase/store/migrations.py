@@ -13,7 +13,7 @@ _TABLES_SINCE = {"rejected_lanes": 4} | dict.fromkeys(
 _COLUMNS_SINCE = {"event_settings": {"within_session": 4}, "cases": {"input": 5}}
 # The columns of a run's tables that came after its format 1.
 LATER_RUN_COLUMNS = """tallies corpus_sha256 judge profile k omissions graders regraded_from
-calls failed_calls""".split()
+calls failed_calls lane_options left_out""".split()
 
 
 def build_lacks_table(version: int, table: str) -> bool:
@@ -40,6 +40,7 @@ def run_lacks_table(version: int, table: str) -> bool:
 
 def upgraded_run(record: Row) -> Row:
     """Return a row of `runs` with `graders`. Before format 4, the only grader was --judge."""
+    record = record | {key: record[key] or "{}" for key in ("lane_options", "left_out")}
     if record["graders"] is not None:
         return record
     judge = {"name": "reason_quality", "key": "judge", "lanes": record["lanes"], "sha256": None}

@@ -130,11 +130,21 @@ def store_run(
 
 
 def _write(path: Path, table: str, rows: Rows) -> None:
-    schema = RUN_TABLES[table]
-    columns = {name: [_storable(row[name]) for row in rows] for name in schema}
+    columns = {
+        name: _column([row[name] for row in rows], dtype)
+        for name, dtype in RUN_TABLES[table].items()
+    }
     # Through memory, so that a full disk is an OSError and not one of polars' own.
-    pl.DataFrame(columns, schema).write_parquet(content := io.BytesIO())
+    pl.DataFrame(columns).write_parquet(content := io.BytesIO())
     path.write_bytes(content.getbuffer())
+
+
+def _column(values: list[Any], dtype: Any) -> pl.Series:
+    if isinstance(dtype, pl.List):  # polars makes a Series of each Python list, which is slow
+        texts = ["[]" if value == [] else json.dumps(_storable(value)) for value in values]
+        return pl.Series(texts, dtype=pl.String).str.json_decode(dtype)
+    is_plain = all(value.isascii() for value in values if isinstance(value, str))
+    return pl.Series(values if is_plain else _storable(values), dtype=dtype)
 
 
 def _storable(value: Any) -> Any:

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from datetime import datetime
 
@@ -84,6 +85,9 @@ def test_the_encoding_is_written_down(desk):
     assert desk.workspace.compile().warnings == []
 
 
+HASHED = sorted(
+    hashlib.sha256(b'{"input_text":"%s"}' % text).hexdigest()[:12] for text in (b"a", b"b")
+)
 ROUTING = [("C1", "Who?", "ask", "routing"), ("C2", "Save it", "no_search", "routing")]
 WHEN = datetime.fromisoformat("2026-08-10")
 CATALOGS = {
@@ -151,7 +155,7 @@ def test_free_text_gold_is_kept_as_an_answer_and_a_tests_name_is_no_person(desk)
     assert desk.query("SELECT case_id, input_clues, expected, extra FROM cases") == [
         ("capital", None, '{"answer":"Paris"}', '{"status":"open"}')
     ]
-    assert any("unassigned" in note for note in found["notes"])
+    assert found["settings"]["defaults"] == {"lanes": ["answer"]}
 
 
 def test_a_word_that_it_does_not_know_is_named(desk):
@@ -219,15 +223,15 @@ def test_each_list_of_cases_becomes_a_source_and_other_lists_are_named(desk):
         (
             "a.jsonl",
             jsonl(*({"inputs": {"question": q}, "outputs": {"answer": "x"}} for q in "ab")),
-            "ab",
+            HASHED,
         ),
         (
             "a.yaml",
             "description: bot\ntests:\n- {description: a, input: x}\n- {description: b, input: x}",
             "ab",
         ),
-        ("a.md", "|#|question|\n|-|-|\n|1|a|\n\n|#|question|\n|-|-|\n|1|b|\n", "ab"),
-        ("a.md", "Q: a\nA: x\n\nQ: b\nA: y\n", "ab"),
+        ("a.md", "|#|question|\n|-|-|\n|1|a|\n\n|#|question|\n|-|-|\n|1|b|\n", HASHED),
+        ("a.md", "Q: a\nA: x\n\nQ: b\nA: y\n", HASHED),
         ("a.csv", "question,expected\nsame,x\nsame,y\n", "23"),
     ],
     ids=range(5),

@@ -64,7 +64,7 @@ def test_the_sources_own_columns_win(bench):
 def test_add_knows_it(bench):
     workspace = Workspace.init(bench.root / "evals")
     file = bench.write("news.jsonl", jsonl({"_meta": "v1"}, sample("r1"), sample("r2")))
-    (added,) = workspace.add(file).sources
+    (added,) = workspace.add(file, holdout=True).sources
     assert (added["kind"], added["settings"]["preset"], added["notes"][1:]) == (
         "catalog",
         "regression",

@@ -11,20 +11,25 @@ from goldcase.authoring.add.encoding_guess import EncodingGuess, guess_encoding
 from goldcase.authoring.add.file_survey import FileSurvey, survey_file
 from goldcase.authoring.add.joining import source_to_join
 from goldcase.authoring.add.kind_guess import guess_kind
-from goldcase.authoring.add.options import AddOptions
+from goldcase.authoring.add.options import PREDICTIONS, AddOptions, blaming_the_options
 from goldcase.authoring.add.placement import Placement
+from goldcase.authoring.add.predictions_guess import scorer_table
 from goldcase.authoring.add.preview import shown_columns, zone_note
 from goldcase.authoring.add.source_table import SourceTable
-from goldcase.compile.config import parse_config
+from goldcase.compile.config import parse_config, parse_source
 from goldcase.core.config.edit import ConfigText, editing
+from goldcase.core.config.load import validated
+from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.errors import ConfigError, GoldcaseError, InputError
 from goldcase.core.globs import given_file, is_office_lock, portable
 from goldcase.core.progress import Progress
 from goldcase.core.results import Added, Row
-from goldcase.read.files import RawFile, find_files
+from goldcase.read.archive import ARCHIVE_FOLDERS
+from goldcase.read.files import RawFile, find_files, split_suffix
 from goldcase.read.formats import reader_class
 from goldcase.read.json.pagination import refuse_partial
 from goldcase.read.json.reader import is_a_reply
+from goldcase.read.tool_outputs import is_from_a_tool
 
 
 def add_files(root: Path, paths: Sequence[Path], request: AddOptions, progress: Progress) -> Added:
@@ -35,7 +40,7 @@ def add_files(root: Path, paths: Sequence[Path], request: AddOptions, progress: 
         for path in paths:
             job.add(given_file(root, path))
         job.refuse_partial_replies()
-        job.shelf.copy_all()
+        job.placement.copy_all()
     return job.result
 
 
@@ -46,25 +51,37 @@ class _Job:
         self._root, self._text, self._request, self._progress = root, text, request, progress
         config = parse_config(text.text)
         self._window, self._sources = config.window, config.sources
+        self._scorers = set(config.scorers)
+        if not config.split.holdout and request.holdout is None:  # so there is nothing to ask
+            self._request = replace(request, holdout=True)
+        self._holds_out = bool(config.split.holdout)
         self._unread = {
             name: source for name, source in config.sources.items() if source.kind == "catalog"
         }
         self._case_ids: set[str] = set()
         self._paged: list[str] = []  # the sources that were given an API's replies
-        self.shelf = Placement(root, self._sources)
+        self.placement = Placement(root, self._sources)
         self.result = Added([], [])
 
     def add(self, path: Path) -> None:
         if is_office_lock(path.name):
             self.result.warnings.append(f"{path} is Excel's lock on an open workbook, not data")
             return
+        if self._request.kind == "archive" or (path / "changes/archive").is_dir():
+            self._add_archive(path)
+            return
         file = self._request.file_at(path)
+        if self._request.kind == PREDICTIONS or (not self._request.kind and is_from_a_tool(file)):
+            self._add_predictions(file)
+            return
         if self._is_known(file):
             return
         self._progress(f"looking at {file.name}")
         if guess := self._guess_encoding(file):
             file = replace(file, config=file.config.model_copy(update={"encoding": guess.encoding}))
-        surveys, notes = survey_file(file, self._request.settings, self._window.timezone)
+        surveys, notes = survey_file(
+            file, self._request.settings, self._window.timezone, self._request.kind
+        )
         if guess:
             notes.append(
                 f"It is not UTF-8. As {guess.encoding} it has {guess.word}; "
@@ -75,21 +92,96 @@ class _Job:
             kind = self._kind(survey)
             if len(surveys) > 1 or not self._join(survey, kind, guess):
                 name = self._new_name(survey, kind, is_one_of_several=len(surveys) > 1)
-                place = place or self.shelf.own_place(path, kind, name)
+                place = place or self.placement.own_place(path, kind, name)
                 self._append(SourceTable.of(survey, self._request, name, kind, place))
         self.result.sources[-1]["notes"] += notes
+        folder = surveys[0].file.config.tool.companion
+        if folder and (gold := path.parent / folder / path.name).is_file():
+            request = self._request
+            self._request = AddOptions(
+                None, f"{self.result.sources[-1]['source']}_answers", None, None, {}, request.ask
+            )
+            self.add(gold)
+            self._request = request
+
+    def _add_archive(self, folder: Path) -> None:
+        if not all((folder / part).is_dir() for part in ARCHIVE_FOLDERS):
+            raise InputError(
+                f"{folder} is not an archive",
+                f"Name the folder that holds {' and '.join(ARCHIVE_FOLDERS)}.",
+            )
+        place = self.placement.reserve_folder(folder, ARCHIVE_FOLDERS)
+        if readers := [name for name, source in self._sources.items() if source.path == [place]]:
+            self.result.sources.append(self._row("unchanged", readers[0], place))
+            return
+        name = naming.unused(
+            self._request.name or naming.slug(folder.resolve().name) or "archive", self._sources
+        )
+        table = {"kind": "archive", "path": place} | (
+            {} if self._request.holdout is not False else {"split": "dev"}
+        )
+        table |= self._request.settings
+        with blaming_the_options():
+            self._sources[name] = parse_source(name, table)
+        self._text.append_table(name, table)
+        changes = sum(change.is_dir() for change in (folder / ARCHIVE_FOLDERS[0]).iterdir())
+        self.result.sources.append(
+            self._row("added", name, place) | {"format": "archive", "records": changes}
+        )
+
+    def _add_predictions(self, file: RawFile) -> None:
+        place = next(iter(self.placement.copies_of(file.path)), None) or self.placement.usual_place(
+            file.path, PREDICTIONS
+        )
+        settings, notes = scorer_table(
+            file, self._request, self._window.timezone, self._known_ids()
+        )
+        table = {"predictions": place} | settings
+        with blaming_the_options():
+            validated(ScorerConfig, table)
+        name = (
+            self._request.name
+            or naming.slug(split_suffix(portable(file.path.name))[0])
+            or PREDICTIONS
+        )
+        if name in self._scorers and self._text.settings_of(name, "scorers") != table:
+            raise ConfigError(
+                f"scorers.{name} exists, with other settings", "Give this one a --name."
+            )
+        action = "unchanged" if name in self._scorers else "added"
+        if action == "added":
+            self._text.append_table(name, table, "scorers")
+            self._scorers.add(name)
+        self.placement.reserve(place, file.path)
+        columns = [
+            {"field": key, "column": column, "samples": []}
+            for key, column in settings.get("columns", {}).items()
+        ]
+        row = {
+            "action": action,
+            "source": name,
+            "kind": PREDICTIONS,
+            "file": place,
+            "settings": table,
+        }
+        self.result.sources.append(
+            row
+            | {"format": None, "records": None, "columns": columns, "unused": [], "notes": notes}
+        )
 
     def refuse_partial_replies(self) -> None:
         for name in dict.fromkeys(self._paged):
-            trials = [self._try(file, name) for file in self.shelf.files_of(name)]
-            refuse_partial(pages for trial in trials for pages in trial.pages)
+            dry_runs = [self._try(file, name) for file in self.placement.files_of(name)]
+            refuse_partial(pages for dry_run in dry_runs for pages in dry_run.pages)
 
     def _guess_encoding(self, file: RawFile) -> EncodingGuess | None:
         if file.config.encoding or reader_class(file).FORMAT in ("XLSX", "Parquet"):
             return None
-        place = self.shelf.usual_place(file.path, "export")
+        place = self.placement.usual_place(file.path, "export")
         kin = naming.source_name(portable(file.path.name))
-        names = [self._request.name] if self._request.name else [*self.shelf.readers_of(place), kin]
+        names = (
+            [self._request.name] if self._request.name else [*self.placement.readers_of(place), kin]
+        )
         usual = (self._sources[name].encoding for name in names if name in self._sources)
         return guess_encoding(file, list(filter(None, usual)), self._request.ask)
 
@@ -97,7 +189,9 @@ class _Job:
         if self._paged and not survey.records and is_a_reply(survey.reader):
             return self._sources[self._paged[-1]].kind  # an empty last page
         if not (survey.own_columns or self._request.kind):
-            readers = self.shelf.readers_of(self.shelf.usual_place(survey.file.path, "export"))
+            readers = self.placement.readers_of(
+                self.placement.usual_place(survey.file.path, "export")
+            )
             if any(self._sources[name].kind == "export" for name in readers):
                 return "export"  # a quiet hour's file has only its name to go by
         return guess_kind(survey, self._request, self._known_ids)
@@ -105,8 +199,8 @@ class _Job:
     def _is_known(self, file: RawFile) -> bool:
         """Return whether a source already reads these bytes in the way that is asked for."""
         request = self._request
-        for place in [] if request.names_a_part else self.shelf.copies_of(file.path):
-            for name in self.shelf.readers_of(place):
+        for place in [] if request.names_a_part else self.placement.copies_of(file.path):
+            for name in self.placement.readers_of(place):
                 kind = self._sources[name].kind
                 if request.name not in (None, name):
                     continue
@@ -121,23 +215,27 @@ class _Job:
 
     def _join(self, survey: FileSurvey, kind: str, guess: EncodingGuess | None) -> bool:
         request, file = self._request, survey.file
-        if kind != "export" and not request.name and (old := self.shelf.namesake(file.path, kind)):
+        if (
+            kind != "export"
+            and not request.name
+            and (old := self.placement.namesake(file.path, kind))
+        ):
             raise _another_version(old, file)
-        place = self.shelf.usual_place(file.path, kind)
+        place = self.placement.usual_place(file.path, kind)
         kin = self._base_name(survey, kind)
-        found = source_to_join(survey, kind, place, kin, request, self.shelf, self._try, guess)
+        found = source_to_join(survey, kind, place, kin, request, self.placement, self._try, guess)
         # The pages of one reply belong together, whatever their files are called.
         for name in self._paged[::-1] if is_a_reply(survey.reader) else []:
             found = found or source_to_join(
-                survey, kind, place, name, request, self.shelf, self._try, guess
+                survey, kind, place, name, request, self.placement, self._try, guess
             )
         if found:
-            name, trial = found
-            if name not in self.shelf.readers_of(place):
+            name, dry_run = found
+            if name not in self.placement.readers_of(place):
                 self._text.extend_path(name, place)
             if guess and not self._sources[name].encoding:
                 self._text.set_encoding(name, guess.encoding)
-            self._record("joined", name, place, survey, trial)
+            self._record("joined", name, place, survey, dry_run)
         return bool(found)
 
     def _try(self, file: RawFile, name: str) -> DryRun:
@@ -147,35 +245,45 @@ class _Job:
 
     def _append(self, draft: SourceTable) -> None:
         table, place = draft.table, draft.table["path"]
-        trial = draft.settle(self._window, self._known_ids, self._progress)
+        dry_run = draft.settle(self._window, self._known_ids, self._progress)
         base = self._base_name(draft.survey, table["kind"])
         if "id_prefix" in table.keys() - self._request.settings.keys() and base in self._sources:
-            for old in self.shelf.files_of(base):
+            for old in self.placement.files_of(base):
                 if old.suffix == draft.survey.file.suffix:
                     raise _another_version(old.name, draft.survey.file)
         pattern = naming.dated_pattern(place) if table.get("exported_on") == "filename" else None
-        if pattern and self.shelf.is_unclaimed(pattern):
+        if pattern and self.placement.is_unclaimed(pattern):
             table["path"] = pattern
-            trial.notes.append(f"Earlier and later files are read too, if they match {pattern}")
-        self._text.append_source(draft.name, table)
-        self._record("added", draft.name, place, draft.survey, trial)
+            dry_run.notes.append(f"Earlier and later files are read too, if they match {pattern}")
+        if (
+            self._holds_out
+            and table["kind"] == "catalog"
+            and "split" not in table
+            and self._request.holdout is None
+        ):
+            dry_run.notes.append(
+                "Some of its cases will be held out. To score all, as for a benchmark, "
+                'set  split = "dev"  before you compile'
+            )
+        self._text.append_table(draft.name, table)
+        self._record("added", draft.name, place, draft.survey, dry_run)
 
     def _record(
-        self, action: str, name: str, place: str, survey: FileSurvey, trial: DryRun
+        self, action: str, name: str, place: str, survey: FileSurvey, dry_run: DryRun
     ) -> None:
         self._sources |= parse_config(self._text.text).sources
-        self.shelf.reserve(place, survey.file.path)
-        is_marked = any(page.is_marked for _, _, pages in trial.pages for page in pages)
+        self.placement.reserve(place, survey.file.path)
+        is_marked = any(page.is_marked for _, _, pages in dry_run.pages for page in pages)
         if is_marked or is_a_reply(survey.reader):
             self._paged.append(name)
         if self._sources[name].kind == "catalog":
-            self._case_ids |= trial.case_ids
+            self._case_ids |= dry_run.case_ids
         columns, unused = shown_columns(survey, self._sources[name])
-        trial.notes += zone_note(columns, self._sources[name].zone(self._window.timezone))
-        self.result.warnings.extend(trial.warnings)
+        dry_run.notes += zone_note(columns, self._sources[name].zone(self._window.timezone))
+        self.result.warnings.extend(dry_run.warnings)
         self.result.sources.append(
             self._row(action, name, place)
-            | {"format": survey.reader.FORMAT, "records": trial.records, "notes": trial.notes}
+            | {"format": survey.reader.FORMAT, "records": dry_run.records, "notes": dry_run.notes}
             | {"columns": columns, "unused": unused}
         )
 

@@ -1,5 +1,6 @@
 """Guess which of a catalog's columns and words are which case fields and values."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.options import AddOptions, blaming_the_options
 from goldcase.authoring.add.words import WORDS, choice_meant, named
-from goldcase.compile.cases.mapping import ROW, canonical_name
+from goldcase.compile.cases.mapping import HASH, ROW, canonical_name
 from goldcase.compile.cases.values import from_cell
 from goldcase.compile.sources.case_updates import JudgementSource
 from goldcase.compile.sources.kinds import KINDS
@@ -18,20 +19,29 @@ from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.config.load import validated
 from goldcase.core.json_values import dig
 from goldcase.core.names import fold
-from goldcase.lanes.registry import FIELDS
+from goldcase.lanes.registry import ALTERNATIVES, DOCUMENTED_FIELDS, FIELDS, LANES, LANES_OF_SCOPE
 from goldcase.read.column_paths import routes
 from goldcase.read.reader import HEADING, Record
 from goldcase.read.samples import are_times
-from goldcase_schemas.fields import is_gold
+from goldcase_schemas.fields import INPUT_FIELDS, is_gold
 
 _CLUES = ("input_clues.name", "input_clues.company")
 _IDENTITY = (*_CLUES, "candidate_snapshot", "gold_target")
+# The fields that point to a lane, surest first, with the defaults that put a case in it.
 _LANE_SIGNS: dict[tuple[str, ...], dict[str, Any]] = {
     ("expected.current_role",): {"claim_scope": "current_role"},
     ("input_clues.name", "candidate_snapshot", "gold_target"): {"claim_scope": "identity"},
     ("expected_action",): {"claim_scope": "routing"},
-    ("expected.labels", "expected.class"): {"lanes": ["labels"]},
+} | {
+    tuple(filter(None, (path, ALTERNATIVES.get(path)))): {"lanes": [lane.name]}
+    for lane in LANES.values()
+    if not lane.claim_scope and len(lane.requires) == 1
+    for path in lane.requires
 }
+# Graded documents and tool calls are surer signs than a snapshot, or an answer beside them.
+_SUREST = ("expected.calls", "expected.grades")
+# The last line of a worked solution, as GSM8K and its like have it.
+_FINAL_ANSWER = re.compile(r"\n(####|A:|Answer:) \S+\s*\Z")
 
 
 class CatalogGuess:
@@ -79,12 +89,11 @@ class CatalogGuess:
             or names[0] in self._shared
         }
         values = {field: words for field in self.columns if (words := dict(self._words(field)))}
-        defaults = (
-            self._defaults()
-            if kind == "catalog" and "defaults" not in self._request.settings
-            else {}
-        )
-        found = {"columns": columns, "values": values, "defaults": defaults}
+        found = {"columns": columns, "values": values}
+        if kind == "catalog" and self._request.settings.keys().isdisjoint(
+            ["defaults", "lanes_by_field"]
+        ):
+            found |= self._lane_settings()
         return {key: table for key, table in found.items() if table}
 
     def _keep_only_statements(self, own_fields: Collection[str]) -> None:
@@ -116,7 +125,7 @@ class CatalogGuess:
 
     @property
     def has_input(self) -> bool:
-        return self._has("input_text", "input_clues", *_CLUES)
+        return self._has("input", "input_text", "input_clues", *_CLUES)
 
     @property
     def has_answer(self) -> bool:
@@ -183,7 +192,7 @@ class CatalogGuess:
 
     def _suits(self, field: str, name: str, *, is_named_so: bool = False) -> bool:
         """Return whether the column's values are of the field's shape."""
-        shape = FIELDS[field].shape if field in FIELDS else "any"
+        shape = DOCUMENTED_FIELDS[field].shape if field in DOCUMENTED_FIELDS else "any"
         if is_named_so and shape != "object":
             return True
         texts = self._texts(field, name)
@@ -222,31 +231,96 @@ class CatalogGuess:
         if survey.records and all(record.title for record in survey.records):
             if self._is_labelled:
                 return f"{HEADING}.id"
-            if self._is_unique(HEADING):
+            if self._is_unique(HEADING) and self.columns.get("input_text") != [HEADING]:
                 return HEADING
         ids = [name for name in survey.own_columns if fold(name).endswith(("id", "编号"))]
         names = named(survey.own_columns, ["name", "title", "description"])
-        inputs = [*self.columns.get("input_text", []), *self.columns.get(_CLUES[0], [])]
-        return next(filter(self._is_unique, [*ids, *names, *inputs]), ROW)
+        names = [name for name in names if name not in self.columns.get("input_text", ())]
+        unique = next(filter(self._is_unique, [*ids, *names]), None)
+        return unique or (HASH if self._has_distinct_inputs else ROW)
+
+    @property
+    def _has_distinct_inputs(self) -> bool:
+        columns = [
+            name
+            for field, names in self.columns.items()
+            if field.startswith(INPUT_FIELDS)
+            for name in names
+        ]
+        inputs = [
+            [dig(record.context | record.values, name) for name in columns]
+            for record in self._survey.records
+        ]
+        filled = {
+            repr(parts) for parts in inputs if not all(missing_kind("", part) for part in parts)
+        }
+        return len(filled) == len(inputs)
 
     def _is_unique(self, name: str) -> bool:
         values = (dig(record.context | record.values, name) for record in self._survey.records)
         texts = {(as_text(value) or "").strip() for value in values} - {""}
         return len(texts) == len(self._survey.records)
 
-    def _defaults(self) -> dict[str, Any]:
-        """Return the lane that the columns point to, for the records with no column that names one.
+    def _lane_settings(self) -> dict[str, Any]:
+        """Return the settings that give a lane to the records with no column that names one.
 
         Nothing that earns a case trust is ever filled in.
         """
         naming = [*self.columns.get("claim_scope", []), *self.columns.get("lanes", [])]
         shapes = [keys for keys in self._shapes if not any(routes(name, keys) for name in naming)]
-        for fields, defaults in _LANE_SIGNS.items():
-            for field in (field for field in fields if self._has(field)):
-                names = self.columns.get(field) or self.columns[field.partition(".")[0]]
-                if any(routes(name, keys) for name in names for keys in shapes):
-                    return defaults
-        return {}
+        signs = [
+            (field, defaults)
+            for fields, defaults in _LANE_SIGNS.items()
+            for field in fields
+            if self._is_a_sign(field)
+        ]
+        signs.sort(key=lambda sign: sign[0] not in _SUREST)
+        used = [
+            next((sign for sign in signs if self._is_in(sign[0], keys)), None) for keys in shapes
+        ]
+        signs = [sign for sign in signs if sign in used]
+        if not signs:
+            return self._asked_lane() if shapes else {}
+        if all(defaults == signs[0][1] for _, defaults in signs):
+            return {"defaults": signs[0][1]}
+        return {
+            "lanes_by_field": {
+                field: defaults.get("lanes") or LANES_OF_SCOPE[defaults["claim_scope"]]
+                for field, defaults in signs
+            }
+        }
+
+    def _is_a_sign(self, field: str) -> bool:
+        """Return whether the file has a field. A column called "name" alone may name anything."""
+        is_bare_name = field == _CLUES[0] and list(map(fold, self.columns.get(field, ()))) == [
+            "name"
+        ]
+        return self._has(field) and not (is_bare_name and not self._has(*_IDENTITY[1:]))
+
+    def _is_in(self, field: str, keys: Sequence[str]) -> bool:
+        names = self.columns.get(field) or self.columns[field.partition(".")[0]]
+        return any(routes(name, keys) for name in names)
+
+    def _asked_lane(self) -> dict[str, Any]:
+        if not self._request.ask:
+            return {}
+        choices = [*(f"{name}: {lane.question}" for name, lane in LANES.items()), "decide later"]
+        chosen = self._request.ask(f"What do the cases of {self._survey.file.name} test?", choices)
+        return {"defaults": {"lanes": [list(LANES)[chosen]]}} if chosen < len(LANES) else {}
+
+    def advice(self) -> Iterator[str]:
+        """Yield a note if each answer is a worked solution that ends in the final answer."""
+        texts = [
+            text
+            for name in self.columns.get("expected.answer", ())
+            for text in self._survey.values(name)
+        ]
+        markers = {(found := _FINAL_ANSWER.search(text)) and found[1] for text in texts}
+        if len(markers) == 1 and (marker := markers.pop()):
+            yield (
+                "Its gold is worked solutions. To compare final answers, add  [lanes.answer]  "
+                f"with  extract = '{marker} (.*)$'"
+            )
 
 
 def question_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:

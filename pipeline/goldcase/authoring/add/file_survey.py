@@ -11,6 +11,7 @@ from typing import Any
 from goldcase.authoring.add.words import ID_COLUMNS, TELLING_COLUMNS, WORDS, bare, named
 from goldcase.core.config.presets import PRESETS, Preset
 from goldcase.core.errors import InputError
+from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import fold, is_text, listing
 from goldcase.read.column_paths import routes
 from goldcase.read.files import RawFile
@@ -24,6 +25,8 @@ PART_KEYS = ("sheet", "records")
 
 _RECORDS = 1_000
 _RECORDS_WITH_SIGNS = 50
+_HEAD_CHARACTERS = 2_000
+_PLAIN_SUFFIXES = ("", ".txt", ".tsv", ".qrels", ".qrel", ".topics", ".queries", ".trec")
 _BEST = (2, True)  # see _rank
 # A part of a heading, or the name that a reader made up for a blank or repeated one.
 _NO_COLUMN = re.compile(r"^heading\.|\(column [0-9]+\)$")
@@ -83,10 +86,22 @@ class FileSurvey:
         """Return one point for an id, and one for a time or a part of a case."""
         ids = named(self.own_columns, [*WORDS.ids, *WORDS.maybe_ids, *WORDS.of("case_id")])
         has_id = bool(ids) or (self.has_gold and bool(self.inputs))
-        return has_id + bool(self.times or self.has_gold or self.inputs)
+        return has_id + bool(
+            self.times
+            or self.has_gold
+            or self.inputs
+            or named(self.own_columns, WORDS.of_eval_sets)
+        )
 
     def has(self, name: str) -> bool:
         return fold(name) in map(fold, self.columns)
+
+    def has_path(self, path: str) -> bool:
+        """Return whether a column or a dotted path is there, in exactly this spelling."""
+        records = self.records[:_RECORDS_WITH_SIGNS]
+        return path in self.columns or any(
+            dig(record.values, path) is not ABSENT for record in records
+        )
 
     def has_the_columns_of(self, other: RawFile) -> bool:
         """Return whether it has nearly the columns of another, since exports gain some."""
@@ -104,10 +119,12 @@ class FileSurvey:
 
 
 def survey_file(
-    file: RawFile, given: Mapping[str, Any], zone: str
+    file: RawFile, given: Mapping[str, Any], zone: str, kind: str | None = None
 ) -> tuple[list[FileSurvey], list[str]]:
     """Return each sheet or list that holds records, and a note of the sheets that do not."""
-    if not given.keys() & {"preset", *PART_KEYS} and (survey := _in_a_tools_layout(file, zone)):
+    if not given.keys() & {"preset", *PART_KEYS} and (
+        survey := _of_word_lines(file, zone) or _in_a_tools_layout(file, zone)
+    ):
         return [survey], []
     parts = [{}] if given.keys() & PART_KEYS else reader_class(file).parts(file)
     surveys: list[FileSurvey] = []
@@ -131,7 +148,7 @@ def survey_file(
         for key in PART_KEYS
         if (names := [part[key] for part in left if key in part])
     ]
-    return [survey if "preset" in given else _with_preset(survey) for survey in best], notes
+    return [survey if "preset" in given else _with_preset(survey, kind) for survey in best], notes
 
 
 def _survey(file: RawFile, settings: dict[str, Any], zone: str) -> FileSurvey:
@@ -188,6 +205,22 @@ def _holds(outer: dict[str, Any], part: dict[str, Any]) -> bool:
     return "records" in part and f"{part['records']}.".startswith(inside)
 
 
+def _of_word_lines(file: RawFile, zone: str) -> FileSurvey | None:
+    """Return the survey of a file without a header, if its first lines are those of a preset."""
+    if file.suffix not in _PLAIN_SUFFIXES:
+        return None
+    lines = Text(file).head()[:_HEAD_CHARACTERS].strip().splitlines()
+    lines = lines[:-1] or lines  # the last may be cut off
+    for name, preset in PRESETS.items():
+        if (
+            preset.sign_line
+            and lines
+            and all(re.fullmatch(preset.sign_line, line.strip()) for line in lines)
+        ):
+            return _survey(file, {"preset": name}, zone)
+    return None
+
+
 def _in_a_tools_layout(file: RawFile, zone: str) -> FileSurvey | None:
     """Return the survey without `records`, so that a later file may have another layout."""
     head = Text(file).head() if reader_class(file).FORMAT == "JSON" else ""
@@ -201,13 +234,24 @@ def _in_a_tools_layout(file: RawFile, zone: str) -> FileSurvey | None:
     return None
 
 
-def _with_preset(survey: FileSurvey) -> FileSurvey:
-    name = next((name for name, preset in PRESETS.items() if _is_from(survey, preset)), None)
+def _with_preset(survey: FileSurvey, kind: str | None) -> FileSurvey:
+    possible = (
+        name
+        for name, preset in PRESETS.items()
+        if None in (kind, preset.kind) or kind == preset.kind
+    )
+    name = next((name for name in possible if _is_from(survey, PRESETS[name])), None)
     return _survey(survey.file, {"preset": name} | survey.settings, survey.zone) if name else survey
 
 
 def _is_from(survey: FileSurvey, preset: Preset) -> bool:
-    if any(set(signs) <= set(survey.columns) for signs in preset.sign_columns):
+    # An eval set that has no times of its own is not what a log with the same columns is.
+    is_a_log = (
+        preset.kind and "observed_at" not in preset.columns and named(survey.times, WORDS.log_times)
+    )
+    if is_a_log or any(map(survey.has, preset.sign_without)):
+        return False
+    if any(all(map(survey.has_path, signs)) for signs in preset.sign_columns):
         return True
     if preset.sign_name and re.search(preset.sign_name, survey.file.path.name):
         return True

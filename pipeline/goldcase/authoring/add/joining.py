@@ -21,35 +21,35 @@ def source_to_join(
     place: str,
     kin: str,
     request: AddOptions,
-    shelf: Placement,
+    placement: Placement,
     attempt: Attempt,
     guess: EncodingGuess | None,
 ) -> tuple[str, DryRun] | None:
     """Return the source that was named, or that reads this place or earlier downloads."""
     if request.describes_the_file:
         return None
-    readers, sign = shelf.readers_of(place), survey.file.config.tool.sign_name
+    readers, sign = placement.readers_of(place), survey.file.config.tool.sign_name
     # A tool may give one name to the downloads of all its queries, and so one glob.
     is_named_by_tool = bool(sign and re.search(sign, survey.file.path.name))
     has_kin = kind == "export" or is_a_reply(survey.reader)
     names = [request.name] if request.name else [*readers, *([kin] if has_kin else [])]
     for name in names:
-        source = shelf.sources.get(name)
+        source = placement.sources.get(name)
         if not source or source.kind != kind or set(readers) - {name}:
             continue
         if guess and source.encoding and not guess.agrees_with(source.encoding):
             continue
-        files = shelf.files_of(name)
+        files = placement.files_of(name)
         is_in_doubt = files and name != request.name and (is_named_by_tool or name not in readers)
         try:
             if is_in_doubt and not survey.has_the_columns_of(files[-1]):
                 continue
-            trial = attempt(survey.file, name)
+            dry_run = attempt(survey.file, name)
         except InputError:
             continue
-        for other in [] if trial.has_ids else files:
-            _refuse_overlap(survey.file, trial, other, attempt(other, name))
-        return name, trial
+        for other in [] if dry_run.has_ids else files:
+            _refuse_overlap(survey.file, dry_run, other, attempt(other, name))
+        return name, dry_run
     return None
 
 

@@ -17,8 +17,8 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
         return request.kind
     if survey.file.config.tool.labelling_tool:
         return "judgements"
-    if survey.file.config.tool.columns:
-        return "catalog"
+    if kind := survey.file.config.tool.kind:
+        return kind
     if is_quiet_export(survey):
         return "export"
     cases = CatalogGuess(survey, request)

@@ -18,7 +18,8 @@ from goldcase.core.globs import portable
 from goldcase.core.names import listing, quote, suggest
 from goldcase.read.files import RawFile, check_readable
 
-_GUESSED_KINDS = ("export", "catalog", "overlay", "judgements", "approvals")
+PREDICTIONS = "predictions"  # not a kind of source: such a file becomes a scorer
+_GUESSED_KINDS = ("export", "catalog", "overlay", "judgements", "approvals", "archive", PREDICTIONS)
 Ask = Callable[[str, Sequence[str]], int]  # a question and its options; the place of the answer
 
 
@@ -30,12 +31,13 @@ class AddOptions:
     time_column: str | None
     settings: Mapping[str, Any]
     ask: Ask | None
+    holdout: bool | None = None
 
     def __post_init__(self) -> None:
         if self.kind in KINDS and self.kind not in _GUESSED_KINDS:
             fix = f'Copy it into raw/, and give goldcase.toml a source with  kind = "{self.kind}"'
             raise ConfigError(f"--kind: `add` cannot describe a source of kind {self.kind}", fix)
-        if self.kind is not None and self.kind not in KINDS:
+        if self.kind is not None and self.kind not in _GUESSED_KINDS:
             cause = f"--kind: {quote(self.kind)} is not a kind of source"
             raise ConfigError(cause, suggest(self.kind, _GUESSED_KINDS))
         if self.name is not None and not (self.name.strip() and self.name.isprintable()):
@@ -46,9 +48,6 @@ class AddOptions:
 
     def file_at(self, path: Path) -> RawFile:
         """Return the file at a path, with the settings that say how to read it."""
-        if (path / "changes/archive").is_dir():
-            fix = 'Copy it into raw/, and give goldcase.toml a source with  kind = "archive"'
-            raise InputError(f"{path} is an archive, which `add` cannot describe", fix)
         if path.is_dir():
             raise InputError(f"{path} is a folder", f"Name the files in it, as in {path}/*.csv")
         if not path.exists():
@@ -74,6 +73,21 @@ class AddOptions:
     def columns(self) -> Mapping[str, Any]:
         columns = self.settings.get("columns")
         return columns if isinstance(columns, Mapping) else {}
+
+    def may_hold_out(self, survey: FileSurvey) -> bool:
+        """Return whether some of a catalog's cases may be held out, asking if nothing says."""
+        if self.holdout is not None:
+            return self.holdout
+        if survey.file.config.tool.is_benchmark:
+            return False
+        choices = [
+            "all of them, as for a fixed benchmark",
+            "all but a holdout, to check tuning on later",
+        ]
+        return (
+            not self.ask
+            or self.ask(f"Which cases of {survey.file.name} should a score use?", choices) == 1
+        )
 
     def one_time(self, survey: FileSurvey, times: Sequence[str]) -> str:
         times = list(dict.fromkeys([*named(times, WORDS.times), *times]))

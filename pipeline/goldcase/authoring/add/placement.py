@@ -4,7 +4,7 @@ import filecmp
 import glob
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -74,6 +74,23 @@ class Placement:
     def reserve(self, place: str, path: Path) -> None:
         if not self._holder(place):
             self._copies[place] = path
+
+    def reserve_folder(self, folder: Path, parts: Sequence[str]) -> str:
+        """Return a folder's place in raw/, and reserve one there for each file of these parts."""
+        if own := self._name_of(folder):
+            return own
+        home = f"raw/archives/{slug(folder.resolve().name) or 'archive'}"
+        for path in (
+            path for part in parts for path in (folder / part).rglob("*") if path.is_file()
+        ):
+            place = f"{home}/{portable(path.relative_to(folder).as_posix())}"
+            if (other := self._holder(place)) and not filecmp.cmp(other, path, shallow=False):
+                raise InputError(
+                    f"{place} exists, with other content",
+                    f"For a new version, copy the folder over {home}.",
+                )
+            self.reserve(place, path)
+        return home
 
     def copy_all(self) -> None:
         for name, path in self._copies.items():

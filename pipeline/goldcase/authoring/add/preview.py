@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from goldcase.authoring.add.catalog_guess import of_annotations
 from goldcase.authoring.add.file_survey import FileSurvey
-from goldcase.compile.cases.mapping import canonical_name
+from goldcase.compile.cases.eval_sets import converted
+from goldcase.compile.cases.mapping import HASH, canonical_name
 from goldcase.compile.sources.base import Source
+from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import fold
 from goldcase.core.results import Rows
 from goldcase.read import column_paths
@@ -29,8 +32,20 @@ def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
         usual = source.tool.judgement_columns
         mapped = {path: list(filter(survey.has, usual[path]))[:1] for path in usual} | mapped
     else:
+        survey = replace(
+            survey, records=[converted(record, source.tool) for record in survey.records]
+        )
+        if source.tool.convert and survey.has("input"):
+            mapped.setdefault("input", ["input"])
         for path, names in source.tool.columns.items():
-            mapped.setdefault(path, list(filter(survey.has, names)))
+            mapped.setdefault(
+                path,
+                [
+                    name
+                    for name in names
+                    if survey.has(name) or survey.has_path(name) or name == HASH
+                ],
+            )
         taken = {fold(name) for names in mapped.values() for name in names}
         for name in (name for name in survey.own_columns if fold(name) not in taken):
             if canonical := canonical_name(name, getattr(source, "own_fields", ())):
@@ -41,6 +56,7 @@ def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
         if names
     ]
     used = {fold(name) for names in mapped.values() for name in column_paths.columns_in(names)}
+    used |= set(map(fold, source.tool.ignore_columns))
     prose = ["text"] if any("text" in record.context for record in survey.records) else []
     return rows, [name for name in (*survey.own_columns, *prose) if fold(name) not in used]
 
@@ -62,6 +78,10 @@ def _samples(survey: FileSurvey, names: list[str]) -> list[str]:
         text for name in columns for text in survey.values(name)[: 1 if columns != names else None]
     ]
     if not texts:
-        whole = (record.values.get(names[0]) for record in survey.records)
-        texts = [json.dumps(value, ensure_ascii=False)[:100] for value in whole if value]
+        whole = (dig(record.values, names[0]) for record in survey.records)
+        texts = [
+            json.dumps(value, ensure_ascii=False)[:100]
+            for value in whole
+            if value and value is not ABSENT
+        ]
     return list(dict.fromkeys(texts))[:_SAMPLES]

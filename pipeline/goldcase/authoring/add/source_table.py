@@ -41,6 +41,12 @@ class SourceTable:
         else:
             guessed = CatalogGuess(survey, request).settings(kind)
         table = {"kind": kind, "path": place} | survey.settings | guessed
+        if (
+            kind == "catalog"
+            and "split" not in request.settings
+            and not request.may_hold_out(survey)
+        ):
+            table["split"] = "dev"
         if encoding := survey.file.config.encoding:
             table["encoding"] = encoding
         return cls(survey, request, name, merged(table, dict(request.settings)))
@@ -55,29 +61,36 @@ class SourceTable:
 
         notes = []
         try:
-            trial = attempt()
+            dry_run = attempt()
         except InputError as error:
             if "time_format" in self.table or "time_format=" not in str(error):
                 raise
             self.table["time_format"] = self._time_format(error)
             notes.append(f"Its dates are read as {_in_words(self.table['time_format'])}")
-            trial = attempt()
+            dry_run = attempt()
         today = datetime.now(ZoneInfo(window.timezone))
-        is_fresh = trial.span and trial.span[1].astimezone(today.tzinfo).date() == today.date()
+        is_fresh = dry_run.span and dry_run.span[1].astimezone(today.tzinfo).date() == today.date()
         # Without a date, today's rows would be called leaks from a window that ended last night.
         if is_fresh and window.end == "today" and "exported_on" not in self.table:
             self.table["exported_on"] = today.date()
-            trial = attempt()
+            dry_run = attempt()
         is_open = self.table["kind"] == "catalog" and "id_prefix" not in self.table
-        if is_open and (clash := trial.case_ids & known_ids()):
+        if is_open and (clash := dry_run.case_ids & known_ids()):
             self.table["id_prefix"] = prefix = f"{self.name}-"
             notes.append(
                 f"Other catalogs have {counted(len(clash), 'id')} that this one has, such as "
                 f"{quote(min(clash))}, so its ids now begin with {quote(prefix)}"
             )
-            trial = attempt()
-        trial.notes += notes
-        return trial
+            dry_run = attempt()
+        if self.table["kind"] == "catalog":
+            tool = self.survey.file.config.tool
+            notes += (
+                filter(None, [tool.advice])
+                if tool.kind
+                else CatalogGuess(self.survey, self.request).advice()
+            )
+        dry_run.notes += notes
+        return dry_run
 
     def _time_format(self, error: InputError) -> str:
         columns = self.table.get("columns", {})

@@ -23,11 +23,17 @@ class Words:
     labellers: list[str]
     fields: dict[str, list[str]]
     identity_fields: dict[str, list[str]]
+    predictions: dict[str, list[str]]
     values: dict[str, dict[str, list[str]]]
 
     @property
     def times(self) -> list[str]:
         return [*self.log_times, *self.other_times]
+
+    @property
+    def of_eval_sets(self) -> list[str]:
+        """Return the keys beside which a list is a part of one case, and not a list of cases."""
+        return ["messages", "vars"]
 
     def of(self, field: str) -> list[str]:
         return [field, *self.fields.get(field, [])]
@@ -43,7 +49,7 @@ def _spelt(*words: str) -> list[str]:
 
 # What a reader is told to look for, before the file's own columns are known.
 ID_COLUMNS = _spelt(*WORDS.ids, *WORDS.of("case_id"))
-TELLING_COLUMNS = _spelt(*ID_COLUMNS, *WORDS.times, *WORDS.of("input_text"))
+TELLING_COLUMNS = _spelt(*ID_COLUMNS, *WORDS.times, *WORDS.of("input_text"), *WORDS.of_eval_sets)
 
 
 def bare(name: str) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from goldcase.compile.cases.eval_sets import converted
 from goldcase.compile.cases.rows import CaseRow, merged, nested
 from goldcase.compile.cases.validation import has_input
 from goldcase.compile.cases.values import from_cell
@@ -23,7 +24,7 @@ from goldcase_schemas.fields import INPUT_FIELDS, is_field
 # These stand for a column of ids in a file that has none: the row's number, or its input's hash.
 ROW, HASH = "(row)", "(hash)"
 _HASH_LENGTH = 12
-_TYPED_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
+
 _NO_ID = "its id is blank, or is not text"
 
 
@@ -44,12 +45,13 @@ class Mapper:
             for path, mapping in config.values.items()
         }
         self._is_numbered = ROW in config.columns.get("case_id", ())
-        self._is_hashed = HASH in config.columns.get("case_id", ())
+        self._is_hashed = HASH in config.id_columns
+        self._ignored = set(map(fold, [*config.ignore_columns, *config.tool.ignore_columns]))
         self.plans: dict[tuple[tuple[str, ...], ...], Plan] = {}
         self.found: set[str] = set()  # the fields whose column led to a value in some row
 
     def row(self, record: Record) -> CaseRow:
-        row = CaseRow(self._file, record.row)
+        row, record = CaseRow(self._file, record.row), converted(record, self._config.tool)
         if record.fault:
             row.rejection = ("malformed_row", record.fault)
             return row
@@ -109,7 +111,8 @@ class Mapper:
         ordered = dict(sorted(found.items(), key=lambda item: item[0].count(".")))
         kept = [key for key in context if key not in taken and not key.startswith(f"{HEADING}.")]
         also = self._config.tool.also_extra
-        return Plan(ordered, [key for key in keys if key not in taken or key in also], kept)
+        unmapped = (key for key in keys if key not in taken or key in also)
+        return Plan(ordered, [key for key in unmapped if fold(key) not in self._ignored], kept)
 
     def _fill(self, row: CaseRow, path: str, cells: list[Any]) -> None:
         kinds, is_translated = [], path in self._values
@@ -162,7 +165,7 @@ def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
 
 def input_value(file: RawFile, value: Any) -> Any:
     """Return the input in a cell. Where a format has objects of its own, text stays text."""
-    return value if file.suffix in _TYPED_SUFFIXES else from_cell("input", value)
+    return value if file.has_json_values else from_cell("input", value)
 
 
 def with_input(

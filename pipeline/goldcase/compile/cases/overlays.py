@@ -11,6 +11,7 @@ import polars as pl
 from goldcase.compile.cases.batches import RECORDS, as_frames, record_of
 from goldcase.compile.cases.mapping import with_input
 from goldcase.compile.cases.rows import CaseFile, CaseRow, merged
+from goldcase.core.canonical import verbatim
 from goldcase.core.cells import missing_kind
 from goldcase.core.json_values import dig
 from goldcase.core.names import fold
@@ -98,18 +99,14 @@ def _by_id(rows: Iterable[CaseRow]) -> dict[str, list[CaseRow]]:
 
 def _reject_repeats(rows: list[CaseRow]) -> None:
     """Reject one case's rows of one file if they disagree, and otherwise skip exact copies."""
-    disagree = _disagree(rows)
-    for index, row in enumerate(rows):
-        copied = (
-            other
-            for other in rows[:index]
-            if (other.fields, other.extra) == (row.fields, row.extra)
-        )
+    disagree, originals = _disagree(rows), dict[str, CaseRow]()
+    for index, row in enumerate(rows if len(rows) > 1 else ()):
+        original = originals.setdefault(verbatim([row.fields, row.extra]), row)
         if disagree:
             other = rows[0] if index else rows[-1]
             why = f"another row sets one of these fields differently; see {other.place}"
             row.rejection = ("conflicting_duplicate", why)
-        elif original := next(copied, None):
+        elif original is not row:
             row.rejection = ("duplicate", f"the same as the accepted row, {original.place}")
 
 

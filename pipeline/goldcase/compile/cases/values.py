@@ -48,7 +48,8 @@ def from_cell(path: str, value: Any) -> Any:
 def typed_gold(field: GoldField, value: Any) -> Any:
     """Return gold in the shape that its lane declares, whether it came as JSON or in a cell."""
     if not field.choices:
-        typed = checked(field, cell_value(field, value), {})
+        typed = cell_value(field, value)
+        typed = field.parse(typed) if field.parse else checked(field, typed, {})
         canonical(typed)  # which refuses NaN and integers that it would round
         return typed
     for option in field.choices:

@@ -243,7 +243,7 @@ def numbered_cases(file: RawFile) -> str:
 def _column_warnings(
     file: RawFile, unmapped: Iterable[str], found: set[str], config: CaseSourceConfig
 ) -> Iterator[str]:
-    for key in unmapped:
+    for key in () if config.tool.convert else unmapped:  # a tool's own columns are no typos
         field = nearest(key, sorted({*FIELDS, *config.own_fields} - found - {"input"}), LIKELY_TYPO)
         if not is_field(key) and (field or config.expects_only_fields):
             fix = (

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Literal
+
+from pydantic import field_validator
 
 from goldcase.compile.cases.batches import LazyFrames, Work
 from goldcase.compile.cases.rows import CaseFile, CaseRow, CatalogSettings
@@ -11,23 +14,37 @@ from goldcase.compile.context import Context
 from goldcase.compile.sources.base import LoadedSources, Source, default_lanes
 from goldcase.compile.sources.case_batches import Result
 from goldcase.compile.sources.case_files import CaseFiles
-from goldcase.core.config.base import OneOrMany
+from goldcase.core.cells import missing_kind
+from goldcase.core.config.base import OneOrMany, SettingError
 from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.core.json_values import dig
 from goldcase.core.names import fold
 from goldcase.read.files import RawFile
+from goldcase_schemas.fields import is_field
 
 
 class CatalogSource(Source, CaseSourceConfig):
     kind: Literal["catalog"]
     blocking_maturity: OneOrMany = []
+    lanes_by_field: dict[str, OneOrMany] = {}
     refs_are_global: bool = False
     split: Literal["dev"] | None = None
+
+    @field_validator("lanes_by_field")
+    @classmethod
+    def _case_fields(cls, lanes: dict[str, list[str]]) -> dict[str, list[str]]:
+        for name in (name for name in lanes if not is_field(name)):
+            raise SettingError(
+                (name,), "not a case field", 'Put a dotted name in quotes, as in "expected.answer".'
+            )
+        return lanes
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
         return LoadedSources(catalogs=[_CatalogFiles(self, files)])
 
     def usual_lanes(self) -> Sequence[str]:
-        return default_lanes(self) or self.tool.lanes
+        by_field = (self.lanes_by_field or self.tool.lanes_by_field).values()
+        return list(dict.fromkeys(chain(default_lanes(self) or self.tool.lanes, *by_field)))
 
 
 @dataclass(frozen=True)
@@ -50,7 +67,7 @@ def _with_settings(
     config: CatalogSource, work: Callable[[list[CaseRow]], Result], rows: list[CaseRow]
 ) -> Result:
     settings = CatalogSettings(
-        frozenset(map(fold, config.blocking_maturity)),
+        frozenset(map(fold, [*config.blocking_maturity, *config.tool.blocking_maturity])),
         config.refs_are_global,
         config.split == "dev",
         config.id_prefix,
@@ -58,6 +75,20 @@ def _with_settings(
     )
     for row in rows:
         row.settings = settings
-        if config.tool.lanes and row.fields.keys().isdisjoint(["lanes", "claim_scope"]):
-            row.fields["lanes"] = config.tool.lanes
+        if row.fields.keys().isdisjoint(["lanes", "claim_scope"]) and (
+            lanes := _lanes_of(row, config)
+        ):
+            row.fields["lanes"] = lanes
     return work(rows)
+
+
+def _lanes_of(row: CaseRow, config: CatalogSource) -> list[str]:
+    """Return the lanes of the first field that the row has a value for, or else a column for."""
+    own = config.lanes_by_field
+    filled = (
+        lanes
+        for path, lanes in (own or config.tool.lanes_by_field).items()
+        if not missing_kind(path, dig(row.fields, path))
+    )
+    blank = (lanes for path, lanes in own.items() if path in row.empty_cells)
+    return next(chain(filled, blank), config.tool.lanes)

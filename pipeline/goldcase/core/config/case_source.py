@@ -35,6 +35,7 @@ class FieldMapping(ConfigTable):
 class CaseSourceConfig(FieldMapping, SourceConfig):
     values: dict[str, dict[str, Any]] = {}
     id_prefix: str = ""
+    ignore_columns: OneOrMany = []
     expects_only_fields: ClassVar[bool] = False
 
     @classmethod

@@ -33,14 +33,16 @@ class ConfigText:
             _replace(self._path, self.text)
             self._saved = self.text
 
-    def settings_of(self, source: str) -> dict[str, Any]:
-        """Return a source's settings as JSON values."""
-        table = tomllib.loads(self.text)["sources"][source]
+    def settings_of(self, name: str, section: str = "sources") -> dict[str, Any]:
+        """Return a source's or a scorer's settings as JSON values."""
+        table = tomllib.loads(self.text)[section][name]
         return dict(json.loads(json.dumps(table, default=str)))
 
-    def append_source(self, name: str, settings: Mapping[str, Any]) -> None:
+    def append_table(
+        self, name: str, settings: Mapping[str, Any], section: str = "sources"
+    ) -> None:
         document = tomlkit.parse(self.text)
-        if isinstance(sources := document.get("sources"), InlineTable):
+        if isinstance(sources := document.get(section), InlineTable):
             sources[name] = _inline(settings)
             self.text = document.as_string()
             return
@@ -50,7 +52,7 @@ class ConfigText:
             is_long = isinstance(value, dict) and len(short.as_string()) > _WIDEST_INLINE
             table[key] = {key: _inline(inner) for key, inner in value.items()} if is_long else short
         # At the very end, where it cannot come between a comment and what that is about.
-        addition = "\n" * (2 - self.text.endswith("\n")) + tomlkit.dumps({"sources": {name: table}})
+        addition = "\n" * (2 - self.text.endswith("\n")) + tomlkit.dumps({section: {name: table}})
         self.text += addition.replace("\n", "\r\n") if "\r\n" in self.text else addition
 
     def set_encoding(self, source: str, encoding: str) -> None:

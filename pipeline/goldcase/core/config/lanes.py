@@ -1,6 +1,7 @@
 """The tables `[lanes.NAME]` of goldcase.toml."""
 
-from typing import Self
+import re
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -23,6 +24,31 @@ class LaneConfig(ConfigTable):
     instruction: str | None = None
     gold: dict[str, str | list[str | int]] = {}
 
+    extract: str | None = Field(None, min_length=1)
+    order: Literal["any", "in_order", "exact"] = "any"
+    arguments: Literal["exact", "subset"] = "exact"
+    ignore: OneOrMany = []
+    only: OneOrMany = []
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Return the options of a built-in lane that the table sets."""
+        return self.model_dump(
+            exclude={"like", "requires", "question", "instruction", "gold"}, exclude_defaults=True
+        )
+
+    @field_validator("extract")
+    @classmethod
+    def _pattern(cls, pattern: str) -> str:
+        fix = "Put the answer in one group, as in  extract = '#### (.*)'"
+        try:
+            groups = re.compile(pattern).groups
+        except re.error as error:
+            raise SettingError((), f"it is not a regular expression: {error}", fix) from None
+        if groups > 1:
+            raise SettingError((), f"it has {groups} groups", fix)
+        return pattern
+
     @field_validator("requires")
     @classmethod
     def _case_fields(cls, requires: list[str]) -> list[str]:
@@ -37,9 +63,10 @@ class LaneConfig(ConfigTable):
         if self.like and self.gold:
             fix = "Remove one of the two. `requires` adds fields to a built-in lane's."
             raise SettingError(("gold",), "a lane with `like` has that lane's gold", fix)
-        if not (self.like or self.gold):
-            fix = f"Declare it, as in  {_GOLD_EXAMPLE}, or name a built-in lane with  like"
-            raise SettingError((), "it must say what its gold is", fix)
+        if self.ignore and self.only:
+            raise SettingError(
+                ("only",), "ignore already says which tools count", "Keep one of the two."
+            )
         for key, shape in self.gold.items():
             _check_gold(key, shape)
         return self

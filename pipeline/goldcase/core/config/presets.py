@@ -1,4 +1,4 @@
-"""What a preset can say about a tool's exports. The presets themselves are in presets.toml."""
+"""What a preset can say about a tool's files. The presets are in the TOML files beside this."""
 
 import tomllib
 from dataclasses import dataclass, field
@@ -31,6 +31,15 @@ class Preset:
     patch_when: dict[str, str] = field(default_factory=dict)  # a row that completes another
     # For a file of cases rather than an export.
     columns: dict[str, list[str]] = field(default_factory=dict)  # by case field; each is optional
+    kind: str | None = None  # of the source that `add` makes of it
+    convert: str | None = None  # a function of eval_sets.py, for what no column holds as it is
+    line_columns: list[str] = field(default_factory=list)  # of a file of words with no header
+    ignore_columns: list[str] = field(default_factory=list)
+    blocking_maturity: list[str] = field(default_factory=list)
+    lanes_by_field: dict[str, list[str]] = field(default_factory=dict)
+    is_benchmark: bool = False  # so `add` holds none of it out, unless it is told to
+    companion: str | None = None  # the folder beside it whose file of the same name has its gold
+    advice: str | None = None  # what `add` says of it
     lanes: list[str] = field(default_factory=list)
     also_extra: list[str] = field(default_factory=list)  # fallbacks, which may go unused
     numbers_cases: bool = False  # in a file with no ids at all
@@ -42,6 +51,8 @@ class Preset:
     never_questions: str | None = None  # matches columns, where answers and data share one table
     # Any one of these tells `add` that a file is this tool's. Compile never looks at them.
     sign_columns: list[list[str]] = field(default_factory=list)
+    sign_without: list[str] = field(default_factory=list)  # any of these columns rules it out
+    sign_line: str | None = None  # matches each of the first lines
     sign_name: str | None = None
     sign_cell: str | None = None
 
@@ -49,7 +60,8 @@ class Preset:
 NO_PRESET = Preset()
 PRESETS = {
     name: Preset(**table)
+    for file in ("eval_sets.toml", "presets.toml")
     for name, table in tomllib.loads(
-        Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
+        Path(__file__).with_name(file).read_text(encoding="utf-8")
     ).items()
 }

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError
+from goldcase.core.config.base import ConfigTable, OneOrMany, Scalars, SettingError
 from goldcase.core.config.load import validated
 from goldcase.core.config.tunable import Tunable
 from goldcase.core.names import quote
@@ -31,7 +31,7 @@ _ANY_CODE = {
 _KEYS_OF_RUNNER = {
     "python": _ANY_CODE | {"interpreter", "rev_paths"},
     "command": _ANY_CODE,
-    "predictions": {"lanes", "pick", "deterministic"},
+    "predictions": {"lanes", "pick", "deterministic", "columns", "where"},
 }
 
 
@@ -40,6 +40,8 @@ class ScorerConfig(ConfigTable):
     command: Command | None = None
     predictions: str | None = None
     pick: OneOrMany = []
+    columns: dict[str, str] = {}
+    where: dict[str, Scalars] = {}
     lanes: Annotated[OneOrMany, Field(min_length=1)] | None = None
     params: dict[str, Any] = {}
     tunable: dict[str, Tunable] = {}
@@ -126,6 +128,7 @@ class GateConfig(ConfigTable):
     lane: str
     source: str | None = None
     provenance: str = "real"
+    where: dict[str, Scalars] = {}
     min_cases: int = Field(1, ge=1)
     min: Limits = {}
     max: Limits = {}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from goldcase.core.config.privacy import PrivacyConfig
@@ -39,6 +39,7 @@ class Scanner:
         self._redacted = set(map(compact_key, config.redact_keys))
         self._forbidden = self._redacted | set(map(compact_key, config.forbidden_keys))
         self.detectors = (*DETECTORS, *forbidden_key_detectors(self._forbidden))
+        self._spans_of_key = lru_cache(maxsize=4096)(partial(self._spans, key=""))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Scanner, (self.config, self.key, self.allowances)
@@ -58,7 +59,7 @@ class Scanner:
             yield Hit(path, FORBIDDEN, json.dumps(value, sort_keys=True))
         elif isinstance(value, dict):
             for name, inner in value.items():
-                in_name = self._spans(name, key="")
+                in_name = self._spans_of_key(name)
                 inner_path = f"{path}.{mask_spans(name, in_name)}"
                 yield from (Hit(inner_path, kind, name[start:end]) for start, end, kind in in_name)
                 yield from self.findings(inner, inner_path, name)

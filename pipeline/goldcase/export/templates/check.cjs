@@ -4,7 +4,7 @@
 module.exports = (output, context) => {
   const gold = JSON.parse(context.test.metadata.gold);
   try {
-    const said = typeof output === "string" ? parsed(output, Object.keys(gold)[0]) : output;
+    const said = typeof output === "string" ? parsed(output, Object.keys(gold)[0]) : Array.isArray(output) ? { [Object.keys(gold)[0]]: output } : output;
     return Object.entries(gold).every(([key, wanted]) => agrees(key, said[key], wanted));
   } catch {
     return false;
@@ -27,9 +27,19 @@ function afterReasoning(text) {
 function agrees(key, said, wanted) {
   if (key === "ranking" && !wanted.length) return said[0]?.match_level !== "strong";
   if (key === "ranking") return nameOf(said[0]) === nameOf(wanted[0]);
+  if (key === "answer") return wanted.some((answer) => words(answer) === words(said));
+  if (key === "calls") return toolsOf(said) === toolsOf(wanted); // by their names alone
   const name = key === "labels" || key === "class" ? labelOf : nameOf;
   const names = (items) => JSON.stringify([...new Set(items.map(name))].sort());
   return Array.isArray(wanted) ? names(said) === names(wanted) : name(said) === name(wanted);
+}
+
+function words(text) {
+  return String(text).toLowerCase().replace(/[.,!?]+(\s|$)/g, " ").split(/\s+/).join(" ").trim();
+}
+
+function toolsOf(calls) {
+  return JSON.stringify(calls.map((call) => (call.function ?? call).name).sort());
 }
 
 // 1 and 1.0 are one label, and so are True and true.

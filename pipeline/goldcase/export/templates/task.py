@@ -11,14 +11,46 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import json_dataset
+from inspect_ai.model import get_model
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, grouped, scorer
-from inspect_ai.solver import TaskState, generate
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolInfo, ToolParams
 
 
 @task
 def gold() -> Task:
     samples = json_dataset(str(Path(__file__).with_name("samples.jsonl")))
-    return Task(dataset=samples, solver=generate(), scorer=matches_gold())
+    return Task(dataset=samples, solver=generate_with_tools(), scorer=matches_gold())
+
+
+@solver
+def generate_with_tools() -> Solver:
+    """Ask the model once, with the sample's tools if it has any. No tool is run."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        tools = list(map(tool_info, state.metadata.get("tools", ())))
+        state.output = await get_model().generate(state.messages, tools=tools)
+        state.messages.append(state.output.message)
+        return state
+
+    return solve
+
+
+def tool_info(tool: dict[str, Any]) -> ToolInfo:
+    schema = json.dumps(tool.get("parameters") or tool.get("input_schema") or {})
+    # BFCL names its types as Python does.
+    for python, standard in {
+        "dict": "object",
+        "float": "number",
+        "tuple": "array",
+        "any": "string",
+    }.items():
+        schema = schema.replace(f'"type": "{python}"', f'"type": "{standard}"')
+    return ToolInfo(
+        name=tool["name"],
+        description=tool.get("description", ""),
+        parameters=ToolParams(**json.loads(schema)),
+    )
 
 
 # One figure for each lane and provenance, since a blend of them means nothing.
@@ -27,6 +59,13 @@ def matches_gold() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         answer = state.output.completion.rpartition("</think>")[2]
         reply = re.sub(r"^```\w*|```$", "", answer.strip())
+        if state.metadata.get("is_text"):
+            is_right = any(words(wanted) == words(reply) for wanted in target)
+            return Score(value=CORRECT if is_right else INCORRECT, answer=reply)
+        if state.metadata.get("tools"):
+            reply = json.dumps(
+                [{"name": call.function} for call in state.output.message.tool_calls or ()]
+            )
         try:
             gold = json.loads(target.text)
             said = parsed(reply.strip(), next(iter(gold)))
@@ -36,6 +75,10 @@ def matches_gold() -> Scorer:
         return Score(value=CORRECT if is_right else INCORRECT, answer=reply)
 
     return score
+
+
+def words(text: str) -> list[str]:
+    return [word.strip(".,!?") for word in text.lower().split()]
 
 
 def parsed(text: str, key: str) -> Any:
@@ -51,6 +94,8 @@ def agrees(key: str, said: Any, wanted: Any) -> bool:
         return not (said and isinstance(said[0], dict) and said[0].get("match_level") == "strong")
     if key == "ranking":
         return name_of(said[0]) == name_of(wanted[0])
+    if key == "calls":  # by their names alone
+        return sorted(call["name"] for call in said) == sorted(call["name"] for call in wanted)
     name = label_of if key in ("labels", "class") else name_of
     if isinstance(wanted, list):
         return set(map(name, said)) == set(map(name, wanted))

@@ -31,6 +31,13 @@ def leads_to_spans(steps: list[list[str]]) -> bool:
     return "spans" in steps[-1]
 
 
+def _is_of_an_eval_set(reader: Reader, keys: Iterable[str]) -> bool:
+    """Return whether an object is a whole case of the eval set that the source names."""
+    preset = reader.file.config.tool
+    signs = {sign.partition(".")[0] for signs in preset.sign_columns for sign in signs}
+    return bool(preset.convert and signs.intersection(keys))
+
+
 class Tree(ABC, Generic[Value]):
     """Navigates the lists and objects of one format, without decoding them."""
 
@@ -76,7 +83,7 @@ class Tree(ABC, Generic[Value]):
     def infer_records_path(self, reader: Reader, value: Value) -> str:
         """Return the path of a wrapper's only list of objects, or "" if `value` is a record."""
         members = self.members(value)
-        if reader.has_key_column(members):
+        if reader.has_key_column(members) or _is_of_an_eval_set(reader, members):
             return ""
         lists = [key for key, inner in members.items() if self.opening(inner) == "[{"]
         lists = lists or [key for key, inner in members.items() if self.opening(inner) == "[]"]

@@ -31,12 +31,26 @@ def input_of(case: Row) -> str:
     words = (
         clue for key, clue in clues.items() if isinstance(clue, str) and not key.endswith("_time")
     )
-    given = json.loads(case["input"] or "null")
     return (
         case["input_text"]
-        or (given if isinstance(given, str) else case["input"])
+        or _question_in(json.loads(case["input"] or "null"))
+        or case["input"]
         or ", ".join(words)
     )
+
+
+def _question_in(given: Any) -> str | None:
+    """Return the text of an input that is text, a conversation, or an object with a question."""
+    if isinstance(given, dict):
+        return _question_in(given.get("question") or given.get("messages") or given.get("content"))
+    if isinstance(given, list):
+        said = [
+            message
+            for message in given
+            if isinstance(message, dict) and message.get("role") == "user"
+        ]
+        return _question_in(said[-1]) if said else None
+    return given if isinstance(given, str) else None
 
 
 def mark(word: str, label: str | None = None) -> Block:

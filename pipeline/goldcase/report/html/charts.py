@@ -49,12 +49,12 @@ def interval(
     ]
 
 
-def movement(before: float, after: float) -> h.Element:
-    """Draw a ring for before and a dot for after, on a scale from 0 to 1."""
-    span = f"left:{_share(min(before, after), 1)};width:{_share(abs(after - before), 1)}"
-    return h.span(".interval", aria_hidden="true")[
-        h.i(".path", style=span), _point("ring", before), _point("dot", after)
-    ]
+def difference(change: float, low: float | None, high: float | None, reach: float) -> h.Element:
+    """Draw a change and its interval on a scale from -`reach` to `reach`, with a tick at zero."""
+    value, left, right = (
+        None if end is None else 0.5 + end / (2 * reach or 1) for end in (change, low, high)
+    )
+    return interval(value, left, right, mark=0.5)
 
 
 def _point(kind: str, value: float | None) -> h.Node:

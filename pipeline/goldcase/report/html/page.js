@@ -38,6 +38,7 @@ const DRAW = {
   },
   heading: ({ text, badge }) => element("h3", "", text, badge && [" ", draw(badge)]),
   paragraph: ({ text, label }) => element("p", "", label && [element("b", "", label), " "], text),
+  marked: ({ pieces }) => element("p", "", pieces.map((piece, index) => (index % 2 && piece ? element("mark", "", piece) : piece))),
   note: ({ text }) => element("p", "note", text),
   small: ({ text }) => element("small", "", text),
   list: ({ items }) => element("ul", "", items.map((item) => element("li", "", item))),

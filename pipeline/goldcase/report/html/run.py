@@ -23,6 +23,7 @@ _COLUMNS = ("metric", "value", "cases", "95% interval", "0 to 100%")
 
 def run_html(score: Score, inputs: Inputs) -> str:
     about = {"Run": score.run_id, "Scorer": scores.scorer_line(score), "Build": score.build_id}
+    about["Cases"] = scores.cases_line(score).split(maxsplit=1)[1]
     first = first_screen(
         "passed" if score.passed else "failed",
         scores.outcome(score),
@@ -85,6 +86,7 @@ def _group(score: Score, group: Row) -> Iterator[h.Node]:
     metrics = lane_in_run(score.run, group).metrics
     rows = [_metric(metrics[row["metric"]], row) for row in scores.in_group(score.metrics, group)]
     yield grid(_COLUMNS, rows, _COLUMNS[1:4])
+    yield elements(scores.slice_tables(scores.in_group(score.slices, group)), IN_JSON)
     per_label, confusion = (
         scores.in_group(rows, group) for rows in (score.per_label, score.confusion)
     )

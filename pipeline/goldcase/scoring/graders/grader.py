@@ -82,7 +82,8 @@ def grader_warnings(
 ) -> Iterator[str]:
     if scorer.options.judge is not None and not any(grader.is_judge_option for grader in graders):
         yield f"--judge has no effect, since {scorer.name} has no sets to name"
-    for name in dict.fromkeys(case.lane.name for case in cases if len(case.lane.metrics) == 1):
+    used = {case.lane.name for case in cases}
+    for name in (lane.name for lane in scorer.lanes if lane.name in used and not lane.main_metric):
         yield (
             f"{name} has no grader, so no answer in it is right or wrong. "
             f"Add [graders.NAME] with  lanes = [{quote(name)}]"

@@ -175,6 +175,11 @@ def _with_grades(grader: Grader, row: Row, grades: list[Row | None], worst: floa
     failed = next((grade for grade in given if grade["value"] is None), None)
     mean = None if None in values else values[0] if len(set(values)) == 1 else fmean(values)
     row = row | {"metrics": row["metrics"] | {grader.name: mean}}
+    if row["repeats"] and not grader.is_judge_option:
+        row["repeats"] = [
+            own | {grader.name: value} if own is not None else None
+            for own, value in zip(row["repeats"], values, strict=True)
+        ]
     if not given:
         return row
     said = {"error": failed["error"]} if failed else json.loads(given[0]["reply"])

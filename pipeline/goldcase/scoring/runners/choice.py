@@ -27,7 +27,7 @@ def open_runner(
         case "command":
             return CommandRunner(root, scorer, scratch)
         case "predictions":
-            case_ids = set(build.read("cases")["case_id"])
+            known = build.read("cases", ["case_id", "input_text", "input"])
             lanes = {*LANES, *build.read("lanes")["lane"]}
-            return SavedRunner(root, scorer.config, case_ids, lanes)
+            return SavedRunner(root, scorer.config, known, lanes)
     return SnapshotRunner()

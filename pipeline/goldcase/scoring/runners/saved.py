@@ -1,12 +1,17 @@
 """Predictions that were made elsewhere."""
 
+import json
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
+import polars as pl
+
 from goldcase.core import limits
+from goldcase.core.canonical import verbatim
 from goldcase.core.cells import as_text
 from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.config.source import SourceConfig
@@ -24,10 +29,10 @@ from goldcase.scoring.scorer import Scorer
 
 class SavedRunner(Runner):
     def __init__(
-        self, root: Path, config: ScorerConfig, case_ids: set[str], lanes: Collection[str]
+        self, root: Path, config: ScorerConfig, cases: pl.DataFrame, lanes: Collection[str]
     ) -> None:
         super().__init__(root)
-        name = str(config.predictions)
+        name, case_ids = str(config.predictions), set(cases["case_id"])
         self._asked: Counter[tuple[str, str]] = Counter()
         file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
         self._name = name
@@ -36,7 +41,7 @@ class SavedRunner(Runner):
         # macOS tools may spell an accent as a character of its own.
         respelt = {normalize("NFD", case_id): case_id for case_id in case_ids}
         self._saved = self._read(file, config, case_ids)
-        for record in self._saved.records:
+        for record in _with_ids(self._saved.records, cases):
             typed = _typed_id(record)
             case_id = typed if typed in case_ids else respelt.get(normalize("NFD", typed))
             lane = record.values.get("lane")
@@ -46,7 +51,8 @@ class SavedRunner(Runner):
                     continue
                 self._records[case_id].append(record)
                 continue
-            cause = "no case has this case_id" if typed else "it has no case_id"
+            cause = "no case has this input" if "input" in record.values else "it has no case_id"
+            cause = "no case has this case_id" if typed else cause
             cause = f"{quote(lane)} is not a lane" if case_id else cause
             unusable[record.fault or cause].append(record.row)
             self.transcript.add(b"")
@@ -71,9 +77,7 @@ class SavedRunner(Runner):
             raise RunError(f"there is no file {quote(file.name, 200)}", fix)
         try:
             with reading(file) as sha256:
-                is_set = "deterministic" in config.model_fields_set
-                declared = config.deterministic if is_set else None
-                saved = read_saved(file, config.pick, declared, case_ids)
+                saved = read_saved(file, config, case_ids)
         except InputError as error:
             raise RunError(error.args[0], FIX) from None  # its own fix is a key of a source
         self.sources.hashes[file.name] = sha256.result()
@@ -129,3 +133,35 @@ class SavedRunner(Runner):
 
 def _typed_id(record: Record) -> str:
     return (as_text(record.values.get("case_id")) or "").strip()
+
+
+def _with_ids(records: list[Record], cases: pl.DataFrame) -> Iterator[Record]:
+    """Yield the records. One with an `input` in place of an id comes once for each such case."""
+    by_input: dict[str, list[str]] = defaultdict(list)
+    if any("input" in record.values and not _typed_id(record) for record in records):
+        for case_id, text, given in cases["case_id", "input_text", "input"].iter_rows():
+            value = json.loads(given or "null")
+            parts = (
+                (value.get("question"), value.get("messages")) if isinstance(value, dict) else ()
+            )
+            for key in {_input_key(part) for part in (text, value, *parts) if part}:
+                by_input[key].append(case_id)
+    for record in records:
+        found = (
+            by_input
+            and not _typed_id(record)
+            and by_input.get(_input_key(record.values.get("input")))
+        )
+        if not found:
+            yield record
+            continue
+        values = {key: value for key, value in record.values.items() if key != "input"}
+        yield from (Record(record.row, values | {"case_id": case_id}) for case_id in found)
+
+
+def _input_key(value: Any) -> str:
+    return (
+        normalize("NFC", value.strip().replace("\r\n", "\n"))
+        if isinstance(value, str)
+        else verbatim(value)
+    )

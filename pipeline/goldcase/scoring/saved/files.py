@@ -2,25 +2,32 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.errors import RunError
 from goldcase.core.results import Row
 from goldcase.lanes.base import ReadyCase
 from goldcase.read.files import RawFile
+from goldcase.read.formats import open_reader
 from goldcase.read.json.reader import JsonReader, json_record
 from goldcase.read.reader import Record
 from goldcase.read.text import Text
+from goldcase.read.tool_outputs import OPENS_A_LOG, is_trec_run, is_zip
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.saved import inspect_log, outputs, promptfoo_output, trec_run
+from goldcase.scoring.saved.tables import prediction_rows
 
 FIX = (
     "Save the predictions as UTF-8 JSON Lines, each line an object with a case_id; or as a TREC "
-    "run, promptfoo's JSON output or an Inspect log."
+    "run, promptfoo's JSON output or an Inspect log. For other names, set  columns"
+)
+_BINARY_TABLES, _TEXT_TABLES = (
+    (".xlsx", ".xlsm", ".parquet", ".pq"),
+    (".csv", ".tsv", ".yaml", ".yml"),
 )
 _MAY_BE_A_LOG = re.compile(r'\s*\{.*?"(eval|results)"\s*:\s*\{', re.DOTALL)
-_OPENS_A_LOG = re.compile(r'\s*\{\s*"(evalId"|version"\s*:\s*\d+\s*,\s*"status")')
 
 
 @dataclass(frozen=True)
@@ -32,13 +39,22 @@ class Saved:
     deterministic: bool = True
 
 
-def read_saved(
-    file: RawFile, pick: Sequence[str], deterministic: bool | None, case_ids: set[str]
-) -> Saved:
+def read_saved(file: RawFile, config: ScorerConfig, case_ids: set[str]) -> Saved:
     """Read a file of predictions. Another tool's outputs are noisy unless declared otherwise."""
-    with file.path.open("rb") as stream:
-        is_zip = stream.read(4) == b"PK\x03\x04"
-    found = inspect_log.from_zip(file) if is_zip else _from_text(file, case_ids)
+    pick = config.pick
+    deterministic = config.deterministic if "deterministic" in config.model_fields_set else None
+    found: Saved | list[outputs.Output]
+    if file.suffix in _BINARY_TABLES:
+        found = _from_table(file, config)
+    else:
+        found = inspect_log.from_zip(file) if is_zip(file) else _from_text(file, config, case_ids)
+    if (config.columns or config.where) and not (
+        isinstance(found, Saved) and found.reply is _as_it_is
+    ):
+        raise RunError(
+            f"columns and where have no effect, since {file.name} is another tool's output",
+            "Remove them.",
+        )
     if not isinstance(found, Saved):
         records = outputs.picked(file, found, pick, bool(deterministic))
         return Saved(records, outputs.reply, bool(deterministic))
@@ -48,19 +64,35 @@ def read_saved(
     return replace(found, deterministic=deterministic is not False)
 
 
-def _from_text(file: RawFile, case_ids: set[str]) -> Saved | list[outputs.Output]:
+def _as_it_is(values: Row, case: ReadyCase) -> Reply:
+    return Reply(values)
+
+
+def _from_table(file: RawFile, config: ScorerConfig) -> Saved:
+    records = list(open_reader(file, ["case_id", *config.columns.values()]).records())
+    return Saved(prediction_rows(file, records, config), _as_it_is)
+
+
+def _from_text(
+    file: RawFile, config: ScorerConfig, case_ids: set[str]
+) -> Saved | list[outputs.Output]:
     text = Text(file)
     head = text.head()
     found: Saved | list[outputs.Output] | None = None
-    if trec_run.is_run(head):
+    if is_trec_run(head) and not config.columns:
         found = Saved(trec_run.topics(text, case_ids), trec_run.reply)
-    elif _OPENS_A_LOG.match(head) or (_MAY_BE_A_LOG.match(head) and not _is_json_lines(head)):
+    elif file.suffix in _TEXT_TABLES and not head.lstrip().startswith(("{", "[")):
+        found = _from_table(file, config)
+    elif OPENS_A_LOG.match(head) or (_MAY_BE_A_LOG.match(head) and not _is_json_lines(head)):
         found = _from_log(file, text.whole())
     if found is None:
-        records = list(JsonReader(file, ["case_id"]).records())
+        records = list(JsonReader(file, ["case_id", *config.columns.values()]).records())
         is_promptfoo = any(promptfoo_output.is_result(record.values) for record in records[:2])
-        native = Saved(records, lambda values, _: Reply(values))
-        found = promptfoo_output.outputs(records) if is_promptfoo else native
+        found = (
+            promptfoo_output.outputs(records)
+            if is_promptfoo
+            else Saved(prediction_rows(file, records, config), _as_it_is)
+        )
     return found
 
 
@@ -73,7 +105,7 @@ def _from_log(file: RawFile, text: str) -> list[outputs.Output] | None:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        if not _OPENS_A_LOG.match(text):
+        if not OPENS_A_LOG.match(text):
             return None
         place = f"{file.name}:{getattr(error, 'lineno', 1)}"
         fix = "Let the tool finish, and copy its file again."

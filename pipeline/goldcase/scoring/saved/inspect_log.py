@@ -72,6 +72,13 @@ def _values(sample: Any) -> Row:
         return values | {"error": dig(error, "message") or "an error"}
     if error := dig(sample, "output", "error"):  # such as a provider's content filter
         return values | {"error": _unattached(sample, error) or "an error"}
+    choices = dig(sample, "output", "choices")
+    if (
+        isinstance(choices, list)
+        and choices
+        and (calls := dig(choices[0], "message", "tool_calls"))
+    ):
+        return values | {"output": calls}
     said = _unattached(sample, dig(sample, "output", "completion"))
     return values | {"output": _first_choice(sample) if said is None else said}
 

@@ -15,18 +15,10 @@ from goldcase.core.results import Row
 from goldcase.lanes.base import ReadyCase
 from goldcase.read.reader import Record
 from goldcase.read.text import DAMAGE, Text, split_lines
+from goldcase.read.tool_outputs import TREC_NUMBER
 from goldcase.scoring.calls import Reply
 
 _FIELDS = 6
-_NUMBER = r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?"
-# With Q0 the start of a line is enough. Without it, the rank, score and tag must follow.
-_AFTER_TOPIC = rf"(?:[Qq]0|0) \S+ \d+\b|\S+ \S+ {_NUMBER} {_NUMBER} \S".replace(" ", r"[ \t]+")
-_LINE = re.compile(rf'^[ \t]*(?!\{{\s*")\S+[ \t]+(?:{_AFTER_TOPIC})', re.MULTILINE)
-_OPENS_JSON = re.compile(r'\s*(\[\s*(\{|\]|$)|\{\s*"|```)')
-
-
-def is_run(head: str) -> bool:
-    return not _OPENS_JSON.match(head) and bool(_LINE.search(head[:10_000]))
 
 
 def topics(text: Text, case_ids: Container[str]) -> list[Record]:
@@ -50,7 +42,7 @@ def reply(values: Row, case: ReadyCase) -> Reply:
     """Return a topic's ranking in trec_eval's order: by score, then by name, both falling."""
     if "broken" in values:
         return Reply(error="invalid", detail=values["broken"])
-    known = {*case.refs, *map(str, case.gold.get("direct") or ()), str(case.gold_target)}
+    known = case.lane.known_refs(case)
     ranked = [
         (score, _spelt(name, known)) for score, name in sorted(values["scores"], reverse=True)
     ]
@@ -64,7 +56,7 @@ def _fault(words: list[str]) -> str | None:
     if any(DAMAGE in word for word in words):
         return "has bytes that are not text"
     # More fields may also be a document with a space in its name, or two lines run together.
-    is_shifted = len(words) > _FIELDS and not re.fullmatch(_NUMBER, words[3])
+    is_shifted = len(words) > _FIELDS and not re.fullmatch(TREC_NUMBER, words[3])
     is_joined = len(words) >= 2 * _FIELDS - 1 and words[1] == words[1 - _FIELDS]
     if len(words) < _FIELDS or is_shifted or is_joined:
         return f"has {counted(len(words), 'field')}, not {_FIELDS}: topic Q0 doc rank score tag"
