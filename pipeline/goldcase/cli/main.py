@@ -57,7 +57,6 @@ def _tune_process() -> None:
     """Apply process-wide settings, which the library must not change when it is imported."""
     collect_garbage_rarely()
     atexit.register(gc.freeze)
-    gc.set_threshold(200_000, 20, 20)  # a run holds millions of objects, and few cycles
     # Our queries are of one block each, too small to repay the start of the streaming engine.
     os.environ.setdefault("POLARS_ENGINE_AFFINITY", "in-memory")
 

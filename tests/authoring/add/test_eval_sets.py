@@ -20,6 +20,7 @@ LAYOUTS = {
     "chat with tools": (
         {
             "messages": [
+                {"role": "system", "content": "Use tools."},
                 USER,
                 {
                     "role": "assistant",

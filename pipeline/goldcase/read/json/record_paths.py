@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -31,11 +31,11 @@ def leads_to_spans(steps: list[list[str]]) -> bool:
     return "spans" in steps[-1]
 
 
-def _is_of_an_eval_set(reader: Reader, keys: Iterable[str]) -> bool:
+def _is_of_an_eval_set(reader: Reader, keys: Collection[str]) -> bool:
     """Return whether an object is a whole case of the eval set that the source names."""
     preset = reader.file.config.tool
-    signs = {sign.partition(".")[0] for signs in preset.sign_columns for sign in signs}
-    return bool(preset.convert and signs.intersection(keys))
+    tops = ({sign.partition(".")[0] for sign in signs} for signs in preset.sign_columns)
+    return preset.kind == "catalog" and any(top.issubset(keys) for top in tops)
 
 
 class Tree(ABC, Generic[Value]):
