@@ -119,3 +119,23 @@ def test_empty_gold_means_no_call(order):
 def test_gold_that_would_not_be_compared_is_refused(gold):
     with pytest.raises(ValueError, match=r"compared|should be|not a list"):
         gold_calls(gold)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": [{"type": "server_tool_use", "name": "rm", "input": {"n": 1}}]},
+        {"content": [{"type": "tool-call", "toolName": "rm", "input": {"n": 1}}]},
+        {"content": [{"toolUse": {"name": "rm", "input": {"n": 1}}}]},
+        {"parts": [{"functionCall": {"name": "rm", "args": {"n": 1}}}]},
+        {"parts": [{"type": "tool_call", "name": "rm", "arguments": {"n": 1}}]},
+    ],
+)
+def test_a_call_is_found_in_each_providers_messages(message):
+    case = ready("tool_calls", {"calls": [{"name": "rm", "arguments": {"n": 1}}]})
+    assert measured(case, {"messages": [{"role": "assistant"} | message]})["calls_match"] == 1
+
+
+def test_no_message_at_all_is_no_answer():
+    with pytest.raises(ValueError, match="no message"):
+        measured(ready("tool_calls", {"calls": []}), {"messages": []})

@@ -132,3 +132,62 @@ def test_the_evidence_needed_is_found_about_four_times_in_five(cases, better, wo
     changes, moving = [1.0] * better + [-1.0] * worse, (better + worse) / cases
     assert 0.75 < power(cases, moving, detectable(changes, cases, 1)) < 0.87
     assert 0.75 < power(cases_needed(changes, cases, 1), moving, (better - worse) / cases) < 0.87
+
+
+def test_a_gates_slice_ignores_letter_case_and_refuses_a_value_that_no_case_has(shifted, bench):
+    cases, config = bench.root / "raw/cases.jsonl", bench.root / "goldcase.toml"
+    cases.write_text(cases.read_text().replace('"zh"', '"ZH"', 3))
+    assert shifted.score("after").gates[0]["value"] == 10
+    config.write_text(config.read_text().replace('"zh"', '["en", "zhh"]'))
+    with pytest.raises(ConfigError, match='no case has "zhh" as its language'):
+        shifted.score("after")
+
+
+def test_an_error_beside_an_answer_is_an_error(bench):
+    said = {"q0": {"answer": "yes", "error": "429"}, "q1": {"answer": "yes", "error": None}}
+    run = with_saved(bench, questions(2), s=said).score("s")
+    assert (run.contract["errors"], fractions(run)["exact_match"]) == (1, (1, 2))
+
+
+def test_a_fall_in_being_right_every_time_is_a_regression_though_the_mean_holds(bench):
+    def tries(is_right):
+        return jsonl(
+            *(
+                {"case_id": f"q{n}", "answer": "yes" if is_right(n, k) else f"no {k}"}
+                for n in range(40)
+                for k in range(4)
+            )
+        )
+
+    bench.write("a.jsonl", tries(lambda n, k: n % 4))
+    bench.write("b.jsonl", tries(lambda n, k: k))
+    tables = (
+        f'[scorers.{name}]\npredictions = "{name}.jsonl"\ndeterministic = false\n' for name in "ab"
+    )
+    result = bench.catalog(questions(40), "".join(tables)).compare(
+        "a", "b", fail_on_regression=True
+    )
+    assert by_metric(result)["exact_match"]["delta"] == 0
+    assert "pass^4" in [row["metric"] for row in result.regressions]
+
+
+def test_a_prediction_for_another_question_or_for_several_is_not_scored(bench):
+    cases = questions(3)
+    for case, choices in zip(cases[1:], (["yes", "no"], ["no", "yes"]), strict=True):
+        del case["input_text"], case["input_clues"]
+        case |= {"input": {"question": "Which?", "choices": choices}}
+    bench.write("p.csv", "id,question,said\nq0,Who won?,yes\n,Which?,yes\nq2,Which?,yes\n")
+    columns = 'columns = { case_id = "id", input = "question", answer = "said" }'
+    run = bench.catalog(cases, f'[scorers.s]\npredictions = "p.csv"\n{columns}').score("s")
+    assert {row["case_id"]: row["detail"].partition(":")[0] for row in run.failures} == {
+        "q0": "stale",
+        "q1": "absent",
+    }
+    assert 'p.csv:3: its input is a part of different cases, "q1", "q2"' in run.warnings[0]
+
+
+def test_options_that_leave_no_gold_call_are_refused(bench):
+    case = gold_case(lanes=["tool_calls"], expected={"calls": [{"name": "refund"}]})
+    settings = '[lanes.tool_calls]\nonly = ["refunds"]'
+    with pytest.raises(RunError, match="leaves out every call"):
+        with_saved(bench, [case], settings, s={"c": {"calls": []}}).score("s")

@@ -24,7 +24,7 @@ from goldcase.lanes.predictions import Prediction
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _CJK_CHARACTER = re.compile(f"[{_CJK}]")
 _WITHOUT_PUNCTUATION = str.maketrans(
-    "", "", string.punctuation + "，。、；：？！（）「」『』《》【】"
+    "", "", string.punctuation + "，。、；：？！（）「」『』《》【】−"
 )
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 # A hyphen after a letter or a digit, as in 2019-20, is no minus sign.

@@ -162,6 +162,10 @@ class Lane(ABC, Generic[AnyPrediction]):
         """Return whether a case has what scoring needs, which an older build may not ensure."""
         return True
 
+    def unscorable(self, cases: Sequence[ReadyCase]) -> str | None:
+        """Return why its options make a score of these cases meaningless, if they do."""
+        return None
+
     def parse(self, prediction: Any) -> AnyPrediction:
         """Return a scorer's answer as a model, or raise pydantic's ValidationError."""
         return self.prediction.model_validate(prediction)

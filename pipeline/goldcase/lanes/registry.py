@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -160,7 +161,12 @@ def _lane_in_run(graders: str, repeats: int, name: str, like: str) -> Lane[Any]:
         lane, (grader_metric(row) for row in own if row["name"] not in lane.metrics)
     )
     of_repeats = filter(None, map(repeat_metric, repeat_values(0, repeats, repeats)))
-    return lane.changed(metrics={**lane.metrics, **{metric.name: metric for metric in of_repeats}})
+    added = {
+        # Being right every time can fall while the mean holds, so it alone gets a test.
+        metric.name: replace(metric, is_derived=repeats == 1 or metric.name != f"pass^{repeats}")
+        for metric in of_repeats
+    }
+    return lane.changed(metrics={**lane.metrics, **added})
 
 
 def _copy_of_built_in(name: str, table: LaneConfig) -> Lane[Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from goldcase.core import statistics
 from goldcase.core.results import Row, Rows
 from goldcase.core.statistics import ALPHA, holm, sign_of
-from goldcase.lanes.metrics import STABILITY, Metric
+from goldcase.lanes.metrics import Metric
 from goldcase.scoring import label_metrics
 from goldcase.scoring.intervals import by_family
 from goldcase.scoring.label_metrics import LabelCounts
@@ -73,14 +73,18 @@ def give_verdicts(tables: Sequence[Sequence[PairedMetric]]) -> None:
     ]
     # Whether answers repeat says nothing of whether they are right, so it costs others nothing.
     of_quality = adjusted(
-        [test for test, paired in tested if test and paired.metric is not STABILITY]
+        [test for test, paired in tested if test and not _is_of_repeats(paired.metric)]
     )
     of_all = adjusted([test for test, _ in tested if test])
     for test, paired in tested:
-        p_adjusted = of_all if paired.metric is STABILITY else of_quality
+        p_adjusted = of_all if _is_of_repeats(paired.metric) else of_quality
         paired.row["p_adjusted"] = p_adjusted[test] if test else paired.row["p_value"]
         paired.row["verdict"] = _verdict(paired)
         paired.row.update(_power(paired, len(p_adjusted)))
+
+
+def _is_of_repeats(metric: Metric) -> bool:
+    return metric.is_shared and not metric.is_measurement
 
 
 def adjusted(tests: Sequence[Test]) -> dict[Test, float]:

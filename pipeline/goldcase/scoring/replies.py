@@ -50,8 +50,9 @@ def contract_fault(lane: Lane[Any], prediction: Any) -> tuple[str, str] | None:
         lane.parse(prediction)
     except ValidationError as failure:
         first = failure.errors()[0]
-    is_unanswered = all(said.get(name) is None for name in lane.keys)
-    if is_unanswered and said.get("error") and (first or lane.takes_any_prediction):
+    # Beside a status, an error says why the search failed, which is an outcome that lanes measure.
+    is_explained = "error" in lane.keys or ("status" in said and not first)
+    if said.get("error") and not is_explained:
         return "crash", f"the scorer reported {quote(said['error'], 200)}"
     if first is None:
         return None

@@ -12,7 +12,7 @@ import polars as pl
 from goldcase.core.data_formats import plain
 from goldcase.core.errors import ConfigError
 from goldcase.core.json_values import ABSENT, dig
-from goldcase.core.names import quote, suggest
+from goldcase.core.names import fold, quote, suggest
 from goldcase.core.results import Row, Rows
 from goldcase.lanes.labels import label_name
 from goldcase.store.builds import Build
@@ -67,11 +67,15 @@ class Slicer:
     def matching(self, where: Mapping[str, Sequence[Any]], rows: Rows) -> Rows:
         """Return the rows of `scores` that have one of the wanted values in each column."""
         for column, values in where.items():
-            slices, wanted = self.of(column, "gates.where"), set(map(label_name, values))
+            slices, wanted = self.of(column, "gates.where"), set(map(_folded, values))
+            known = dict.fromkeys([NO_VALUE, *chain(*slices.values())])
+            for value in (value for value in values if _folded(value) not in map(fold, known)):
+                cause = f"gates.where: no case has {quote(value)} as its {column}"
+                raise ConfigError(cause, suggest(label_name(value), known))
             rows = [
                 row
                 for row in rows
-                if not wanted.isdisjoint(slices.get(row["case_id"], (NO_VALUE,)))
+                if not wanted.isdisjoint(map(fold, slices.get(row["case_id"], (NO_VALUE,))))
             ]
         return rows
 
@@ -145,6 +149,10 @@ class Slicer:
             if column in self._task_columns
             else {}
         )
+
+
+def _folded(value: Any) -> str:
+    return fold(label_name(value))
 
 
 def _present(values: Iterable[tuple[str, Any]]) -> Row:

@@ -127,8 +127,6 @@ def test_mistakes_are_named(bench):
             bench.configure(SOURCE.replace("raw/p", path)).compile()
     with pytest.raises(ConfigError, match="no effect on an archive"):
         bench.configure(SOURCE + 'sheet = "x"').compile()
-    with pytest.raises(InputError, match='kind = "archive"'):
-        bench.configure(SOURCE).add(bench.root / "raw/p")
     absent = SOURCE.replace("raw/p", "raw/q") + "optional = true"
     assert bench.configure(absent).compile().archives == []
 

@@ -39,7 +39,7 @@ def scorer_table(
         if columns.keys() <= {"case_id", "input", "lane"}:
             columns |= _answer(survey, request)
         settings["columns"] = {
-            key: key for key in (*MEASUREMENTS, "lane") if survey.has(key)
+            key: key for key in (*MEASUREMENTS, "lane", "error") if survey.has(key)
         } | columns
     address = columns.get("case_id") or columns.get("input") or "case_id"
     seen = Counter(
@@ -56,10 +56,11 @@ def scorer_table(
 
 
 def _address(survey: FileSurvey, known_ids: set[str]) -> Row:
+    inputs = named(survey.own_columns, WORDS.of("input_text"))
     for name in named(survey.own_columns, [*WORDS.of("case_id"), *WORDS.ids, "item_id"]):
         if name == "case_id" or known_ids.intersection(survey.values(name)):
-            return {"case_id": name}
-    if inputs := named(survey.own_columns, WORDS.of("input_text")):
+            return {"case_id": name} | ({"input": inputs[0]} if inputs else {})
+    if inputs:
         return {"input": inputs[0]}
     raise InputError(
         f"no column of {survey.file.name} has the cases' ids or their inputs; it "

@@ -1,5 +1,6 @@
 """Read tool calls in the forms that people and model providers write them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -22,6 +23,10 @@ _ARGUMENTS = (
 # What tools record beside a call, which says nothing of whether it is right.
 _BESIDE_A_CALL = {"id", "call_id", "type", "index", "description", "reasoning", "output"}
 _FORM = '{"name": ..., "arguments": {...}}'
+_TYPE_OF_A_CALL = re.compile(r"(tool_use|[_-]call)$")
+# Gemini and Bedrock name the kind of a message's part by its one key.
+_KEYS_OF_CALLS = ("functionCall", "function_call", "toolUse")
+_KEYS_OF_RESULTS = {"functionResponse", "function_response", "toolResult"}
 UNPARSED = "(not JSON)"  # the argument that holds a model's arguments if they do not parse
 
 
@@ -41,6 +46,8 @@ def call_of(given: Any, turn: int | None = None) -> Call:
     """Return one call, or raise ValueError. OpenAI nests it under `function`."""
     inner = given.get("function", given) if isinstance(given, dict) else {"name": given}
     inner = given | {"name": inner} if isinstance(inner, str) else inner  # as Inspect has it
+    if isinstance(inner, dict) and "toolName" in inner:  # as Vercel's SDK has it
+        inner = {"name": inner["toolName"]} | inner
     if not (
         isinstance(inner, dict) and isinstance(inner.get("name"), str) and inner["name"].strip()
     ):
@@ -77,12 +84,14 @@ def gold_calls(value: Any) -> list[Row]:
 
 
 def calls_in(messages: Sequence[Any]) -> Iterator[Call]:
-    """Yield the calls in a conversation of OpenAI's or Anthropic's form, each with its turn."""
+    """Yield the calls in a conversation as a model provider writes it, each with its turn."""
+    if not messages:
+        raise ValueError('it has no message; write {"calls": []} if nothing was called')
     turn = 0
     for message in messages:
         if not (isinstance(message, dict) and message.keys() & {"role", "type"}):
             raise ValueError('each message should be an object with a "role"')
-        content = message.get("content")
+        content = message.get("content", message.get("parts"))
         parts = (
             [part for part in content if isinstance(part, dict)]
             if isinstance(content, list)
@@ -90,11 +99,13 @@ def calls_in(messages: Sequence[Any]) -> Iterator[Call]:
         )
         if message.get("role", message.get("type")) in ("user", "human"):
             # Anthropic sends a tool's result as the user.
-            turn += not any(part.get("type") == "tool_result" for part in parts)
+            turn += not any(
+                part.get("type") == "tool_result" or part.keys() & _KEYS_OF_RESULTS
+                for part in parts
+            )
             continue
-        used = [
-            part for part in (message, *parts) if part.get("type") in ("tool_use", "function_call")
-        ]
+        used = [part for part in (message, *parts) if _TYPE_OF_A_CALL.search(str(part.get("type")))]
+        used += (part[key] for part in parts for key in _KEYS_OF_CALLS if part.get(key))
         listed = message.get("tool_calls") or message.get("function_call")
         # LangChain's messages have the same calls both in a list and as parts.
         for given in (listed if isinstance(listed, list) else [listed]) if listed else used:

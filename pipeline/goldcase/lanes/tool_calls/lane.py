@@ -1,7 +1,7 @@
 """The `tool_calls` lane, which tests whether an agent made the right calls, and no others."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +11,7 @@ from pydantic import model_validator
 from goldcase.core.canonical import verbatim
 from goldcase.core.names import spelt
 from goldcase.core.results import Row
-from goldcase.lanes.base import Answers, Lane, ReadyCase, Values
+from goldcase.lanes.base import Lane, ReadyCase, Values
 from goldcase.lanes.gold import NONE, GoldField
 from goldcase.lanes.metrics import Metric, by_name
 from goldcase.lanes.predictions import Prediction
@@ -173,13 +173,13 @@ class ToolCallsLane(Lane[ToolCalls]):
         calls = list(map(str, self._kept(prediction.made)))
         return "; ".join(sorted(calls) if self.order == "any" else calls) or "no call"
 
-    def warnings(self, answers: Answers[ToolCalls], spec_ids: Collection[str]) -> Iterator[str]:
-        with_calls = [case for case, _ in answers if case.gold["calls"]]
-        if with_calls and not any(self._gold(case.gold) for case in with_calls):
-            yield (
-                "was held to no call at all, since `only` or `ignore` leaves "
-                "out every call of the gold"
+    def unscorable(self, cases: Sequence[ReadyCase]) -> str | None:
+        called = [case for case in cases if case.gold["calls"]]
+        if called and not any(self._gold(case.gold) for case in called):
+            return (
+                "`only` or `ignore` leaves out every call of the gold, so any answer would be right"
             )
+        return None
 
     def right_prediction(self, case: Row) -> Row:
         return {"calls": gold_calls([call._asdict() for call in self._gold(case["expected"])])}

@@ -1,6 +1,7 @@
 """Predictions that were made elsewhere."""
 
 import json
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.errors import InputError, RunError
 from goldcase.core.names import fold, listing, quote
+from goldcase.core.privacy.decoding import plain_text
 from goldcase.lanes.base import ReadyCase
 from goldcase.read.files import RawFile, reading
 from goldcase.read.reader import Record
@@ -35,7 +37,7 @@ class SavedRunner(Runner):
         name, case_ids = str(config.predictions), set(cases["case_id"])
         self._asked: Counter[tuple[str, str]] = Counter()
         file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
-        self._name = name
+        self._name, self._checks_inputs = name, "input" in config.columns
         self._records: dict[str, list[Record]] = defaultdict(list)
         unusable: dict[str, list[int]] = defaultdict(list)
         # macOS tools may spell an accent as a character of its own.
@@ -120,7 +122,12 @@ class SavedRunner(Runner):
         declared = record.values.get("input_sha256")
         if declared is not None and fold(str(declared)) != case.input_sha256:
             return Reply(error="stale", detail=f"{place} was made for another input_sha256")
-        return self._saved.reply(record.values, case)
+        values = record.values
+        if self._checks_inputs and "input" in values:
+            if not _is_input_of(case, values["input"]):
+                return Reply(error="stale", detail=f"{place} was made for another input")
+            values = {key: value for key, value in values.items() if key != "input"}
+        return self._saved.reply(values, case)
 
     def _records_for(self, case: ReadyCase) -> list[Record]:
         """Return the lines that name the case's lane, or else those that name none."""
@@ -138,8 +145,10 @@ def _typed_id(record: Record) -> str:
 def _with_ids(records: list[Record], cases: pl.DataFrame) -> Iterator[Record]:
     """Yield the records. One with an `input` in place of an id comes once for each such case."""
     by_input: dict[str, list[str]] = defaultdict(list)
+    whole_inputs: dict[str, object] = {}
     if any("input" in record.values and not _typed_id(record) for record in records):
         for case_id, text, given in cases["case_id", "input_text", "input"].iter_rows():
+            whole_inputs[case_id] = text, given
             value = json.loads(given or "null")
             parts = (
                 (value.get("question"), value.get("messages")) if isinstance(value, dict) else ()
@@ -155,8 +164,21 @@ def _with_ids(records: list[Record], cases: pl.DataFrame) -> Iterator[Record]:
         if not found:
             yield record
             continue
+        if len({whole_inputs[case_id] for case_id in found}) > 1:
+            fault = (
+                f"its input is a part of different cases, {listing(found, most=3)}; give it an id"
+            )
+            yield Record(record.row, fault=fault)
+            continue
         values = {key: value for key, value in record.values.items() if key != "input"}
         yield from (Record(record.row, values | {"case_id": case_id}) for case_id in found)
+
+
+def _is_input_of(case: ReadyCase, given: Any) -> bool:
+    """Return whether a row's input has the words of the case's, or only some of them."""
+    texts = (" ".join(filter(None, [case.input_text, case.input])), verbatim(given))
+    own, said = (set(re.findall(r"\w+", fold(plain_text(text)))) for text in texts)
+    return own <= said or said <= own
 
 
 def _input_key(value: Any) -> str:

@@ -65,7 +65,7 @@ def _mapped(record: Record, columns: Mapping[str, str], has_cells: bool) -> Row:
     """Return only the address and the mapped keys, since the other columns may be the gold."""
     values = record.values
     if columns:
-        values = {key: values[key] for key in ADDRESS if key in values}
+        values = {key: values[key] for key in (*ADDRESS, "error") if key in values}
         values |= {key: _value(record, name) for key, name in columns.items()}
     if not has_cells:
         return values
