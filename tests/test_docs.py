@@ -10,6 +10,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import duckdb
 import jsonschema
 import pytest
 from typer.main import get_command
@@ -217,3 +218,13 @@ def test_the_json_schemas_accept_and_refuse():
     assert answer.is_valid({"ranking": ["a", {"candidate_ref": "b", "score": 1}], "why": ""})
     assert not answer.is_valid({"ranking": [{"ref": "a"}]})
     assert not answer.is_valid({"action": "ask"})
+
+
+def test_one_line_gives_duckdbs_own_client_the_tables_in_parts(example_copy, monkeypatch):
+    (line,) = (block for block in blocks("sh", ["docs/builds.md"]) if block.startswith("duckdb"))
+    *_, file, _, views = shlex.split(line)
+    monkeypatch.chdir(example_copy.path)
+    with duckdb.connect(file, read_only=True) as database:
+        database.execute(views)
+        query = "SELECT (SELECT count(*) FROM population) + count(*), count(*) FROM rejected"
+        assert database.sql(query).fetchall() == [(368, 51)]

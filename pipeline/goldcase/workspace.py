@@ -19,9 +19,11 @@ from goldcase.core.results import (
     Drafted,
     Events,
     Exported,
+    Frozen,
     Nightly,
     Plan,
     Profile,
+    Pulled,
     Report,
     Score,
     Scores,
@@ -112,23 +114,37 @@ class Workspace:
         request = AddOptions(kind, name, id_column, time_column, settings or {}, ask, holdout)
         return add_files(self.path, [Path(file).expanduser() for file in files], request, progress)
 
+    def pull(
+        self,
+        source: str | None = None,
+        *,
+        as_of: date | str | None = None,
+        progress: Progress = silent,
+    ) -> Pulled:
+        """Download what the window lacks into raw/, for each source that has a `pull` table."""
+        from goldcase.authoring.pull.job import pull
+
+        return pull(self.path, self._config(), source, as_of, progress)
+
     def compile(
         self,
         as_of: date | str | None = None,
         *,
         locked: bool = False,
+        gold_only: bool = False,
         scheduler: str | None = None,
         progress: Progress = silent,
     ) -> Report:
         """Build from raw/, audit and publish. `as_of` replaces the window's end."""
         from goldcase.store.up_to_date import unchanged_report
 
-        if report := unchanged_report(self.path, as_of, progress):
+        if report := unchanged_report(self.path, as_of, progress, gold_only=gold_only):
             return report
         from goldcase.compile.run import CompileOptions, compile_workspace
 
         options = CompileOptions(as_of, locked, scheduler)
-        return compile_workspace(self.path, self._config(), options, progress)[1]
+        config = self._config().without_exports() if gold_only else self._config()
+        return compile_workspace(self.path, config, options, progress)[1]
 
     def nightly(
         self,
@@ -137,7 +153,7 @@ class Workspace:
         scheduler: str | None = None,
         progress: Progress = silent,
     ) -> Nightly:
-        """Compile, verify, and hold the newest exports to the limits in `[nightly]`."""
+        """Pull, compile, verify, and hold the newest exports to the limits in `[nightly]`."""
         from goldcase.compile.run import CompileOptions
         from goldcase.nightly.job import run_nightly
 
@@ -209,21 +225,42 @@ class Workspace:
 
     def draft(
         self,
-        sample: int,
+        sample: int | None = None,
         *,
         seed: int = 0,
         source: str | None = None,
+        where: str | None = None,
         progress: Progress = silent,
     ) -> Drafted:
-        """Compile, and write a catalog from a stratified sample of the readable tasks."""
-        from goldcase.authoring.draft import draft
+        """Compile, and write a catalog from a sample of the tasks, or those that `where` picks."""
+        from goldcase.authoring.draft.job import DraftOptions, draft
         from goldcase.authoring.editor import with_editor
+        from goldcase.compile.freshness import up_to_date_build
 
-        found, warnings = self._fresh_build(None, progress)
-        result = with_editor(
-            self.path, progress, lambda editor: draft(editor, found, sample, seed, source)
-        )
+        options = DraftOptions(sample, seed, source, where)
+        options.check()
+        found, warnings = up_to_date_build(self.path, self._config(), progress, needs_exports=True)
+        result = with_editor(self.path, progress, lambda editor: draft(editor, found, options))
         return replace(result, warnings=[*warnings, *result.warnings])
+
+    def freeze(
+        self,
+        *case_ids: str,
+        provider: str | None = None,
+        expired: bool = False,
+        dry: bool = False,
+        resume: bool = False,
+        jobs: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = silent,
+    ) -> Frozen:
+        """Ask a provider for the candidates of these cases, or of those that lack a snapshot."""
+        from goldcase.freeze.job import FreezeOptions, freeze
+        from goldcase.scoring.scorer import ScoreOptions
+
+        calls = ScoreOptions(resume=resume, jobs=jobs, timeout=timeout)
+        options = FreezeOptions(provider, case_ids, expired, dry, calls)
+        return freeze(self.path, self._config(), options, progress)
 
     def edit(
         self,
@@ -241,14 +278,26 @@ class Workspace:
     def approve(
         self,
         *case_ids: str,
-        owner: str,
+        owner: str | None = None,
         privacy: bool = False,
+        lane: str | None = None,
+        settled: bool = False,
         progress: Progress = silent,
     ) -> Written:
-        """Record an owner, and with `privacy` their check, for these cases as they are now."""
-        from goldcase.authoring.approve import approve
+        """Record an owner, and with `privacy` their check, for cases as they are now.
+
+        The cases are those that are named, or else the `settled` ones of a `lane`.
+        """
+        from goldcase.authoring.approve import approve, approve_settled
         from goldcase.authoring.editor import with_editor
 
+        if bool(lane) != settled or bool(case_ids) == settled:
+            fix = "Give their ids, or else  --lane LANE --settled"
+            raise ConfigError("approve needs to know which cases, in one way", fix)
+        if lane:
+            return with_editor(
+                self.path, progress, lambda editor: approve_settled(editor, lane, owner, privacy)
+            )
         return with_editor(
             self.path, progress, lambda editor: approve(editor, case_ids, owner, privacy)
         )
@@ -337,20 +386,22 @@ class Workspace:
 
         If `name` is the id of a stored run, its predictions are graded again as a new run.
         """
-        result = self.score_many(name, build=build, progress=progress, **options)
+        result = self.score_many(name, sweep=None, build=build, progress=progress, **options)
         return replace(result.runs[0], warnings=result.warnings)
 
     def score_many(
         self,
         *names: str,
+        sweep: Mapping[str, Sequence[Any]] | None = None,
         build: str | None = None,
         progress: Progress = silent,
         **options: Unpack[ScoreKeywords],
     ) -> Scores:
-        """Do what `score` does for several scorers. Each is checked before any is called."""
+        """Do what `score` does for several scorers, or for each value of the params in `sweep`."""
         from goldcase.scoring.jobs import score_many
 
-        return score_many(self._run_inputs(build, progress), names, _score_options(options))
+        chosen = replace(_score_options(options), sweep=sweep or {})
+        return score_many(self._run_inputs(build, progress), names, chosen)
 
     def compare(
         self,
@@ -377,6 +428,7 @@ class Workspace:
         self,
         *names: str,
         draft: bool = False,
+        sweep: Mapping[str, Sequence[Any]] | None = None,
         build: str | None = None,
         **options: Unpack[ScoreKeywords],
     ) -> Plan:
@@ -386,7 +438,7 @@ class Workspace:
         return plan(
             self._run_inputs(build, silent),
             names,
-            _score_options(options),
+            replace(_score_options(options), sweep=sweep or {}),
             draft and len(names) == 1,
         )
 

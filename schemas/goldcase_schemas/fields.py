@@ -70,6 +70,7 @@ CASE_FIELDS = _by_name(
         "how the case was made; `real` by default",
         ("real", *SYNTHETIC, "mined", "weak"),
     ),
+    Field("sampling", "choice", "how it was picked from production", ("random", "targeted")),
     Field("adjudication", "object", "who decided the gold"),
     Field(
         "adjudication.status",
@@ -111,6 +112,7 @@ APPROVAL_FIELDS = _by_name(
 )
 # Not a case field, so a catalog's own column of this name stays in `extra`.
 EXCLUDE = Field("exclude", "flag", "whether to keep the case from being scored")
+FROZEN = "frozen"  # the key of `extra` that says when `freeze` asked, and which provider
 COMMON_FIELDS = JUDGEMENT_FIELDS | APPROVAL_FIELDS | CASE_FIELDS | _by_name(EXCLUDE)
 
 # These take any key. The other objects are stored as structs, so their keys are fixed.

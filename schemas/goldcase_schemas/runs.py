@@ -36,6 +36,7 @@ RUN_TABLES = {
         | _columns(pl.String, "input_sha256 case_sha256")
         | _columns(pl.List(_TALLY), "tallies")
         | _columns(pl.Int64, "calls failed_calls")
+        | _columns(pl.String, "sampling")
     ),
     "grades": pl.Schema(
         _columns(pl.String, "run_id scorer grader lane case_id prediction_sha256")

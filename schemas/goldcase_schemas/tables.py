@@ -132,6 +132,7 @@ _CASES = {
     "split": _one_of(words.SPLITS),
     "extra": _text(),
     "input": _optional(),
+    "sampling": _choice("sampling"),
 }
 
 TABLES = {
@@ -278,7 +279,12 @@ TABLES = {
     ),
     "lanes": _table(
         "lane in use",
-        {"lane": _text(), "position": Column(pl.Int64), "requires": Column(TEXTS)},
+        {
+            "lane": _text(),
+            "position": Column(pl.Int64),
+            "requires": Column(TEXTS),
+            "owner": _optional(),
+        },
         ["lane"],
     ),
     "case_reasons": _table(

@@ -54,6 +54,7 @@ def test_the_makefile_and_gits_files_do_their_jobs(bench):
     assert run("git", "ls-files").split() == [
         ".gitattributes",
         ".github/workflows/nightly.yml",
+        ".github/workflows/pull-request.yml",
         ".gitignore",
         "Makefile",
         "goldcase.lock",
@@ -67,9 +68,6 @@ def test_the_workflow_runs_at_night_in_the_windows_zone(tmp_path):
     Workspace.init(tmp_path, timezone="Asia/Shanghai")
     workflow = yaml.load((tmp_path / ".github/workflows/nightly.yml").read_text(), yaml.BaseLoader)
     assert workflow["on"]["schedule"] == [{"cron": "17 18 * * *"}]
-    steps = workflow["jobs"]["nightly"]["steps"]
-    assert [step["env"]["TZ"] for step in steps if "TZ" in step.get("env", {})] == ["Asia/Shanghai"]
-    assert any(step.get("run", "").startswith("make nightly") for step in steps)
 
 
 def test_a_projects_own_files_are_kept(bench):

@@ -101,5 +101,25 @@ def squad_loop(root):
     (root / "peer.json").write_text(json.dumps(means))
 
 
+def page_loop(root):
+    """Follow each day's pages, and write their spans as JSON lines."""
+    import json
+    import os
+    import tomllib
+
+    import httpx
+
+    url = tomllib.loads((root / "goldcase.toml").read_text())["sources"]["prod"]["pull"]["url"]
+    client = httpx.Client(headers={"Authorization": f"Bearer {os.environ['PHOENIX_API_KEY']}"})
+    with (root / "peer.jsonl").open("w") as out:
+        for day in range(1, 11):
+            edges = (f"2026-08-{number:02}T00:00:00Z" for number in (day, day + 1))
+            params = dict(zip(("start_time", "end_time"), edges, strict=True), cursor="0")
+            while params["cursor"]:
+                page = client.get(f"{url}/v1/projects/assistant/spans", params=params).json()
+                out.writelines(json.dumps(span) + "\n" for span in page["data"])
+                params["cursor"] = page["next_cursor"]
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](Path(sys.argv[2]))

@@ -125,6 +125,28 @@ def answers(workspace):
     saved.check("same_means")
 
 
+def pull(workspace):
+    """Both programs get the same pages, of 1,000 spans of about 1 KB, from a stand-in here."""
+    from tests.services import KEYS, pull_table, serving, span
+
+    os.environ.update(KEYS)
+    with serving() as service, tempfile.TemporaryDirectory() as folder:
+        service.page_size, pulled = 1_000, Workspace(Path(folder), 100_000)
+        service.rows_between = cache(
+            lambda start, end: [
+                span("phoenix", f"{start:%d}-{n}", start.isoformat(), f"Question {n}? " * 60)
+                for n in range(pulled.size // 10)
+            ]
+        )
+        window = '[window]\ntimezone = "UTC"\ndays = 10\nend = 2026-08-11\n'
+        (pulled.root / "goldcase.toml").write_text(window + pull_table("phoenix", service.url))
+        forget = partial(shutil.rmtree, pulled.root / "raw", ignore_errors=True)
+        program = Program("100k spans", ("-m", "goldcase", "-C", folder, "pull"), forget)
+        yield [pulled.peer("page_loop"), program], [Target(program.name, "page_loop", 1.5, 0.5)]
+        python(*pulled.compile("").arguments)
+        pulled.check("all_read")
+
+
 def bundles(workspace):
     small, large = workspace("bundles", 10_000), workspace("bundles", 100_000)
     programs = [large.peer("plain_loop"), large.compile("100k bundles"), small.compile("a tenth")]
@@ -174,7 +196,18 @@ def cluster(workspace):
 
 GROUPS = {
     group.__name__: group
-    for group in (csv, jsonl, malformed, cases, answers, bundles, unchanged, new_file, cluster)
+    for group in (
+        csv,
+        jsonl,
+        malformed,
+        cases,
+        answers,
+        pull,
+        bundles,
+        unchanged,
+        new_file,
+        cluster,
+    )
 }
 
 

@@ -10,11 +10,34 @@ from goldcase.authoring.editor import Editor, json_lines
 from goldcase.authoring.open_cases import OpenCase
 from goldcase.core.cells import missing_kind
 from goldcase.core.errors import ConfigError
-from goldcase.core.names import counted, listing, quote
+from goldcase.core.names import counted, listing, quote, suggest
 from goldcase.core.results import Written
 
 
-def approve(editor: Editor, case_ids: Sequence[str], owner: str, privacy: bool) -> Written:
+def approve_settled(editor: Editor, lane: str, owner: str | None, privacy: bool) -> Written:
+    """Approve each case of a lane on whose gold enough labellers agree, or that has a ruling."""
+    lanes, gold = editor.config.lanes, editor.config.gold
+    if lane not in lanes:
+        raise ConfigError(f"--lane: {quote(lane)} is not a lane", suggest(lane, lanes))
+    statuses = ["double_labeled", "adjudicated", *["single_labeled"] * (gold.min_labellers == 1)]
+    settled = editor.cases.frame.filter(
+        pl.col("lanes").list.contains(lane), pl.col("adjudication.status").is_in(statuses)
+    )
+    is_fit = pl.col("input_sha256").is_not_null() & ~pl.col("has_finding")
+    is_fit &= pl.col("privacy_check.passed").fill_null(True) & ~pl.col("has_overlay_conflict")
+    fit, unfit = (settled.filter(rule)["case_id"].to_list() for rule in (is_fit, ~is_fit))
+    written = approve(editor, fit, owner or lanes[lane].owner, privacy)
+    if unfit:
+        names = listing(unfit, most=3)
+        written.warnings.append(
+            f"left out {names}, which `goldcase explain ID` shows to be blocked"
+        )
+    return written
+
+
+def approve(editor: Editor, case_ids: Sequence[str], owner: str | None, privacy: bool) -> Written:
+    if owner is None:
+        raise ConfigError("an approval needs an owner", "Give --owner, or the lane an  owner")
     owner = editor.person(owner, "--owner")
     if missing_kind("adjudication.owner", owner):
         raise ConfigError(f"--owner: {quote(owner)} is a placeholder", "Say who it is.")

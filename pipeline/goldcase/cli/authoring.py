@@ -9,8 +9,19 @@ import typer
 
 from goldcase import Drafted, Workspace, Written
 from goldcase.cli.output import Format, progress_display, show, warn
-from goldcase.cli.shared import FormatOption, Lanes, command_for, workspace_of
+from goldcase.cli.shared import (
+    Dry,
+    FormatOption,
+    Jobs,
+    Lanes,
+    Resume,
+    Timeout,
+    command_for,
+    resumable_progress,
+    workspace_of,
+)
 from goldcase.core.names import counted
+from goldcase.report.files_written import FROZEN_COLUMNS, frozen_page
 from goldcase.report.layout import Element, table_of
 
 commands = typer.Typer()
@@ -24,19 +35,66 @@ _STRATA = ("source", "stratum", "tasks", "available", "wanted", "drawn")
 @commands.command()
 def draft(
     context: typer.Context,
-    sample: Annotated[int, typer.Option(metavar="N", help="How many tasks to draw.")],
+    sample: Annotated[int | None, typer.Option(metavar="N", help="How many tasks to draw.")] = None,
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="Only tasks for which this condition holds.")
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed draws others.")] = 0,
     source: Annotated[str | None, typer.Option(metavar="NAME", help="Only this export.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Draft a catalog from a stratified sample of readable tasks.
+    """Draft a catalog from a stratified sample of tasks, or from those that SQL picks.
 
     Example:  goldcase draft --sample 20
     """
     workspace = workspace_of(context)
     with progress_display() as progress:
-        result = workspace.draft(sample, seed=seed, source=source, progress=progress)
+        result = workspace.draft(sample, seed=seed, source=source, where=where, progress=progress)
     _show(workspace, result, "Drafted {cases} in {file}", "No task was left to draw.", form)
+
+
+@commands.command()
+def freeze(
+    context: typer.Context,
+    case_ids: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID...]", help="Default: the cases that lack a snapshot."),
+    ] = None,
+    provider: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A table of [providers], if there are several."),
+    ] = None,
+    expired: Annotated[
+        bool, typer.Option("--expired", help="Renew the cases whose valid_until has passed.")
+    ] = False,
+    dry: Dry = False,
+    resume: Resume = False,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Ask a provider for cases' candidates, and keep them as their snapshots.
+
+    Exits with 1 if the provider failed on a case.
+
+    Example:  goldcase freeze --provider directory
+    """
+    workspace = workspace_of(context)
+    with resumable_progress() as progress:
+        result = workspace.freeze(
+            *case_ids or (),
+            provider=provider,
+            expired=expired,
+            dry=dry,
+            resume=resume,
+            jobs=jobs,
+            timeout=timeout,
+            progress=progress,
+        )
+    warn(result.warnings)
+    page = frozen_page(result, command_for(workspace.path, "compile"))
+    show(result, page, (FROZEN_COLUMNS, result.cases), form)
+    raise typer.Exit(0 if result.passed else 1)
 
 
 @commands.command()
@@ -62,20 +120,38 @@ def edit(
 @commands.command()
 def approve(
     context: typer.Context,
-    case_ids: Ids,
-    owner: Annotated[str, typer.Option(metavar="NAME", help="Who answers for their gold.")],
+    case_ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID...]", help="Cases, by their ids.")
+    ] = None,
+    owner: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Who answers for their gold. Default: the lane's owner."),
+    ] = None,
     privacy: Annotated[
         bool, typer.Option("--privacy", help="The owner has checked them for personal data.")
+    ] = False,
+    lane: Annotated[
+        str | None, typer.Option("--lane", metavar="LANE", help="The lane for --settled.")
+    ] = None,
+    settled: Annotated[
+        bool, typer.Option("--settled", help="Every case whose labellers agree or were overruled.")
     ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Record an owner and a privacy check, for the present input.
 
-    Example:  goldcase approve F01 F02 --owner eval-team --privacy
+    Example:  goldcase approve --lane ranking --settled --owner eval-team --privacy
     """
     workspace = workspace_of(context)
     with progress_display() as progress:
-        result = workspace.approve(*case_ids, owner=owner, privacy=privacy, progress=progress)
+        result = workspace.approve(
+            *case_ids or (),
+            owner=owner,
+            privacy=privacy,
+            lane=lane,
+            settled=settled,
+            progress=progress,
+        )
     _show(workspace, result, "Approved {cases} in {file}", "Nothing changed.", form)
 
 

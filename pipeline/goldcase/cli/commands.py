@@ -11,8 +11,9 @@ from goldcase.cli import authoring, explaining, exporting, profiles, scoring, se
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
 from goldcase.cli.shared import BuildOption, FormatOption, Scheduler, workspace_of
 from goldcase.core.disk import decode_handwritten
-from goldcase.core.names import quote
+from goldcase.core.names import counted, quote
 from goldcase.report.checks import nightly_page, verification_page
+from goldcase.report.layout import Element, table_of
 from goldcase.report.readiness import full_page, screen
 
 app = typer.Typer(
@@ -71,12 +72,34 @@ def _show_report(report: Report, form: Format) -> None:
     show(report, page, (list(report.lane_readiness[0]), report.lane_readiness), form)
 
 
+@app.command()
+def pull(
+    context: typer.Context,
+    source: Annotated[str | None, typer.Argument(help="Default: every source with a pull.")] = None,
+    as_of: AsOf = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Download what the window lacks into raw/.
+
+    Example:  goldcase pull
+    """
+    with progress_display() as progress:
+        result = workspace_of(context).pull(source, as_of=as_of, progress=progress)
+    columns = ("source", "file", "rows", "bytes")
+    page: list[Element] = [table_of(result.files, *columns)] if result.files else []
+    page.append(f"Pulled {counted(len(result.files), 'file')}." if page else "Nothing was lacking.")
+    show(result, page, ((*columns, "start", "end"), result.files), form)
+
+
 @app.command("compile")
 def compile_(
     context: typer.Context,
     as_of: AsOf = None,
     locked: Annotated[
         bool, typer.Option("--locked", help="Fail if goldcase.lock would change, as CI should.")
+    ] = False,
+    gold_only: Annotated[
+        bool, typer.Option("--gold-only", help="Build the cases alone, without any export.")
     ] = False,
     scheduler: Scheduler = None,
     form: FormatOption = Format.TABLE,
@@ -87,7 +110,9 @@ def compile_(
     """
     with progress_display() as progress:
         workspace = workspace_of(context)
-        report = workspace.compile(as_of, locked=locked, scheduler=scheduler, progress=progress)
+        report = workspace.compile(
+            as_of, locked=locked, gold_only=gold_only, scheduler=scheduler, progress=progress
+        )
     _show_report(report, form)
 
 
@@ -98,7 +123,7 @@ def nightly(
     scheduler: Scheduler = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Compile, verify, and apply the limits in [nightly].
+    """Pull, compile, verify, and apply the limits in [nightly].
 
     Exits with 1 if one is broken; the clean build is published either way.
 

@@ -1,9 +1,6 @@
 """The commands that use gold: score and compare."""
 
-import signal
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,18 +8,23 @@ from typing import Annotated, Any
 import typer
 
 from goldcase import Comparison, ConfigError, Plan, RunError, Scores, Workspace
-from goldcase.cli.output import Format, progress_display, show, warn
+from goldcase.cli.output import Format, show, warn
 from goldcase.cli.shared import (
     BuildOption,
+    Dry,
     FormatOption,
+    Jobs,
     Lanes,
     Params,
+    Resume,
     Scheduler,
+    Timeout,
     params_of,
+    resumable_progress,
+    sweep_of,
     workspace_of,
 )
 from goldcase.core.names import quote
-from goldcase.core.progress import Progress
 from goldcase.core.results import Rows, Score
 from goldcase.workspace import ScoreKeywords
 
@@ -39,19 +41,8 @@ Repeat = Annotated[
         help="Calls a case. Default 2, which is also the least that checks determinism.",
     ),
 ]
-Jobs = Annotated[
-    int | None,
-    typer.Option(
-        "--jobs",
-        "-j",
-        metavar="N",
-        help="Processes side by side. Default 1, or a cluster's threads.",
-    ),
-]
-Timeout = Annotated[
-    float | None,
-    typer.Option(metavar="SECONDS", help="For one case. Default: the scorer's, or 60."),
-]
+
+
 Judge = Annotated[
     str | None, typer.Option(metavar="NAME", help="A scorer that grades the reasons, in sets.")
 ]
@@ -64,8 +55,8 @@ By = Annotated[
         "--by", metavar="COLUMN", help="Also report each slice of this column; repeatable."
     ),
 ]
-Dry = Annotated[bool, typer.Option("--dry", help="Count the calls, and make none.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Continue an interrupted run.")]
+
+
 Junit = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write the checks as JUnit XML.")
 ]
@@ -90,6 +81,10 @@ def score(
             help="Scorers of goldcase.toml, snapshot, or a stored run to grade again.",
         ),
     ],
+    sweep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B", help="Make a run for each value of a param; repeatable."),
+    ] = None,
     lane: Lanes = None,
     by: By = None,
     split: Split = None,
@@ -118,13 +113,14 @@ def score(
 
     workspace = workspace_of(context)
     options = _options(context)
+    options["sweep"] = sweep_of(sweep)
     if dry:
         return _show_plan(workspace.plan(*names, **options), form)
     _clear(junit, workspace)
-    with _scoring() as progress:
+    with resumable_progress() as progress:
         result = workspace.score_many(*names, progress=progress, **options)
     warn(result.warnings)
-    if len(names) == 1:
+    if len(result.runs) == 1:
         only = replace(result.runs[0], warnings=result.warnings)
         show(only, score_page(only), _with_slices(_SCORE_COLUMNS, only), form)
     else:
@@ -136,7 +132,9 @@ def score(
 @commands.command()
 def compare(
     context: typer.Context,
-    before: Annotated[str, typer.Argument(help="A scorer, or the id of a stored run.")],
+    before: Annotated[
+        str, typer.Argument(help="A scorer, NAME@REVISION, or the id of a stored run.")
+    ],
     after: Annotated[
         str | None,
         typer.Argument(help="The same, for the side on trial. Default: BEFORE with --param."),
@@ -189,7 +187,7 @@ def compare(
         return _show_plan(workspace.plan(*names, draft=after is None, **options), form)
     options |= {"fail_on_regression": fail_on_regression, "tolerance": tolerance}
     _clear(junit, workspace)
-    with _scoring() as progress:
+    with resumable_progress() as progress:
         result = workspace.compare(before, after, progress=progress, **options)
     warn(result.warnings)
     page = comparison_summary(result) if form is Format.MD else comparison_page(result)
@@ -203,20 +201,6 @@ def _options(context: typer.Context) -> dict[str, Any]:
     return {name: context.params[name] for name in shared} | {
         "params": params_of(context.params["param"])
     }
-
-
-@contextmanager
-def _scoring() -> Iterator[Progress]:
-    """Show progress, and end the scorer's processes on SIGTERM or SIGHUP as on Ctrl-C."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, lambda received, _: sys.exit(128 + received))
-    try:
-        with progress_display() as progress:
-            yield progress
-    except (KeyboardInterrupt, SystemExit):
-        print("Interrupted. Add --resume to go on from the answers so far.", file=sys.stderr)
-        raise
 
 
 def _with_slices(columns: Sequence[str], result: Score | Comparison) -> tuple[Sequence[str], Rows]:

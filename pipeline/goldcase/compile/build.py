@@ -25,6 +25,7 @@ from goldcase.compile.cases.tables import case_tables, failed_checks
 from goldcase.compile.cases.timed import accepted_cases
 from goldcase.compile.config import Config
 from goldcase.compile.context import Context
+from goldcase.compile.current_cases import published_window_end
 from goldcase.compile.population.ledger import by_disposition, combined, emptiness, ledger_tables
 from goldcase.compile.population.stage import Population
 from goldcase.compile.population.tasks import sightings
@@ -32,7 +33,6 @@ from goldcase.compile.population.window import resolve_window
 from goldcase.compile.sources.absent_columns import absent_columns
 from goldcase.compile.sources.base import LoadedSources
 from goldcase.compile.sources.kinds import load_sources
-from goldcase.compile.sources.traces import TraceSource
 from goldcase.core.config.tables import End, end_text
 from goldcase.core.errors import BuildError
 from goldcase.core.names import counted, listing
@@ -113,10 +113,12 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
     scanner, lanes = context.scanner, config.lanes
     staged = StagedBuild(context.scratch, KeptFiles(root, context.cache))
     loaded = load_sources(root, config.sources, context)
+    if config.gold_only and (end or config.window.end) == "latest":  # which exports would decide
+        end = published_window_end(root) or "today"
     window = resolve_window(config.window, end, loaded.dates)
     population = Population(root, window, context)
     loaded += LoadedSources(
-        catalogs=accepted_cases(loaded.timed_cases, population, staged.write_parts)
+        catalogs=accepted_cases(loaded, loaded.timed_cases, population, staged.write_parts)
     )
 
     labelled = labelled_cases(loaded, lanes, config.gold, lock.bindings, context)
@@ -132,7 +134,8 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
         failed_checks=failed_checks(cases, lock.failed_checks),
         tasks_inside=lock.tasks_inside | tasks.inside,
     )
-    leaked_tasks = tasks.leaked - lock.tasks_inside
+    leaked = lock.leaked_tasks & set(cases["task"]) if config.gold_only else tasks.leaked
+    lock = replace(lock, leaked_tasks=(leaked_tasks := leaked - lock.tasks_inside))
     reasons = check_lanes(labelled.frames, lanes, config.gold, window.end, leaked_tasks)
 
     context.progress("writing tables")
@@ -166,18 +169,19 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
     write_database(staged)
     notes = scanner.masked(warnings), scanner.masked(population.leak_causes)
     build = staged.seal(
-        window.to_json(), config.sha256, decided, *notes, absent_columns(config.sources, loaded)
+        window.to_json(),
+        config.sha256,
+        decided,
+        *notes,
+        absent_columns(config.sources, loaded),
+        config.gold_only,
     )
     return _Staged(build, lock, population.bundles, split_warnings, bool(future))
 
 
 def _rejected_lanes(staged: StagedBuild, labelled: LabelledCases, config: Config) -> pl.DataFrame:
-    sources = config.sources.items()
-    usual_lanes = {name: source.usual_lanes() for name, source in sources}
-    prefixes = {
-        name: source.id_prefix for name, source in sources if isinstance(source, TraceSource)
-    }
-    return rejected_lanes(staged, labelled.row_lanes.collect(), usual_lanes, prefixes)
+    usual_lanes = {name: source.usual_lanes() for name, source in config.sources.items()}
+    return rejected_lanes(staged, labelled.row_lanes.collect(), usual_lanes)
 
 
 def _decisions_sha256(

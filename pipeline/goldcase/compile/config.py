@@ -4,7 +4,7 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,14 @@ from goldcase.core.config.base import ConfigTable, SettingError
 from goldcase.core.config.lanes import LaneConfig
 from goldcase.core.config.load import CONFIG_FILE, line_of, read_config, validated
 from goldcase.core.config.privacy import PrivacyConfig
-from goldcase.core.config.scoring import GateConfig, GraderConfig, ScorerConfig, ScoringConfig
+from goldcase.core.config.pull import with_pull_defaults
+from goldcase.core.config.scoring import (
+    GateConfig,
+    GraderConfig,
+    ProviderConfig,
+    ScorerConfig,
+    ScoringConfig,
+)
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.config.tables import (
     GoldConfig,
@@ -38,6 +45,7 @@ class ConfigFile(ConfigTable):
     lanes: dict[str, LaneConfig] = {}
     scorers: dict[str, ScorerConfig] = {}
     graders: dict[str, GraderConfig] = {}
+    providers: dict[str, ProviderConfig] = {}
     scoring: ScoringConfig = ScoringConfig.model_construct()
     gates: list[GateConfig] = []
     privacy: PrivacyConfig = PrivacyConfig.model_construct()
@@ -59,8 +67,16 @@ class Config:
     privacy: PrivacyConfig
     split: SplitConfig
     history: HistoryConfig
+    providers: dict[str, ProviderConfig]
     sha256: str  # of the settings that shape a build's tables
     text: str
+    gold_only: bool = False
+
+    def without_exports(self) -> "Config":
+        """Return the config of a build that has only the sources of cases."""
+        sources = {name: source for name, source in self.sources.items() if source.holds_cases}
+        digest = hashlib.sha256(f"{self.sha256} gold only".encode()).hexdigest()
+        return replace(self, sources=sources, sha256=digest, gold_only=True)
 
 
 def load_config(root: Path) -> Config:
@@ -75,6 +91,9 @@ def parse_config(text: str) -> Config:
         for name, scorer in file.scorers.items():
             for lane in scorer.lanes or ():
                 check_lane(("scorers", name, "lanes"), lane, lanes)
+        for name, provider in file.providers.items():
+            for lane in provider.lanes or ():
+                check_lane(("providers", name, "lanes"), lane, lanes)
         for number, gate in enumerate(file.gates, 1):
             check_gate(("gates", str(number)), gate, lanes, sources)
         file.privacy.check_names(sources)
@@ -95,6 +114,7 @@ def parse_config(text: str) -> Config:
         lanes,
         file.graders,
         *as_written,
+        file.providers,
         digest,
         text,
     )
@@ -105,7 +125,7 @@ def parse_source(name: str, table: dict[str, Any]) -> Source:
     if not isinstance(kind, str) or kind not in KINDS:
         cause = f"{quote(kind)} is not a kind of source" if kind else "required, but not set"
         raise SettingError(("sources", name, "kind"), cause, suggest(str(kind), KINDS))
-    return validated(KINDS[kind], table, "sources", name)
+    return validated(KINDS[kind], with_pull_defaults(name, table), "sources", name)
 
 
 def _digest(file: ConfigFile, sources: Mapping[str, SourceConfig]) -> str:
@@ -117,7 +137,7 @@ def _digest(file: ConfigFile, sources: Mapping[str, SourceConfig]) -> str:
         settings["holdout"] = file.split.holdout
     settings["window"].pop("end", None)
     settings["sources"] = [
-        (name, source.model_dump(exclude={"nightly", "draft"}, exclude_defaults=True))
+        (name, source.model_dump(exclude={"nightly", "draft", "pull"}, exclude_defaults=True))
         for name, source in sources.items()
     ]
     return hashlib.sha256(json.dumps(settings, default=str).encode()).hexdigest()

@@ -21,13 +21,12 @@ def current_cases(
     root: Path, config: Config, lock: Lock, context: Context
 ) -> tuple[LabelledCases, list[Corpus]]:
     """Return the labelled cases and the archives' specs, by the stages that a compile uses."""
-    sources = {name: source for name, source in config.sources.items() if source.holds_cases}
-    loaded = load_sources(root, sources, context)
+    loaded = load_sources(root, config.without_exports().sources, context)
     if loaded.timed_cases:
         # The build's end stands, since "latest" may depend on exports, which are not read.
         window = resolve_window(config.window, published_window_end(root), loaded.dates)
         accepted = accepted_cases(
-            loaded.timed_cases, Population(root, window, context), lambda _: None
+            loaded, loaded.timed_cases, Population(root, window, context), lambda _: None
         )
         loaded += LoadedSources(catalogs=accepted)
     return labelled_cases(loaded, config.lanes, config.gold, lock.bindings, context), loaded.corpora

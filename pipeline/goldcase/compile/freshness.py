@@ -21,6 +21,7 @@ from goldcase.store.up_to_date import unchanged_report
 
 def staleness_warnings(root: Path, build: Build, config: Config) -> Iterator[str]:
     """Yield a warning if the config or a file of cases changed. Exports are too large to check."""
+    config = config.without_exports() if build.manifest.gold_only else config
     changed = [CONFIG_FILE] if config.sha256 != build.manifest.config_sha256 else []
     for name, source in config.sources.items():
         with suppress(InputError, OSError):  # which is for compile to report
@@ -40,10 +41,13 @@ def staleness_warnings(root: Path, build: Build, config: Config) -> Iterator[str
         yield f"{listing(changed, most=3)} changed after this build; `goldcase compile` renews it"
 
 
-def up_to_date_build(root: Path, config: Config, progress: Progress) -> tuple[Build, list[str]]:
+def up_to_date_build(
+    root: Path, config: Config, progress: Progress, *, needs_exports: bool = False
+) -> tuple[Build, list[str]]:
     """Compile, and return the build with the compile's warnings if it is a new one.
 
-    A build that was made with --as-of keeps that end, until goldcase.toml gives another.
+    A build that was made with --as-of keeps that end, until goldcase.toml gives another. One
+    that was made with --gold-only stays so, unless the command `needs_exports`.
     """
     before, as_of = None, None
     with suppress(BuildError):
@@ -51,9 +55,11 @@ def up_to_date_build(root: Path, config: Config, progress: Progress) -> tuple[Bu
     last = read_history(root).get(before.build_id) if before else None
     if last and last.config_end == end_text(config.window.end):
         as_of = last.as_of
+    if before and before.gold_only and not needs_exports:
+        config = config.without_exports()
     try:
         options = CompileOptions(as_of, is_implied=True)
-        report = unchanged_report(root, as_of, progress)
+        report = unchanged_report(root, as_of, progress, gold_only=config.gold_only)
         report = report or compile_workspace(root, config, options, progress)[1]
     except GoldcaseError as error:
         cause, fix = error.args

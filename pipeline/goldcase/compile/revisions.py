@@ -53,8 +53,9 @@ def _build_of_revision(
         copy = revision.export(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), ["."])
         config = load_config(copy)
         absent = [name for name, source in config.sources.items() if _is_absent(copy, name, source)]
-        if absent:
-            warnings.append(f"{name} lacks the files of {listing(absent)}, so no task leaks there")
+        if lost := [source for source in absent if config.sources[source].holds_cases]:
+            warnings.append(f"{name} lacks the files of {listing(lost)}, and so their cases")
+        config = config.without_exports() if absent != lost else config
         sources = {key: source for key, source in config.sources.items() if key not in absent}
         # An end that follows the clock or the exports would differ for no reason in the revision.
         follows = config.window.end == "today" or (config.window.end == "latest" and absent)

@@ -47,7 +47,7 @@ def compile_workspace(
 def _compile(
     root: Path, config: Config, options: CompileOptions, progress: Progress
 ) -> tuple[Build, Report]:
-    end, notes, keep = _end(options.as_of), list[str](), config.history.keep_builds
+    end, notes, keep = parsed_end(options.as_of), list[str](), config.history.keep_builds
     with (
         explaining_disk_errors(),
         staging_folder(root, progress) as scratch,
@@ -71,7 +71,7 @@ def _compile(
         notes += prune(root, keep, scratch)
         if outcome.is_repeatable and context.cache is cache:
             last_compile = LastCompile(
-                request=request_of(config.text, options.as_of),
+                request=request_of(config.text, options.as_of, config.gold_only),
                 places=places,
                 found=found,
                 hashes=_hashes(root, outcome),
@@ -101,7 +101,7 @@ def _hashes(root: Path, outcome: Outcome) -> dict[str, str]:
     return {LOCK_FILE: outcome.lock_file_sha256} | written | manifest.raw | tables
 
 
-def _end(as_of: date | str | None) -> End | None:
+def parsed_end(as_of: date | str | None) -> End | None:
     try:
         return None if as_of is None else parse_end(as_of)
     except SettingError as error:

@@ -236,3 +236,21 @@ class Overview:
     cases: int
     synthetic: int  # of the cases that are ready in some lane
     stories: Iterator[Rows]  # in batches, so that a full page stops the reading
+
+
+@dataclass(frozen=True)
+class Pulled:
+    """`files` has each new one's `source`, `file`, `start`, `end`, `rows` and `bytes`."""
+
+    files: Rows
+
+
+@dataclass(frozen=True)
+class Frozen(Written):
+    """`cases` has each one's `case_id`, `status`, `candidates`, `change` and `detail`.
+
+    It has `passed` unless the provider failed on some case.
+    """
+
+    passed: bool
+    cases: Rows

@@ -51,6 +51,7 @@ class ReadyCase:
     as_of: datetime | None  # the time up to which a source's age is counted
     zone: tzinfo  # for times that are written without one
     k: int  # how many places of a ranking count
+    sampling: str | None = None
     also_given: Mapping[str, Any] = field(default_factory=dict)  # such as a corpus
 
     @cached_property
@@ -86,6 +87,8 @@ class Lane(ABC, Generic[AnyPrediction]):
 
     name: str
     question: str
+    guidelines: str | None = None  # for labellers
+    owner: str | None = None
 
     # What a case needs.
     requires: tuple[str, ...]

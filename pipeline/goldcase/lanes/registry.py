@@ -85,7 +85,7 @@ def workspace_lanes(tables: Mapping[str, LaneConfig]) -> dict[str, Lane[Any]]:
             raise SettingError(
                 ("lanes", name, key), f"it is an option of the lane {takers}", "Remove it."
             )
-        lanes[name] = lane.changed(**table.options)
+        lanes[name] = lane.changed(**table.options, owner=table.owner, guidelines=table.guidelines)
     return lanes
 
 

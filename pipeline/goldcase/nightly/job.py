@@ -1,8 +1,9 @@
-"""Compile and publish a build, verify it, and check it against the nightly limits."""
+"""Pull, compile and publish a build, verify it, and check it against the nightly limits."""
 
 from contextlib import suppress
 from pathlib import Path
 
+from goldcase.authoring.pull.job import pull, pulled_sources
 from goldcase.compile.config import Config
 from goldcase.compile.run import CompileOptions, compile_workspace
 from goldcase.core.errors import BuildError
@@ -17,6 +18,8 @@ from goldcase.store.verify import verify
 
 
 def run_nightly(root: Path, config: Config, options: CompileOptions, progress: Progress) -> Nightly:
+    if pulled_sources(config):
+        pull(root, config, None, options.as_of, progress)
     before = None
     with suppress(BuildError):
         before = current_build(root)

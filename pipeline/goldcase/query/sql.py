@@ -20,7 +20,7 @@ from goldcase.store.migrations import columns_that_build_lacks
 from goldcase.store.runs import stored_runs
 from goldcase.store.tags import find_build, read_tags
 from goldcase_schemas.runs import RUN_TABLES
-from goldcase_schemas.tables import TABLES, frame_of
+from goldcase_schemas.tables import TABLES, dtypes, frame_of
 
 _KIND = duckdb.StatementType
 # These are called like tables, but change settings and write files.
@@ -111,7 +111,8 @@ def _session(root: Path, build: Build, current: Build, query: str) -> Iterator[d
         for table in build.tables:
             try:
                 lacking = columns_that_build_lacks(build.manifest.format_version, table)
-                nulls = "".join(f", NULL::TEXT AS {name}" for name in lacking if name == "input")
+                texts = (name for name in lacking if dtypes(table)[name] == pl.String)
+                nulls = "".join(f", NULL::TEXT AS {name}" for name in texts)
                 files = duck.parquet(build.files(table))
                 session.execute(f"CREATE VIEW {table} AS SELECT *{nulls} FROM {files}")
             except duckdb.Error:

@@ -1,9 +1,10 @@
 """The pages of `add` and `export`."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from goldcase.core.names import counted, listing, quote
-from goldcase.core.results import Added, Exported, Row
+from goldcase.core.results import Added, Exported, Frozen, Row
 from goldcase.report.layout import Element, Heading, Table, table_of
 
 _SAMPLE_WIDTH = 28
@@ -65,3 +66,26 @@ def exported_page(result: Exported) -> Iterator[Element]:
     yield from (Heading(f"In {result.out}"), result.files, Heading("Lanes"))
     columns = (name for name in result.lanes[0] if any(row[name] for row in result.lanes))
     yield table_of(result.lanes, *columns)
+
+
+FROZEN_COLUMNS = ("case_id", "status", "candidates", "change", "detail")
+_FROZEN_SHOWN = 30
+
+
+def frozen_page(result: Frozen, next_command: str) -> Iterator[Element]:
+    """Yield what `freeze` did. The cases that went well the first time are only counted."""
+    counts = Counter(row["status"] for row in result.cases)
+    if not counts:
+        yield "No case needs freezing."
+    elif None in counts:
+        yield f"This would make {counted(counts[None], 'call')}. Nothing was run or stored."
+    else:
+        notable = [row for row in result.cases if row["detail"]]
+        if notable:
+            yield table_of(notable[:_FROZEN_SHOWN], *FROZEN_COLUMNS)
+        if len(notable) > _FROZEN_SHOWN:
+            yield f"And {len(notable) - _FROZEN_SHOWN:,} more, in --format json."
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        same = sum(row["change"] == "unchanged" for row in result.cases)
+        yield f"Asked about {counted(len(result.cases), 'case')}: {statuses}; {same:,} unchanged."
+        yield [f"Wrote {result.file}", f"Then run:  {next_command}"] if result.file else []

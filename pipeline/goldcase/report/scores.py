@@ -146,6 +146,9 @@ def in_group(rows: Rows, group: Row) -> Rows:
 
 def caveats(group: Row) -> Iterator[str]:
     yield from lane_like(group).caveats
+    if group["targeted"]:
+        share = f"{group['targeted']:,} of {group['cases']:,}"
+        yield f"These are no fair sample of traffic: {share} were picked on purpose."
     if group["provenance"] == "mined":
         yield "Mined gold is what was changed in the end, which is not all that was worth reading."
     if group["provenance"] in SYNTHETIC:

@@ -12,7 +12,8 @@ from goldcase.lanes.metrics import MEASUREMENTS, STABILITY, repeat_values
 from goldcase.lanes.predictions import Prediction, is_amount
 from goldcase.scoring.calls import Reply
 
-_OF_THE_CASE = ("case_id source provenance status split family_id input_sha256 case_sha256").split()
+_OF_THE_CASE = """case_id source provenance status split family_id input_sha256 case_sha256
+sampling""".split()
 # These describe a call and not its outcome, so a deterministic scorer's may vary.
 _MEASUREMENTS = ("attempts", *MEASUREMENTS)
 PROBLEMS = "problems"  # the key of a case's explanation that has what its lane found wrong

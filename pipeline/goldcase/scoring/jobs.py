@@ -20,7 +20,14 @@ from goldcase.scoring.profiles import differences
 from goldcase.scoring.regressions import check_tolerance
 from goldcase.scoring.run import Run, RunInputs
 from goldcase.scoring.runners.base import Scratch
-from goldcase.scoring.scorer import ScoreOptions, Scorer, find_scorer, scorer_names, stored_scorer
+from goldcase.scoring.scorer import (
+    ScoreOptions,
+    Scorer,
+    find_scorer,
+    scorer_names,
+    stored_scorer,
+    swept,
+)
 from goldcase.scoring.summary import summarise
 from goldcase.store.journal import resumable_entries
 from goldcase.store.runs import StoredRun, find_run
@@ -72,7 +79,9 @@ def plan(inputs: RunInputs, names: Sequence[str], options: ScoreOptions, draft: 
     """Count the calls that scoring would make, without running users' code or writing a file."""
     calls: Rows = []
     warnings = list(_warnings(inputs, names, options))
-    find = _to_score if len(names) == 1 else _find  # two stored runs are compared as they are
+    find = (
+        _to_score if len(names) == 1 or options.sweep else _find
+    )  # two stored runs are compared as they are
     for scorer in _draft(inputs, names[0], options) if draft else find(inputs, names, options):
         if isinstance(scorer, Scorer):
             selection = inputs.select(scorer)
@@ -124,10 +133,11 @@ def _find(
 
 def _to_score(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) -> list[Scorer]:
     """Return the named scorers. A stored run stands for one that repeats its predictions."""
-    return [
+    scorers = (
         found if isinstance(found, Scorer) else stored_scorer(inputs.config, found, options)
         for found in _find(inputs, names, options)
-    ]
+    )
+    return [each for scorer in scorers for each in swept(inputs.root, inputs.config, scorer)]
 
 
 def _draft(inputs: RunInputs, name: str, options: ScoreOptions) -> list[Scorer | StoredRun]:
@@ -198,7 +208,9 @@ def _warnings(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) ->
     config = inputs.config
     yield from inputs.build_warnings
     if not any(
-        config.scorers[name].predictions is None for name in names if name in config.scorers
+        config.scorers[base].predictions is None
+        for name in names
+        if (base := name.partition("@")[0]) in config.scorers
     ):
         for flag, given in (("--param", options.params), ("--repeat", options.repeat)):
             if given:

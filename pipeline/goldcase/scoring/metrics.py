@@ -64,6 +64,7 @@ def group_rows(scores: Rows) -> Rows:
             "lane_like": rows[0]["lane_like"],
             "cases": len(rows),
             "shadow": sum(row["status"] == "shadow" for row in rows),
+            "targeted": sum(row.get("sampling") == "targeted" for row in rows),
             "families": len({row["family_id"] for row in rows}),
         }
         for group, rows in grouped(scores)

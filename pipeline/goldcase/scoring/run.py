@@ -114,7 +114,7 @@ class Run:
                 inputs.slicer.matching(gate.where, [])
         self._warnings = [*scorer.warnings(), *self._selection.warnings()]
         inputs.progress(f"{scorer.name}: getting ready")
-        with _naming(scorer):
+        with naming(scorer):
             self._runner = open_runner(
                 inputs.root, inputs.build, scorer, self._selection.cases, scratch
             )
@@ -127,7 +127,7 @@ class Run:
 
     def _grader_runner(self, grader: Grader) -> Runner:
         inputs = self._inputs
-        with _naming(grader.code):
+        with naming(grader.code):
             if grader.config.grades:
                 return SavedGrades(inputs.root, grader.config.grades, self._scorer.journal_name)
             inputs.grade_store.inputs(grader)
@@ -159,7 +159,7 @@ class Run:
             runner.journal_path = self._journal.path
             for entry in self._journal.entries:
                 runner.sources.read.update(entry.get("read", {}).get(grader.code.name, ()))
-        with _naming(scorer):
+        with naming(scorer):
             for entry in self._journal.entries:
                 if "sources" in entry:
                     self._runner.sources.restore(entry["sources"])
@@ -218,7 +218,7 @@ class Run:
 
     def _put(self, scorer: Scorer, runner: Runner, cases: list[ReadyCase]) -> Asked:
         forbidden = ForbiddenFields(self._inputs.config.scoring, self._scanner)
-        with _naming(scorer):
+        with naming(scorer):
             round_ = self._inputs.round_ if scorer.runs_code else ask_here
             progress = self._inputs.progress
             return ask(scorer, runner, cases, self._journal, forbidden, progress, round_)
@@ -280,7 +280,7 @@ class Run:
 
 
 @contextmanager
-def _naming(scorer: Scorer) -> Iterator[None]:
+def naming(scorer: Scorer) -> Iterator[None]:
     try:
         yield
     except RunError as error:

@@ -2,16 +2,20 @@
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from goldcase.compile.config import Config
 from goldcase.compile.config_names import check_lane
 from goldcase.core import limits
+from goldcase.core.canonical import verbatim
+from goldcase.core.cells import as_text
 from goldcase.core.config.base import SettingError
 from goldcase.core.config.scoring import LONGEST_TIMEOUT, ScorerConfig
 from goldcase.core.config.tunable import check_tuning
@@ -27,6 +31,7 @@ from goldcase.store.runs import StoredRun
 from goldcase_schemas.vocabulary import SPLITS_OF_CHOICE
 
 SNAPSHOT = "snapshot"
+_MOST_SWEPT = 100
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class ScoreOptions:
     profile: str | None = None
     scheduler: str | None = None
     by: Sequence[str] = ()
+    sweep: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
     def check(self, lanes: Mapping[str, Lane[Any]]) -> None:
         try:
@@ -73,6 +79,7 @@ class Scorer:
     stored: StoredRun | None = None  # the run whose predictions it gives again
     is_draft: bool = False  # it runs beside another of its name
     section: str = "scorers"
+    variant_of: str | None = None  # its table, if its name also has a revision or a swept value
     saved_repeats: int = 1  # the most that its file has for one case
 
     @property
@@ -82,7 +89,7 @@ class Scorer:
     @property
     def table(self) -> str:
         """Return the name of its table in goldcase.toml."""
-        return f"{self.section}.{self.name}"
+        return f"{self.section}.{self.variant_of or self.name}"
 
     @cached_property
     def runs_code(self) -> bool:
@@ -163,6 +170,13 @@ def scorer_names(config: Config) -> list[str]:
 
 
 def find_scorer(root: Path, config: Config, name: str, options: ScoreOptions) -> Scorer:
+    base, _, revision = name.partition("@")
+    if revision and name not in config.scorers and base in config.scorers:
+        scorer = find_scorer(root, config, base, options)
+        if not scorer.runs_code:
+            raise ConfigError(f"{base} runs no code, so it has no revision", "Leave out the @.")
+        table = scorer.config.model_copy(update={"rev": revision})
+        return replace(scorer, name=name, config=table, variant_of=base)
     if name not in (names := scorer_names(config)):
         fix = suggest(name, names) if config.scorers else "Add it as a [scorers.NAME] table."
         if os.path.isfile(name):
@@ -182,6 +196,26 @@ def find_scorer(root: Path, config: Config, name: str, options: ScoreOptions) ->
     elif options.profile is not None:
         raise ConfigError(f"--profile: {name} has no tunable params", "Leave the option out.")
     return Scorer(name, table, options, chosen, profile)
+
+
+def swept(root: Path, config: Config, scorer: Scorer) -> Iterator[Scorer]:
+    """Yield the scorer with each combination of the values in --sweep, or else as it is."""
+    options, sweep = scorer.options, scorer.options.sweep
+    if not sweep:
+        yield scorer
+        return
+    if not scorer.runs_code:
+        raise ConfigError(f"--sweep: {scorer.name} runs no code", "Leave the option out.")
+    if not 0 < math.prod(map(len, sweep.values())) <= _MOST_SWEPT:
+        raise ConfigError("--sweep has no value, or too many", f"Give 1 to {_MOST_SWEPT} in all.")
+    combinations = (dict(zip(sweep, values, strict=True)) for values in product(*sweep.values()))
+    for params in {verbatim(params): params for params in combinations}.values():
+        own = replace(options, params={**options.params, **params})
+        label = ",".join(f"{key}={as_text(value)}" for key, value in params.items())
+        found = find_scorer(root, config, scorer.name, own)
+        yield replace(
+            found, name=f"{scorer.name}[{label}]", variant_of=found.variant_of or found.name
+        )
 
 
 def stored_scorer(config: Config, run: StoredRun, options: ScoreOptions) -> Scorer:

@@ -60,7 +60,7 @@ class Journal:
         """Close the journal, and remove the run's folder if it has no reply."""
         with suppress(OSError):
             if not _entries(self.path):
-                self.discard()
+                self.path.unlink(missing_ok=True)
                 self.folder.rmdir()
         with suppress(OSError):
             self._stream.close()

@@ -57,6 +57,7 @@ class Lock:
     dev_ties: dict[str, frozenset[str]] = field(default_factory=dict)  # hashed, by case
     bindings: Bindings = field(default_factory=dict)
     tasks_inside: set[str] = field(default_factory=set)
+    leaked_tasks: set[str] = field(default_factory=set)  # for a build without the exports
     gates: set[Gating] = field(default_factory=set)
     failed_checks: set[tuple[str, str]] = field(default_factory=set)  # case and input_sha256
     allowed: AllowedValues = field(default_factory=dict)
@@ -78,6 +79,7 @@ class Lock:
         for (case_id, key, name), value in sorted(self.bindings.items()):
             yield {"case": case_id, "unhashed": key, name: value}
         yield from ({"task": task, "seen": "inside"} for task in sorted(self.tasks_inside))
+        yield from ({"leaked_task": task} for task in sorted(self.leaked_tasks))
         for key, values in sorted(self.allowed.items()):
             yield {"allowance": key, "values": sorted(values)}
 
@@ -109,6 +111,8 @@ class Lock:
                 self.bindings.setdefault((case_id, key, name), _bound_value(name, fact[name]))
             case {"task": str(task)}:
                 self.tasks_inside.add(task)
+            case {"leaked_task": str(task)}:
+                self.leaked_tasks.add(task)
             case {"allowance": str(key), "values": list(values)}:
                 self.allowed.setdefault(key, frozenset(map(str, values)))
             case {"pseudonym_key": str(key)} if key:
@@ -190,7 +194,8 @@ class LockFile:
         )
         if changed := added or dropped:
             names = dict.fromkeys(
-                fact.get("case") or fact.get("task") or "[privacy]" for fact in changed
+                fact.get("case") or fact.get("task") or fact.get("leaked_task") or "[privacy]"
+                for fact in changed
             )
             state = (
                 f"would change in {counted(len(changed), 'line')}" if self._stored else "is missing"

@@ -12,7 +12,7 @@ from goldcase.core.errors import BuildError
 from goldcase.store.migrations import is_before_the_lock
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 REBUILD = "Run `goldcase compile` to build it again."
 
 
@@ -48,6 +48,7 @@ class Manifest(Inputs):
     warnings: list[str]
     leak_causes: list[dict[str, str]] = field(default_factory=list)  # not in every format 1 build
     absent_columns: list[dict[str, str]] = field(default_factory=list)  # since format 4
+    gold_only: bool = False  # since format 6
 
     def write(self, folder: Path) -> None:
         content = {"build_id": self.build_id} | asdict(self)

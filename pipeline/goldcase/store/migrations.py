@@ -10,10 +10,14 @@ _TABLES_SINCE = {"rejected_lanes": 4} | dict.fromkeys(
     agreement""".split(),
     2,
 )
-_COLUMNS_SINCE = {"event_settings": {"within_session": 4}, "cases": {"input": 5}}
+_COLUMNS_SINCE = {
+    "event_settings": {"within_session": 4},
+    "cases": {"input": 5, "sampling": 6},
+    "lanes": {"owner": 6},
+}
 # The columns of a run's tables that came after its format 1.
 LATER_RUN_COLUMNS = """tallies corpus_sha256 judge profile k omissions graders regraded_from
-calls failed_calls lane_options left_out""".split()
+calls failed_calls lane_options left_out sampling""".split()
 
 
 def build_lacks_table(version: int, table: str) -> bool:

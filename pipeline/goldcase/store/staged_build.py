@@ -114,6 +114,7 @@ class StagedBuild:
         warnings: list[str],
         leak_causes: list[dict[str, str]],
         absent_columns: list[dict[str, str]],
+        gold_only: bool,
     ) -> Build:
         """Finish the folder with its manifest."""
         ledger, bundles = (pl.read_parquet(self.path(t), glob=False) for t in ("ledger", "bundles"))
@@ -127,6 +128,7 @@ class StagedBuild:
             warnings=warnings,
             leak_causes=leak_causes,
             absent_columns=absent_columns,
+            gold_only=gold_only,
         ).write(self.folder)
         return Build(self.folder)
 

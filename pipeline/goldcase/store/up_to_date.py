@@ -62,8 +62,8 @@ class LastCompile:
         )
 
 
-def request_of(config_text: str, as_of: object) -> str:
-    return key_of(config_text, as_of and str(as_of), as_of is None)
+def request_of(config_text: str, as_of: object, gold_only: bool) -> str:
+    return key_of(config_text, as_of and str(as_of), as_of is None, gold_only)
 
 
 def _outputs(root: Path, build_id: str) -> list[str]:
@@ -73,15 +73,18 @@ def _outputs(root: Path, build_id: str) -> list[str]:
     return [os.readlink(root / "compiled/current"), *sorted(names)]
 
 
-def unchanged_report(root: Path, as_of: object, progress: Progress) -> Report | None:
+def unchanged_report(
+    root: Path, as_of: object, progress: Progress, *, gold_only: bool = False
+) -> Report | None:
     """Return the last compile's report if compiling again would give the same, else None."""
     with suppress(OSError, UnicodeError, GoldcaseError):  # a full compile will report these
         if not ((root / CACHE).is_dir() and (root / "compiled/current").is_symlink()):
             return None
         with staging_folder(root, progress) as scratch:
             cache = Cache(root / CACHE)
+            config = decode_handwritten((root / "goldcase.toml").read_bytes())
             if (last := cache.raw(LAST_COMPILE)) and _is_up_to_date(
-                last, root, as_of, cache, progress
+                last, root, request_of(config, as_of, gold_only), cache, progress
             ):
                 if cache.has_news:
                     cache.save(prune=False)
@@ -100,11 +103,10 @@ def _prune_if_needed(root: Path, keep: int | None, scratch: Path) -> list[str]:
     return prune(root, keep, scratch)
 
 
-def _is_up_to_date(last: Any, root: Path, as_of: object, cache: Cache, progress: Progress) -> bool:
-    config = decode_handwritten((root / "goldcase.toml").read_bytes())
+def _is_up_to_date(last: Any, root: Path, request: str, cache: Cache, progress: Progress) -> bool:
     progress("looking for changes")
     return (
-        last["request"] == request_of(config, as_of)
+        last["request"] == request
         and last["found"] == WatchedPaths(**last["places"]).look(root)
         and last["outputs"] == _outputs(root, last["report"]["build_id"])
         and all(cache.holds(on_disk(root, name), sha) for name, sha in last["hashes"].items())

@@ -134,7 +134,7 @@ def test_draft_reads_a_traces_own_spans(bench):
     workspace = source(bench, settings, a=spans)
     lines = (bench.root / workspace.draft(3).file).read_text().splitlines()
     cases = {case["task_id"]: case for case in map(json.loads, lines)}
-    assert {name: case["input_text"] for name, case in cases.items()} == {
+    assert {name: case["input"] for name, case in cases.items()} == {
         "a": "about a",
         "b": "Hi?",
     }

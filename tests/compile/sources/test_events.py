@@ -167,6 +167,20 @@ def test_importance_by_hand(bench):
     assert scores == pytest.approx({"often": 0.5 + 0.6 * (0.5 + 0.25), "wrong": 0})
 
 
+def test_an_attributed_correction_lowers_its_memorys_importance(bench):
+    events = [
+        event("cite", 1, subject="fine"),
+        event("cite", 2, subject="wrong"),
+        event("correction", 3, subject=None),
+    ]
+    workspace = log(bench, events)
+    workspace.compile()
+    # Each has 0.5 + 0.3 × 0.5 × 1/3, and one of the second's two events is a correction.
+    assert dict(rows(workspace, "SELECT subject, importance FROM importance")) == pytest.approx(
+        {"fine": 0.55, "wrong": 0.55 - 0.5 * 1 / 2}
+    )
+
+
 def test_personal_scopes_are_hidden_and_stay_apart(bench):
     one, other = "lin.qiu@corp-mail.cn", "he.yan@corp-mail.cn"
     events = [event("cite", 1, one), event("correction", 2, other), event("correction", 3, one)]

@@ -138,3 +138,17 @@ def test_add_points_out_a_log_of_turns(bench):
     bench.configure(f"[window]\n{AUGUST}")
     file = bench.write("inbox/turns.jsonl", jsonl(turn("t")))
     assert 'kind = "traces"' in bench.run("add", file).stdout
+
+
+def test_a_turn_that_was_promoted_to_gold_outlives_the_window(bench):
+    promoted = gold_case("t-kept", provenance="real")
+    fields = ("case_id", "provenance", "adjudication", "privacy_check")
+    bench.write("raw/gold.jsonl", jsonl({name: promoted[name] for name in fields}))
+    settings = 'id_prefix = "t-"\n[sources.gold]\nkind = "overlay"\npath = "raw/gold.jsonl"'
+    workspace = traces(bench, [turn("kept"), turn("kept"), turn("other", query="r")], settings)
+    config = bench.root / "goldcase.toml"
+    config.write_text(config.read_text().replace("start = 2026-08-01", "days = 30"))
+    workspace.compile()
+    assert workspace.compile("2026-12-01").warnings == []
+    assert rows(workspace, "SELECT case_id, status FROM readiness") == [("t-kept", "gate")]
+    assert rows(workspace, "SELECT row, reason FROM skipped") == [(2, "duplicate"), (3, "aged_out")]

@@ -90,6 +90,7 @@ def _helpers(zone: str) -> dict[str, bytes]:
     return {
         "Makefile": (_TEMPLATES / "Makefile").read_bytes(),
         ".github/workflows/nightly.yml": workflow.encode(),
+        ".github/workflows/pull-request.yml": (_TEMPLATES / "pull-request.yml").read_bytes(),
     }
 
 

@@ -44,7 +44,7 @@ _VALUES = {
     for name in """observed_at input_text snapshot_status claim_scope source_tier provenance
     adjudication.status adjudication.owner adjudication.labeller_kind privacy_check.passed
     maturity note task_id family aliases gold_identity rolling valid_until
-    catalog_ref exclude""".split()
+    catalog_ref exclude sampling""".split()
 }
 # The columns that judgements can change.
 GOLD_COLUMNS: dict[str, Any] = dict.fromkeys((*GOLD_FIELDS, "case_sha256"), pl.String) | {

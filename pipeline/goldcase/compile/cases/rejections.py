@@ -25,13 +25,11 @@ def rejected_lanes(
     staged: StagedBuild,
     row_lanes: pl.DataFrame,
     usual_lanes: Mapping[str, Sequence[str]],
-    prefixes: Mapping[str, str],
 ) -> pl.DataFrame:
     """Return the table `rejected_lanes`. `row_lanes` has the lanes of each readable catalog row.
 
     A row that could be read has its own lanes, or those of the case that it is about. Any other
     has the usual lanes of its source and those of its other rows, or else could be of any lane.
-    `prefixes` has the `id_prefix` of each source of traces.
     """
     ledger = read_files(staged.files("ledger"))
     cases = read_files(staged.files("cases"), ["case_id", "lanes", "source"])
@@ -54,18 +52,10 @@ def rejected_lanes(
         .join(of_source, "source", "left")
         .select(*_PLACE, lane=pl.coalesce("lanes", "usual"), case_source="source")
     )
-    about_cases = rejected.filter(~is_a_case, ~_is_of_a_past_turn(staged, prefixes)).join(
+    about_cases = rejected.filter(~is_a_case).join(
         cases.select(record_id="case_id", lane="lanes", case_source="source"), "record_id", "left"
     )
     rows = pl.concat([of_cases, about_cases.select(of_cases.columns)])
     rows = rows.explode("lane", empty_as_null=True)
     rows = rows.with_columns(pl.col("lane").replace(UNASSIGNED.name, None))
     return rows.select(*dtypes("rejected_lanes")).unique().sort(pl.all())
-
-
-def _is_of_a_past_turn(staged: StagedBuild, prefixes: Mapping[str, str]) -> pl.Expr:
-    """Return a filter for rows about a turn that the window has left, which threaten no gate."""
-    is_past = pl.col("source").is_in(list(prefixes)) & (pl.col("reason") == "aged_out")
-    turns = read_files(staged.files("skipped"), ["source", "record_id"], is_past)
-    case_ids = [prefixes[source] + turn for source, turn in turns.iter_rows()]
-    return pl.col("record_id").is_in(case_ids).fill_null(False)

@@ -19,7 +19,7 @@ def case_tables(
     frames, ids = labelled.frames, cases["index", "case_id"]
     used = set(cases["lanes"].explode(empty_as_null=False).unique())
     listed = (
-        (lane.name, position, list(lane.requires))
+        (lane.name, position, list(lane.requires), lane.owner)
         for position, lane in enumerate([*lanes.values(), UNASSIGNED], 1)
         if lane.is_always_listed or lane.name in used
     )

@@ -31,6 +31,7 @@ from goldcase_schemas.fields import (
 from goldcase_schemas.vocabulary import NO_TARGET
 
 _ABOUT_OTHER_CLUES = ("company_time", "title_time", "evidence")
+_SAMPLINGS = FIELDS["sampling"].choices
 _MISSPELT = 0.8  # low enough for two swapped letters in six
 _STRUCT_KEYS = {
     name: [path.partition(".")[2] for path in FIELDS if path.startswith(f"{name}.")]
@@ -133,6 +134,10 @@ class _Checking:
 
 def validate(row: CaseRow, lanes: Lanes) -> Case:
     """Return the case that a row describes. `lanes` are by their folded names."""
+    if "sampling" in row.fields and fold(str(row.fields["sampling"])) not in _SAMPLINGS:
+        # A catalog's own column of this name may be about anything, such as a model's decoding.
+        row.extra = row.extra | {"sampling": row.fields["sampling"]}
+        row.fields = {name: value for name, value in row.fields.items() if name != "sampling"}
     case = _with_checked_fields(row)
     _check_structs(case)
     with case.checking("input_clues.evidence"):

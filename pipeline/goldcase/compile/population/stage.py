@@ -67,9 +67,11 @@ class Population:
                 self.warnings += log.warnings()
         return staged.parts[before:]
 
-    def sift(self, source: TimedSource) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    def sift(
+        self, source: TimedSource, kept: Sequence[str]
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Yield each part's accepted and set-aside rows, for a caller that makes cases of them."""
-        window_filter, batches = self._batches(source)
+        window_filter, batches = self._batches(source, kept)
         tallies = []
         parts = on_threads(lambda batch: window_filter.with_reasons(batch).collect(), batches)
         for records in parts:
@@ -89,11 +91,13 @@ class Population:
         key = ["source", "dimension", "stratum", "bundle_status"]
         return tables | {"bundle_counts": tables["bundle_counts"].group_by(key).sum().sort(key)}
 
-    def _batches(self, source: TimedSource) -> tuple[WindowFilter, list[Batch]]:
+    def _batches(
+        self, source: TimedSource, kept: Sequence[str] = ()
+    ) -> tuple[WindowFilter, list[Batch]]:
         refuse_overlap_without_ids(source)
         masker = Masker(self.context.scanner, source.name, source.uses, [])
         window_filter = WindowFilter(
-            masker, [file.raw.name for file in source.files], source.folder, self.window
+            masker, [file.raw.name for file in source.files], source.folder, self.window, kept
         )
         batches = [
             Batch(part, file_index, file.parsed.has_ids, claim)

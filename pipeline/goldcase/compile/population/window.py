@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from goldcase.core.config.tables import End, Moment, WindowConfig
@@ -26,9 +26,7 @@ EPOCH = re.compile(r"(?<![0-9A-Za-z])(1[4-9][0-9]{8})(?:[0-9]{3}){0,3}(?![0-9A-Z
 def date_in_name(file: RawFile, zone: ZoneInfo) -> date:
     """Return the date in a file's name. `zone` is the window's time zone."""
     name = file.name.rpartition("/")[2]
-    dates = _dates(_SEPARATED_DATE, name) or _dates(_COMPACT_DATE, name)
-    if not dates and (stamp := EPOCH.search(name)):
-        dates = {datetime.fromtimestamp(int(stamp[1]), zone).date()}
+    dates = dates_in(name, zone)
     if len(dates) == 1:
         return max(dates | _local_dates(name, ZoneInfo(file.config.zone(zone.key)), zone))
     listed = " and ".join(map(str, sorted(dates))) or "no date"
@@ -37,6 +35,14 @@ def date_in_name(file: RawFile, zone: ZoneInfo) -> date:
         f"Name it like export-2026-08-16{file.path.suffix}, or give "
         f"sources.{file.source}.exported_on a date.",
     )
+
+
+def dates_in(name: str, zone: tzinfo) -> set[date]:
+    """Return the dates that a name spells. `zone` is for one that is in epoch seconds."""
+    dates = _dates(_SEPARATED_DATE, name) or _dates(_COMPACT_DATE, name)
+    if not dates and (stamp := EPOCH.search(name)):
+        return {datetime.fromtimestamp(int(stamp[1]), zone).date()}
+    return dates
 
 
 def _local_dates(name: str, file_zone: ZoneInfo, zone: ZoneInfo) -> set[date]:

@@ -1,6 +1,7 @@
 """Apply the window to one part, and write its rows to the build's tables."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -63,15 +64,20 @@ class WindowFilter:
     files: list[str]
     cache: Path
     window: Window
+    kept: Sequence[str] = ()  # the ids of records that do not age out
 
     def before_duplicates(self, batch: Batch) -> PartRecords:
         records = batch.part.scan(self.cache)
         if not batch.has_ids:
             records = records.with_columns(task_id=self.masker.row_id(self.files[batch.file]))
         hashes = partial(batch.part.id_hashes, self.cache) if batch.has_ids else None
-        return PartRecords(
-            batch.file, records.with_columns(**reason_columns(self.window, batch.claim)), hashes
-        )
+        records = records.with_columns(**reason_columns(self.window, batch.claim))
+        if self.kept:
+            is_kept = _REASON.eq_missing("aged_out") & pl.col("task_id").is_in(self.kept)
+            records = records.with_columns(
+                pl.when(~is_kept).then(name) for name in ("reason", "detail")
+            )
+        return PartRecords(batch.file, records, hashes)
 
     def with_reasons(self, batch: Batch) -> pl.LazyFrame:
         """Return the batch's records, each with its `reason`, which is null if it is accepted."""

@@ -33,7 +33,7 @@ from goldcase.read.json.reader import pages_of
 from goldcase.read.reader import Reader, Record
 from goldcase.read.times.parse import settle_order
 from goldcase.store.cache import key_of
-from goldcase_schemas.fields import is_field
+from goldcase_schemas.fields import FROZEN, is_field
 
 Result = TypeVar("Result")
 
@@ -245,7 +245,7 @@ def _column_warnings(
 ) -> Iterator[str]:
     for key in () if config.tool.convert else unmapped:  # a tool's own columns are no typos
         field = nearest(key, sorted({*FIELDS, *config.own_fields} - found - {"input"}), LIKELY_TYPO)
-        if not is_field(key) and (field or config.expects_only_fields):
+        if not (is_field(key) or key == FROZEN) and (field or config.expects_only_fields):
             fix = (
                 f"Did you mean {quote(field)}?"
                 if field

@@ -9,7 +9,7 @@ from goldcase.compile.population.timed_source import Uses
 from goldcase.compile.sources.base import LoadedSources
 from goldcase.compile.sources.timed import Timed
 from goldcase.core.config.base import OneOrMany
-from goldcase.core.config.case_source import FieldMapping
+from goldcase.core.config.case_source import DraftConfig
 from goldcase.core.config.timed_source import MAPPABLE, SPAN_COLUMNS, BundlesConfig, SpanColumns
 from goldcase.core.names import distinct
 from goldcase.read import column_paths
@@ -22,7 +22,7 @@ class ExportSource(Timed):
     strata: OneOrMany = []
     keep_columns: OneOrMany = []
     bundles: BundlesConfig | None = None
-    draft: FieldMapping | None = None
+    draft: DraftConfig | None = None
     # Without that column no row would expect a bundle, and nothing would look missing.
     required: ClassVar[Sequence[str]] = ("bundles.where",)
 

@@ -17,7 +17,10 @@ from goldcase.compile.population.traces import columns_to_read
 from goldcase.compile.population.window import date_in_name
 from goldcase.compile.sources.base import Source, check_column, check_pages
 from goldcase.core.config.base import OneOrMany, SettingError
+from goldcase.core.config.pull import PullConfig
 from goldcase.core.config.tables import NightlyConfig, parse_moment
+from goldcase.core.errors import InputError
+from goldcase.core.globs import matches
 from goldcase.core.names import suggest
 from goldcase.core.pools.pool import on_threads
 from goldcase.core.progress import Progress, silent
@@ -27,7 +30,7 @@ from goldcase.read.timed import parse
 from goldcase.read.timed_parts import Parsed, TimedColumns
 from goldcase.store.cache import Cache, key_of, new_folder
 
-_NOT_FOR_PARSING = {"path", "optional", "exported_on", "claims_window", "nightly", "draft"}
+_NOT_FOR_PARSING = {"path", "optional", "exported_on", "claims_window", "nightly", "draft", "pull"}
 _KEY_COLUMNS = ("task_id", "created_at")
 
 
@@ -88,6 +91,7 @@ class Timed(Source):
     claims_window: bool = True
     columns: dict[str, OneOrMany] = {}
     nightly: NightlyConfig | None = None
+    pull: PullConfig | None = None
     holds_cases: ClassVar[bool] = False
     is_timed: ClassVar[bool] = True
     usual_ids: ClassVar[Sequence[str]] = ()  # columns that are the id unless another is mapped
@@ -111,6 +115,14 @@ class Timed(Source):
                 others = f" Other names must be in {' or '.join(lists)}." if lists else ""
                 raise SettingError(("columns", name), "unknown key", suggest(name, used) + others)
         return self
+
+    def find(self, root: Path, name: str) -> list[RawFile]:
+        if self.pull and not (self.optional or any(matches(root, path) for path in self.path)):
+            raise InputError(
+                f"sources.{name} has no files yet",
+                "Run `goldcase pull`, or `goldcase compile --gold-only` for the cases alone.",
+            )
+        return super().find(root, name)
 
     @abstractmethod
     def settings_by_column(self) -> dict[str, str]:

@@ -59,7 +59,9 @@ class TraceSource(Timed):
             return rows
 
         return LoadedSources(
-            timed_cases=[TimedCases(self.read(name, files, context, Uses()), rows_of)]
+            timed_cases=[
+                TimedCases(self.read(name, files, context, Uses()), rows_of, self.id_prefix)
+            ]
         )
 
     def _case(self, file: RawFile, turn: dict[str, Any]) -> CaseRow:

@@ -24,8 +24,9 @@ class ConfigTable(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
+            known = {field.alias or name for name, field in cls.model_fields.items()}
             for key in given:
-                if key not in cls.model_fields:
+                if key not in known:
                     raise SettingError((key,), "unknown key", cls._advice_on(key))
         return given
 
@@ -36,7 +37,7 @@ class ConfigTable(BaseModel):
             tables = () if is_by_name else (field.annotation, *get_args(field.annotation))
             if any(key in getattr(table, "model_fields", ()) for table in tables):
                 return f"It belongs in the table {quote(name)}."
-        return suggest(key, cls.model_fields)
+        return suggest(key, (field.alias or name for name, field in cls.model_fields.items()))
 
 
 def as_list(given: Any) -> Any:

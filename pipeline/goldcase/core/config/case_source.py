@@ -32,6 +32,12 @@ class FieldMapping(ConfigTable):
         return defaults
 
 
+class DraftConfig(FieldMapping):
+    """How `draft` makes a case. `ref` is the key of a retrieved document that names it."""
+
+    ref: str | None = None
+
+
 class CaseSourceConfig(FieldMapping, SourceConfig):
     values: dict[str, dict[str, Any]] = {}
     id_prefix: str = ""

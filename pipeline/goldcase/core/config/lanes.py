@@ -22,6 +22,8 @@ class LaneConfig(ConfigTable):
     requires: OneOrMany = []
     question: str | None = None
     instruction: str | None = None
+    guidelines: str | None = None
+    owner: str | None = Field(None, min_length=1)
     gold: dict[str, str | list[str | int]] = {}
 
     extract: str | None = Field(None, min_length=1)
@@ -34,7 +36,8 @@ class LaneConfig(ConfigTable):
     def options(self) -> dict[str, Any]:
         """Return the options of a built-in lane that the table sets."""
         return self.model_dump(
-            exclude={"like", "requires", "question", "instruction", "gold"}, exclude_defaults=True
+            exclude={"like", "requires", "question", "instruction", "gold", "owner", "guidelines"},
+            exclude_defaults=True,
         )
 
     @field_validator("extract")

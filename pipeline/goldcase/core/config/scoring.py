@@ -81,6 +81,36 @@ class ScorerConfig(ConfigTable):
         return self
 
 
+class ProviderConfig(ConfigTable):
+    """A function or a command that gives a case's candidates, for `freeze`."""
+
+    python: Text | None = None
+    command: Command | None = None
+    ref: str = Field("candidate_ref", min_length=1)
+    valid_days: int = Field(30, ge=1, le=36_600)
+    lanes: Annotated[OneOrMany, Field(min_length=1)] | None = None
+    params: dict[str, Any] = {}
+    env: Environment = {}
+    setup: Command | None = None
+    interpreter: Text | None = Field(None, min_length=1)
+    rev: Text | None = Field(None, min_length=1)
+    rev_paths: OneOrMany = []
+    timeout: float = Field(60, gt=0, le=LONGEST_TIMEOUT)
+
+    @model_validator(mode="after")
+    def _one_runner(self) -> Self:
+        if bool(self.python) == bool(self.command):
+            fix = "Set exactly one of python and command."
+            raise SettingError((), "it must say how to get candidates, in one way", fix)
+        self.as_scorer()
+        return self
+
+    def as_scorer(self) -> ScorerConfig:
+        """Return the settings with which a scorer's runner runs this provider."""
+        table = self.model_dump(include=set(ScorerConfig.model_fields), exclude_unset=True)
+        return validated(ScorerConfig, table)
+
+
 class GraderConfig(ConfigTable):
     """A function, a command or a file that gives each prediction a value."""
 

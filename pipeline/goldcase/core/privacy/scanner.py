@@ -50,6 +50,10 @@ class Scanner:
         allowed = {name: sorted(values) for name, values in self.allowances.values.items()}
         return self.config.model_dump(), self.key, allowed
 
+    def require_key(self) -> None:
+        """Raise NoPseudonymKey now, before work that could not simply be done again with a key."""
+        self._tagged(FORBIDDEN, "")
+
     def forbids(self, key: str) -> bool:
         return compact_key(key) in self._forbidden
 

@@ -4,6 +4,7 @@ A path goes into objects, whose keys may hold dots, into lists by index, into te
 and into OpenTelemetry's lists of attributes by name.
 """
 
+import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -78,3 +79,8 @@ def _unwrap_otlp_value(value: Any, decode: Decode) -> Any:
     if kind == "int" and isinstance(inner, str) and _INTEGER.fullmatch(inner):
         return decode(inner)
     return inner if kind else value
+
+
+def otlp_attributes(items: list[Any]) -> dict[str, Any]:
+    """Return OpenTelemetry's list of attributes as an object of their values."""
+    return {name: _unwrap_otlp_value(value, json.loads) for name, value in _attributes(items)}

@@ -11,12 +11,14 @@ from goldcase.core.json_values import decode
 from goldcase.core.names import quote
 from goldcase.lanes.base import Lane, ReadyCase
 from goldcase.lanes.grading import Grading
+from goldcase.lanes.providing import Providing
 from goldcase.lanes.registry import LANES, UNASSIGNED
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.child import Child
 
 _NO_LIST = ("empty", "failed", "unavailable")
 _BARE_GRADE = re.compile(rb"\s*(true|false|-?[0-9][0-9.e+-]*)\s*", re.IGNORECASE)
+_BARE_LIST = re.compile(rb'\s*\[\s*[{"\]]')  # and not a log line such as [1] started
 _KEYS_OF_ANY_LANE = {
     key for lane in LANES.values() if not lane.has_common_keys for key in lane.keys
 }
@@ -65,6 +67,8 @@ def _object_in(line: bytes, lane: Lane[Any]) -> dict[str, Any]:
     with suppress(ValueError):
         if isinstance(lane, Grading) and lane.takes_any_prediction and _BARE_GRADE.fullmatch(line):
             return {"value": decode(line.decode().strip().lower())}
+        if isinstance(lane, Providing) and _BARE_LIST.match(line):
+            return {"candidates": decode(line.decode())}
         return dict(decode(line[line.index(b"{") :].decode()))
     return {}
 

@@ -1,5 +1,12 @@
--- From the events as they were recorded: an attribution adds nothing to a subject.
-WITH inputs AS (
+-- A correction that names no subject counts against the subject that it is attributed to.
+WITH counted AS (
+    SELECT source, subject, session, kind FROM events WHERE in_window AND subject IS NOT NULL
+    UNION ALL
+    SELECT source, cause_subject, NULL, kind
+    FROM attributions JOIN event_settings USING (source)
+    WHERE subject IS NULL AND cause_subject IS NOT NULL AND list_contains(correction_kinds, kind)
+),
+inputs AS (
     SELECT
         source,
         subject,
@@ -7,8 +14,7 @@ WITH inputs AS (
         count(DISTINCT session) AS sessions,
         count(*) FILTER (list_contains(useful_kinds, kind)) AS useful,
         count(*) FILTER (list_contains(correction_kinds, kind)) AS corrections
-    FROM events JOIN event_settings USING (source)
-    WHERE in_window AND subject IS NOT NULL
+    FROM counted JOIN event_settings USING (source)
     GROUP BY source, subject
 )
 SELECT

@@ -14,24 +14,26 @@ concurrency: nightly
 jobs:
   nightly:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 60
     defaults:
       run:
         shell: bash # with pipefail
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
 
-      # Set this repository variable to whatever you gave pip: a git URL, or the path of a wheel.
+      # Set this repository variable to what you gave pip, such as  goldcase[langfuse] @ git+URL
       - name: Install goldcase
         env:
           GOLDCASE_PACKAGE: ${{ vars.GOLDCASE_PACKAGE }}
         run: pip install "${GOLDCASE_PACKAGE:?set the repository variable GOLDCASE_PACKAGE}"
 
+      # Exports hold production text, so they are not cached, and each night pulls the whole
+      # window. If all who can open a pull request may read them, add raw/exports to both lists.
       - name: Restore past builds
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: |
             compiled
@@ -39,32 +41,34 @@ jobs:
           key: builds-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: builds-
 
-      # Set the two secrets, or replace this with whatever downloads your exports.
-      # The name that it saves to must match the path of a source in goldcase.toml.
-      - name: Fetch exports
-        env:
-          EXPORT_URL: ${{ secrets.EXPORT_URL }}
-          EXPORT_TOKEN: ${{ secrets.EXPORT_TOKEN }}
-          TZ: "@ZONE@" # the window's zone, since the file's name gives its date
+      # Which cases gate is for the repository's lock alone to say.
+      - name: Add last night's facts to the lock
         run: |
-          if [ -z "$EXPORT_URL" ]; then
-            echo "::notice::EXPORT_URL is not set, so only the exports in the repository are used"
-            exit 0
+          if [ -f compiled/nightly.lock ]; then
+            sed '/, "gates": /d' compiled/nightly.lock >> goldcase.lock
           fi
-          curl --fail --silent --show-error --location --retry 3 --oauth2-bearer "$EXPORT_TOKEN" \
-            --create-dirs --output "raw/exports/dashboard-$(date +%F).csv" "$EXPORT_URL"
 
-      - name: Compile, verify and check the limits
+      # Set the secrets that your sources' pulls need.
+      - name: Pull, compile, verify and check the limits
+        env:
+          LANGFUSE_PUBLIC_KEY: ${{ secrets.LANGFUSE_PUBLIC_KEY }}
+          LANGFUSE_SECRET_KEY: ${{ secrets.LANGFUSE_SECRET_KEY }}
+          LANGSMITH_API_KEY: ${{ secrets.LANGSMITH_API_KEY }}
+          PHOENIX_API_KEY: ${{ secrets.PHOENIX_API_KEY }}
+          AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
+          AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
         run: make nightly ARGS="--format md" | tee -a "$GITHUB_STEP_SUMMARY"
 
       # A broken limit fails the step above, but its build is published and has its reports.
-      - name: List the rejected rows
+      - name: Keep the lock, and list the rejected rows
         if: ${{ !cancelled() && hashFiles('reports/readiness.json') != '' }}
-        run: make sql Q="FROM rejected" ARGS="--format csv" > reports/rejected.csv
+        run: |
+          cp goldcase.lock compiled/nightly.lock
+          make sql Q="FROM rejected" ARGS="--format csv" > reports/rejected.csv
 
       - name: Upload the rejected rows and the reports
         if: ${{ !cancelled() && hashFiles('reports/readiness.json') != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: rejected-rows
           path: |
@@ -73,7 +77,7 @@ jobs:
 
       - name: Save the builds
         if: ${{ !cancelled() && hashFiles('reports/readiness.json') != '' }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: |
             compiled

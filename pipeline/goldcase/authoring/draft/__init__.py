@@ -1,0 +1,1 @@
+"""Draft cases from production tasks."""

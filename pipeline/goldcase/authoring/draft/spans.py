@@ -1,0 +1,150 @@
+"""Read the spans of some traces from their export, in one form whichever tool wrote them."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from goldcase.compile.sources.export import ExportSource
+from goldcase.core.cells import decode_python
+from goldcase.core.config.timed_source import SpanColumns
+from goldcase.core.json_values import ABSENT, decode, dig
+from goldcase.core.results import Row
+from goldcase.read.files import RawFile
+from goldcase.read.formats import open_reader
+from goldcase.read.json.paths import otlp_attributes
+from goldcase.store.builds import Build
+
+# In each list: OpenInference and Phoenix, OpenTelemetry GenAI, Langfuse, LangSmith, and others.
+_KINDS = """attributes.openinference.span.kind span_kind attributes.gen_ai.operation.name
+attributes.langfuse.observation.type type run_type attributes.traceloop.span.kind""".split()
+_INPUTS = """attributes.llm.input_messages attributes.input.value attributes.gen_ai.input.messages
+attributes.gen_ai.tool.call.arguments attributes.gen_ai.prompt input inputs""".split()
+_OUTPUTS = """attributes.llm.output_messages attributes.output.value
+attributes.gen_ai.output.messages attributes.gen_ai.completion output outputs
+attributes.langfuse.trace.output attributes.langfuse.observation.output
+attributes.traceloop.entity.output attributes.ai.response.text""".split()
+_TOOL_NAMES = ("attributes.tool.name", "attributes.gen_ai.tool.name", "name")
+_DOCUMENTS = ("attributes.retrieval.documents", "attributes.gen_ai.retrieval.documents")
+_KIND_OF_WORD = (
+    dict.fromkeys(("llm", "generation", "chat", "generate_content", "text_completion"), "model")
+    | dict.fromkeys(("tool", "execute_tool"), "tool")
+    | dict.fromkeys(("retriever", "retrieval"), "retriever")
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    values: Row  # with each dotted key as nested objects and lists
+    input_paths: list[str]  # those of its source, which go first
+
+    @cached_property
+    def kind(self) -> str | None:
+        """Return "model", "tool", "retriever" or None."""
+        words = (str(dig(self.values, path)).lower() for path in _KINDS)
+        return next(filter(None, map(_KIND_OF_WORD.get, words)), None)
+
+    @property
+    def input(self) -> Any:
+        is_mapped = set(self.input_paths).isdisjoint(_INPUTS)
+        return self._first([*(self.input_paths if is_mapped else ()), *_INPUTS, *self.input_paths])
+
+    @property
+    def output(self) -> Any:
+        return self._first(_OUTPUTS)
+
+    @property
+    def tool_name(self) -> str:
+        return str(self._first(_TOOL_NAMES))
+
+    @property
+    def documents(self) -> list[Any] | None:
+        """Return what a retriever found, or None if this is no retrieval or it recorded none."""
+        found = self._first(_DOCUMENTS)
+        if found is None and self.kind == "retriever":
+            listed = (decoded(dig(self.values, path)) for path in _OUTPUTS)
+            found = next((value for value in listed if isinstance(value, list | dict)), None)
+        if isinstance(found, dict):
+            found = next((value for value in found.values() if isinstance(value, list)), None)
+        return found if isinstance(found, list) else None
+
+    def _first(self, paths: Collection[str]) -> Any:
+        found = (decoded(dig(self.values, path)) for path in paths)
+        return next((value for value in found if value not in (ABSENT, None, "", [], {})), None)
+
+
+def decoded(value: Any) -> Any:
+    """Return the value that a text spells as JSON or Python, even twice over, or else the text."""
+    with suppress(ValueError):
+        while isinstance(value, str) and value.lstrip().startswith(("{", "[", '"', "null")):
+            value = decode_python(value) if value.startswith(("{'", "[{'")) else decode(value)
+    return value
+
+
+def read_spans(
+    root: Path, build: Build, source: str, export: ExportSource, traces: Collection[str]
+) -> dict[str, list[Span]]:
+    """Return each trace's spans: its head, and then the others in the order of their times."""
+    of_source = pl.col("source") == source
+    heads = build.read("population", where=of_source & pl.col("task_id").is_in(list(traces)))
+    others = build.read("skipped", where=of_source & pl.col("record_id").is_in(list(traces)))
+    # A patch has no time of its own, and a span that a newer file replaced has.
+    is_patch = (pl.col("reason") == "superseded") & pl.col("created_at").is_null()
+    others = others.filter((pl.col("reason") == "child_span") | is_patch)
+    others = others.sort("created_at", nulls_last=True, maintain_order=True)
+    places = [*heads["task_id", "file", "row"].rows(), *others["record_id", "file", "row"].rows()]
+    records: dict[tuple[str, int], Row] = {}
+    for file in export.find(root, source):
+        if rows := {row for _, name, row in places if name == file.name}:
+            records |= {(file.name, row): values for row, values in _records(file, export, rows)}
+    columns = export.spans or SpanColumns()
+    found: dict[str, dict[str, Row]] = {}
+    for trace, name, row in places:
+        values = _nested(records[name, row])
+        ids = (dig(values, path) for path in columns.span_id)
+        span_id = next((str(one) for one in ids if one not in (ABSENT, None)), f"{name}:{row}")
+        # A patch fills in what the first row of its span lacked.
+        own = found.setdefault(trace, {}).setdefault(span_id, {})
+        own |= {key: value for key, value in values.items() if own.get(key) is None}
+    return {
+        trace: [Span(values, columns.input) for values in spans.values()]
+        for trace, spans in found.items()
+    }
+
+
+def _records(file: RawFile, export: ExportSource, rows: set[int]) -> Iterator[tuple[int, Row]]:
+    last = max(rows)
+    for record in open_reader(file, export.timed_columns({}).key_columns).records():
+        if record.row > last:
+            break
+        if record.row in rows:
+            yield record.row, record.values
+
+
+def _nested(value: Any, depth: int = 0) -> Any:
+    """Return a value with keys such as a.0.b as objects and lists, and a cell's JSON decoded."""
+    if isinstance(value, list):
+        return [_nested(item, depth + 1) for item in value]
+    if not isinstance(value, dict):
+        return value
+    groups: dict[str, Row] = {}
+    members = {}
+    for key, inner in value.items():
+        head, _, rest = key.partition(".")
+        inner = inner if depth else decoded(inner)
+        if key == "attributes" and isinstance(inner, list):
+            inner = otlp_attributes(inner)
+        if rest and (depth == 0 or not isinstance(value.get(head), str)):
+            groups.setdefault(head, {})[rest] = inner
+        else:
+            # What the system was given or said is kept as it is.
+            is_of_the_tool = depth > 0 or key == "attributes"
+            members[key] = _nested(inner, depth + 1) if is_of_the_tool else inner
+    members |= {head: _nested(group, depth + 1) for head, group in groups.items()}
+    if members and all(key.isascii() and key.isdecimal() for key in members):
+        return [members[key] for key in sorted(members, key=int)]
+    return members

@@ -1,0 +1,89 @@
+"""`draft` from invented traces: conversations, documents, and tasks that SQL picks."""
+
+import json
+
+import pytest
+
+from goldcase import ConfigError, QueryError
+from goldcase.authoring.draft.spans import Span
+from goldcase.authoring.draft.trace_fields import trace_fields
+from goldcase.report.layout import as_text
+from goldcase.report.scores import score_page
+from tests.services import span
+from tests.support import AUGUST, INSIDE, jsonl, rows
+
+SETTINGS = f"""[window]
+{AUGUST}
+[sources.prod]
+kind = "export"
+path = "raw/prod.jsonl"
+preset = "phoenix"
+draft = {{ ref = "metadata.url", defaults = {{ lanes = ["answer"], "expected.answer" = "Lima" }} }}
+[sources.thumbs]
+kind = "export"
+path = "raw/thumbs.csv"
+columns.task_id = "id"
+keep_columns = ["trace", "value"]
+[scorers.s]
+command = "sed -u 's/.*/{{\\"answer\\": \\"Lima\\"}}/'"
+"""
+
+
+def with_traces(bench, url="a.example/1"):
+    found = {"document.content": "Lima is large.", "document.metadata": json.dumps({"url": url})}
+    search = span("phoenix", "t1", INSIDE, name="search", parent="t1-root")
+    search["attributes"] = {f"retrieval.documents.0.{key}": value for key, value in found.items()}
+    roots = (span("phoenix", f"t{n}", INSIDE, f"Question {n}?") for n in range(4))
+    bench.write("raw/prod.jsonl", jsonl(*roots, search))
+    thumbs = (f"f{n},{INSIDE},t{n},{int(n == 2)}\n" for n in (1, 2, 3))
+    bench.write("raw/thumbs.csv", "id,created_at,trace,value\n" + "".join(thumbs))
+    return bench.configure(SETTINGS)
+
+
+def test_all_the_thumbs_down_are_one_command_and_their_score_says_so(bench):
+    workspace = with_traces(bench)
+    where = "task_id IN (SELECT trace FROM thumbs WHERE value = 0) -- down"
+    assert sorted(workspace.draft(where=where).case_ids) == ["prod-t1", "prod-t3"]
+    assert workspace.draft(where=where).case_ids == []
+    workspace.draft(1)
+    page = as_text(score_page(workspace.score("s")))
+    assert "no fair sample of traffic: 2 of 3 were picked on purpose" in page
+    assert rows(workspace, "SELECT sampling, count(*) FROM cases GROUP BY 1 ORDER BY 1") == [
+        ("random", 1),
+        ("targeted", 2),
+    ]
+    assert rows(workspace, "SELECT case_id, candidate_ref FROM candidates") == [
+        ("prod-t1", "a.example/1")
+    ]
+
+
+def test_mistakes_are_named(bench):
+    workspace = with_traces(bench, url=None)
+    with pytest.raises(ConfigError, match=r'a document has no "metadata\.url"'):
+        workspace.draft(4)
+    with pytest.raises(QueryError, match=r"--where: .*chanel"):
+        workspace.draft(where="chanel = 'web'")
+    with pytest.raises(QueryError, match="one query"):
+        workspace.draft(where="true); DROP TABLE cases; SELECT (1")
+    with pytest.raises(ConfigError, match="which tasks"):
+        workspace.draft()
+
+
+def test_a_conversation_is_kept_up_to_the_users_last_message():
+    said = [("system", "Be kind"), ("user", "Hi"), ("assistant", "Yes?"), ("user", "Peru?")]
+    messages = [{"role": role, "parts": [{"type": "text", "content": text}]} for role, text in said]
+    reply = [
+        {"role": "assistant", "parts": [{"type": "tool_call", "name": "f", "arguments": "{}"}]}
+    ]
+    values = {"input": {"messages": json.dumps([*messages, *reply])}, "output": {"messages": reply}}
+    chat = Span({"attributes": {"gen_ai": values | {"operation": {"name": "chat"}}}}, [])
+    assert trace_fields([chat], INSIDE, None) == {
+        "input": {"messages": [{"role": role, "content": text} for role, text in said[1:]]},
+        "recorded": {"calls": [{"name": "f", "arguments": {}}]},
+    }
+
+
+def test_a_catalogs_own_column_named_sampling_stays_its_own(bench):
+    workspace = bench.catalog("case_id,input_text,sampling\na,Who?,greedy\n", name="a.csv")
+    workspace.compile()
+    assert rows(workspace, "SELECT sampling, extra FROM cases") == [(None, '{"sampling":"greedy"}')]
