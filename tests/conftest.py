@@ -30,3 +30,14 @@ def example(tmp_path_factory):
 def example_copy(example, bench):
     shutil.copytree(example.path, bench.root, symlinks=True, dirs_exist_ok=True)
     return Workspace(bench.root)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("there is no chromium on the PATH")
+    with sync_playwright() as playwright:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=chromium, args=[only_loopback])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -25,6 +26,7 @@ from goldcase.core.results import (
     Profile,
     Pulled,
     Report,
+    Review,
     Score,
     Scores,
     Story,
@@ -337,6 +339,32 @@ class Workspace:
 
         path = given_file(self.path, Path(file).expanduser())
         return with_editor(self.path, progress, lambda editor: import_sheet(editor, path, model))
+
+    def review(
+        self,
+        *labellers: str,
+        owner: str | None = None,
+        disputed: bool = False,
+        lane: str | Sequence[str] | None = None,
+        hide: str | Sequence[str] | None = None,
+        rate: str | Sequence[str] | None = None,
+        grader: str | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        progress: Progress = silent,
+    ) -> AbstractContextManager[Review]:
+        """Return a context in which the labelling app is served. Port 0 is any free one."""
+        from goldcase.review.rating import RatingJob, RatingOptions
+        from goldcase.review.server import ReviewOptions, serving
+
+        rating, lanes = None, _listed(lane)
+        if rate or grader or sample is not None:
+            chosen = RatingOptions(_listed(rate), grader, sample, seed, lanes)
+            rating = RatingJob.of(self.path, self._config(), chosen, progress)
+        options = ReviewOptions(labellers, owner, disputed, lanes, _listed(hide), host, port)
+        return serving(self.path, options, rating, progress)
 
     def diff(
         self,

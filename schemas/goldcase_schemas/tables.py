@@ -345,6 +345,18 @@ TABLES = {
 }
 # A build has these only if it has a source of their kind.
 OPTIONAL_TABLES = {
+    "ratings": _table(
+        "rating of an output, case that awaits one, or sample that `review` drew",
+        _origin()
+        | {"case_id": _optional(), "grader": _text(), "labeller": _optional()}
+        | {
+            "value": _optional(pl.Float64),
+            "prediction_sha256": _sha256(),
+            "input_sha256": _sha256(),
+        }
+        | {"is_counted": Column(pl.Boolean), "is_random": Column(pl.Boolean)}
+        | {"seed": _optional(pl.Int64), "share": _optional(pl.Float64)},
+    ),
     "corpus": _table(
         "spec of an archive",
         {"source": _text(), "spec_id": _text(), "file": _text(), "text": _text()}

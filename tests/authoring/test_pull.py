@@ -124,6 +124,16 @@ def test_a_refused_key_fails_the_night_unquoted_and_leaves_the_build(
     assert ("wrong-key" in str(caught.value), workspace.status().build_id) == (False, build_id)
 
 
+def test_the_night_judges_yesterday_while_today_is_pulled_in_part(bench, service, monkeypatch):
+    now = datetime.now(UTC)
+    monkeypatch.setattr(job, "now", lambda: now)
+    service.spans = [span("phoenix", "t", (now - timedelta(days=1)).isoformat())]
+    window = WINDOW.replace("2026-08-12", '"latest"')
+    checks = bench.configure(window + pull_table("phoenix", service.url)).nightly().checks
+    (files,) = (row["files"] for row in checks if row["check"] == "max_rejected_rate")
+    assert any(f"{now - timedelta(days=1):%F}" in name for name in files)
+
+
 def test_retry_after_may_be_a_date(bench, service, waits):
     service.faults = [(429, format_datetime(datetime.now(UTC) + timedelta(minutes=10), True))]
     pulling(bench, service, "phoenix").pull()
@@ -159,7 +169,8 @@ def test_a_command_is_run_for_each_day_and_its_failure_leaves_nothing(bench):
     script = "import sys; print('id,created_at'); print(sys.argv[1] + ',' + sys.argv[1]); "
     script += "sys.exit('-11T' in sys.argv[1])"
     command = json.dumps([sys.executable, "-c", script, "{start}"])
-    table = f'[sources.prod]\nkind = "export"\npath = "raw/logs-*.csv"\npull.command = {command}'
+    table = '[sources.prod]\nkind = "export"\npath = "raw/logs-*.csv"\ncolumns.task_id = "id"\n'
+    table += f"pull.command = {command}"
     workspace = bench.configure(WINDOW + table)
     with pytest.raises(InputError, match="exited with 1 for 2026-08-11"):
         workspace.pull()
@@ -188,7 +199,7 @@ def test_s3_files_are_copied_once_and_again_if_they_change(bench, bucket):
     def csv(name, day, channel="web"):
         return f"id,created_at,channel\n{name},{at(day, 9).isoformat()},{channel}\n".encode()
 
-    bucket.pipe("logs/a/2026-08-10T12-00-00.csv.gz", gzip.compress(csv("a", 10)))
+    bucket.pipe("logs/a/2026-08-01_to_2026-08-10.csv.gz", gzip.compress(csv("a", 10)))
     bucket.pipe("logs/year=2026/month=8/day=11/part.csv", csv("b", 11))
     bucket.pipe("logs/year=2026/month=7/day=1/part.csv", csv("too old", 1))
     table = '[sources.prod]\nkind = "export"\ncolumns.task_id = "id"\nkeep_columns = ["channel"]\n'
@@ -212,7 +223,11 @@ def test_s3_files_are_copied_once_and_again_if_they_change(bench, bucket):
         ('pull.from = "phoenix"', "phoenix needs one"),
         ('pull = { from = "s3://a/*", project = "p" }', "no effect"),
         ('pull = { from = "langfuse", url = "http://me:key@127.0.0.1" }', "pull.url"),
-        ('path = "raw/a.csv"\npull.command = ["true"]', "would not match the file"),
+        (
+            'path = "raw/a.csv"\npreset = "otlp"\npull.command = ["true"]',
+            "would not match the file",
+        ),
+        ('pull.command = ["true"]', "only their ids can tell"),
         ('path = "raw/a.csv"', "no source says where"),
     ],
 )

@@ -22,6 +22,9 @@ def test_a_blocked_case_reaches_gate_and_an_edit_sends_it_back(example_copy, ben
             example_copy, "SELECT DISTINCT status, reasons FROM readiness WHERE case_id = 'P01'"
         )
 
+    targets = bench.root / "raw/overlays/targets.csv"  # so that the labellers must find the target
+    targets.write_text("case_id,gold_target\n")
+    example_copy.compile()
     before = raw_files(example_copy)
     assert "need only a snapshot and a target to be scored in" in run("next", "--limit", 20)
     assert "Fix:  goldcase edit P01" in run("explain", "P01")

@@ -30,6 +30,8 @@ match name:
         assert (
             means - pl.Series(json.loads((folder / "peer.json").read_text()))
         ).abs().max() < 1e-9
+    case "every_answer":
+        assert (table("judgements", "standing")["standing"] == "counted").sum() == 1_000
     case "all_gate":
         assert table("lane_readiness", "gate")["gate"].max() == size
     case _:

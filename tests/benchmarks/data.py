@@ -124,6 +124,18 @@ def cases(root, count):
     return '[sources.cases]\nkind = "catalog"\npath = "raw/cases.jsonl"\n[split]\nholdout = 0.2\n'
 
 
+def open_cases(root, count):
+    """The same cases, before anyone has labelled them."""
+    draws = random.Random(1)
+    with (root / "raw/cases.jsonl").open("w", encoding="utf-8") as stream:
+        for number in range(count):
+            case = _case(draws, number) | dict.fromkeys(
+                ("gold_target", "expected_action", "adjudication")
+            )
+            print(json.dumps(case, ensure_ascii=False), file=stream)
+    return '[sources.cases]\nkind = "catalog"\npath = "raw/cases.jsonl"\n'
+
+
 def answers(root, count):
     """Short questions, and two systems' saved answers of which about half are right."""
     draws = random.Random(1)

@@ -121,5 +121,30 @@ def page_loop(root):
                 params["cursor"] = page["next_cursor"]
 
 
+def ten_labellers(root):
+    """Have each link of a running app save 100 answers, all at once."""
+    import json
+    from concurrent.futures import ThreadPoolExecutor
+    from http.client import HTTPConnection
+    from urllib.parse import urlsplit
+
+    def label(link):
+        url = urlsplit(link["link"])
+        connection = HTTPConnection(url.netloc)
+
+        def screen_after(action, **body):
+            headers = {"Authorization": f"Bearer {url.fragment}"}
+            connection.request("POST", f"/api/{action}", json.dumps(body), headers)
+            return json.load(connection.getresponse())["screen"]
+
+        screen = screen_after("state")
+        for _ in range(100):
+            cells = {asked["name"]: asked["options"][0] for asked in screen["questions"]}
+            screen = screen_after("save", token=screen["token"], cells=cells)
+
+    with ThreadPoolExecutor(10) as pool:
+        list(pool.map(label, json.loads((root / "links.json").read_text())))
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](Path(sys.argv[2]))

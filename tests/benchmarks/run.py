@@ -1,15 +1,21 @@
 """`make bench`: goldcase beside its peers, as whole processes, interleaved."""
 
 import argparse
+import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+import psutil
 
 from tests.benchmarks.timing import Program, interleaved, python
 
@@ -147,6 +153,45 @@ def pull(workspace):
         pulled.check("all_read")
 
 
+def review(workspace):
+    """Only the 1,000 answers are timed. Each run has a new server, and its start is printed."""
+    sizes = [workspace("open_cases", 100), workspace("open_cases", 100_000)]
+    labellers = [word for number in range(10) for word in ("--labeller", f"labeller-{number}")]
+
+    def restart(cases):
+        servers.close()
+        shutil.rmtree(cases.root / "raw/labels", ignore_errors=True)
+        command = ["-m", "goldcase", "-C", cases.root, "review", *labellers, "--format", "csv"]
+        started = time.perf_counter()
+        server = subprocess.Popen(
+            [sys.executable, *command], stdout=PIPE, stderr=DEVNULL, text=True
+        )
+        servers.enter_context(server)
+        servers.callback(server.kill)
+        lines = [server.stdout.readline().strip() for _ in range(11)][1:]
+        links = [{"link": line.rpartition(",")[2]} for line in lines]
+        (cases.root / "links.json").write_text(json.dumps(links))
+        memory = psutil.Process(server.pid).memory_info().rss / 1e9
+        print(
+            f"{cases.size:,} cases: served after "
+            f"{time.perf_counter() - started:.1f} s, in {memory:.2f} GB"
+        )
+
+    with ExitStack() as servers:
+        programs = [
+            Program(
+                f"among {cases.size:,}",
+                cases.peer("ten_labellers").arguments,
+                partial(restart, cases),
+            )
+            for cases in sizes
+        ]
+        yield programs, [Target("among 100,000", "among 100", 2)]
+    for cases in sizes:
+        python(*cases.compile("").arguments)
+        python("-m", "tests.benchmarks.check", "every_answer", cases.root, cases.size + 1_000)
+
+
 def bundles(workspace):
     small, large = workspace("bundles", 10_000), workspace("bundles", 100_000)
     programs = [large.peer("plain_loop"), large.compile("100k bundles"), small.compile("a tenth")]
@@ -203,6 +248,7 @@ GROUPS = {
         cases,
         answers,
         pull,
+        review,
         bundles,
         unchanged,
         new_file,

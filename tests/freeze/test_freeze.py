@@ -95,6 +95,15 @@ def test_freezing_again_keeps_labels_unless_a_candidate_changed(bench):
     assert "stale_labels" in standing(workspace)[1]
 
 
+def test_labels_from_before_the_freeze_go_stale_even_if_they_were_never_compiled(bench):
+    freezing(bench, {"c": [A]})
+    bench.write("raw/j.csv", "case_id,labeller,gold_target\nc,one,a\nc,two,a\n")
+    judgements = '[sources.j]\nkind = "judgements"\npath = "raw/j.csv"'
+    workspace = bench.configure((bench.root / "goldcase.toml").read_text() + judgements)
+    workspace.freeze()
+    assert "stale_labels" in standing(workspace)[1]
+
+
 def test_a_killed_freeze_resumes_and_a_slow_call_times_out(bench):
     workspace = freezing(bench, {"one": [A], "two": "kill", "three": "hang"})
     assert bench.run("freeze", env={}).returncode == -9

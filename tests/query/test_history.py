@@ -79,7 +79,7 @@ def test_a_git_revision_is_compiled_without_its_uncommitted_exports(tmp_path, be
     state = git("status", "--porcelain").stdout
     result = workspace.diff("git:v1")
     assert [at["change"] for at in result.changes] == ["gold_changed"]
-    assert result.warnings == ['v1 lacks the files of "logs", so no task leaks there']
+    assert result.warnings == []
     assert workspace.diff("v1").changes == []
     assert (git("status", "--porcelain").stdout, len(workspace.sql("FROM builds"))) == (state, 1)
     with pytest.raises(BuildError, match="not a build or a tag"):

@@ -1,27 +1,14 @@
 """The pages, in Chromium."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from goldcase.report.html import case_list
 from tests.scoring.support import compiled, ranked, ranking_case, with_saved
 from tests.support import holdout_source
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 HOSTILE = '</script><img src=x onerror="document.title=1">&amp;{{7*7}}'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("there is no chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
 
 
 @pytest.fixture

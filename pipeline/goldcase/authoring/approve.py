@@ -9,33 +9,27 @@ import polars as pl
 from goldcase.authoring.editor import Editor, json_lines
 from goldcase.authoring.open_cases import OpenCase
 from goldcase.core.cells import missing_kind
+from goldcase.core.config.tables import GoldConfig
 from goldcase.core.errors import ConfigError
 from goldcase.core.names import counted, listing, quote, suggest
 from goldcase.core.results import Written
 
+CAN_BE_APPROVED = (
+    pl.col("input_sha256").is_not_null()
+    & ~pl.col("has_finding")
+    & ~pl.col("has_overlay_conflict")
+    & pl.col("privacy_check.passed").fill_null(True)
+)
 
-def approve_settled(editor: Editor, lane: str, owner: str | None, privacy: bool) -> Written:
-    """Approve each case of a lane on whose gold enough labellers agree, or that has a ruling."""
-    lanes, gold = editor.config.lanes, editor.config.gold
-    if lane not in lanes:
-        raise ConfigError(f"--lane: {quote(lane)} is not a lane", suggest(lane, lanes))
+
+def is_settled(gold: GoldConfig) -> pl.Expr:
+    """Return a filter for the cases on whose gold enough labellers agree, or that have a ruling."""
     statuses = ["double_labeled", "adjudicated", *["single_labeled"] * (gold.min_labellers == 1)]
-    settled = editor.cases.frame.filter(
-        pl.col("lanes").list.contains(lane), pl.col("adjudication.status").is_in(statuses)
-    )
-    is_fit = pl.col("input_sha256").is_not_null() & ~pl.col("has_finding")
-    is_fit &= pl.col("privacy_check.passed").fill_null(True) & ~pl.col("has_overlay_conflict")
-    fit, unfit = (settled.filter(rule)["case_id"].to_list() for rule in (is_fit, ~is_fit))
-    written = approve(editor, fit, owner or lanes[lane].owner, privacy)
-    if unfit:
-        names = listing(unfit, most=3)
-        written.warnings.append(
-            f"left out {names}, which `goldcase explain ID` shows to be blocked"
-        )
-    return written
+    return pl.col("adjudication.status").is_in(statuses)
 
 
-def approve(editor: Editor, case_ids: Sequence[str], owner: str | None, privacy: bool) -> Written:
+def checked_owner(editor: Editor, owner: str | None) -> str:
+    """Return the name of someone who may own a case, or raise ConfigError."""
     if owner is None:
         raise ConfigError("an approval needs an owner", "Give --owner, or the lane an  owner")
     owner = editor.person(owner, "--owner")
@@ -46,6 +40,29 @@ def approve(editor: Editor, case_ids: Sequence[str], owner: str | None, privacy:
             f"{quote(owner)} is in gold.not_owners, so cannot own a case",
             "Name someone who did not build the system under test.",
         )
+    return owner
+
+
+def approve_settled(editor: Editor, lane: str, owner: str | None, privacy: bool) -> Written:
+    """Approve each settled case of a lane, by default as the lane's own owner."""
+    lanes, gold = editor.config.lanes, editor.config.gold
+    if lane not in lanes:
+        raise ConfigError(f"--lane: {quote(lane)} is not a lane", suggest(lane, lanes))
+    settled = editor.cases.frame.filter(pl.col("lanes").list.contains(lane), is_settled(gold))
+    fit, unfit = (
+        settled.filter(rule)["case_id"].to_list() for rule in (CAN_BE_APPROVED, ~CAN_BE_APPROVED)
+    )
+    written = approve(editor, fit, owner or lanes[lane].owner, privacy)
+    if unfit:
+        names = listing(unfit, most=3)
+        written.warnings.append(
+            f"left out {names}, which `goldcase explain ID` shows to be blocked"
+        )
+    return written
+
+
+def approve(editor: Editor, case_ids: Sequence[str], owner: str | None, privacy: bool) -> Written:
+    owner = checked_owner(editor, owner)
     cases = editor.cases.named(case_ids)
     for case in cases:
         _check(case, privacy)

@@ -62,32 +62,40 @@ class Editor:
     ) -> Written:
         """Write a new, numbered file in raw/FOLDER, and see that a source reads it as it is."""
         stem, _, suffix = name.rpartition(".")
-        sources = self.config.sources
         mark = sha256(content)[:6]  # so that two branches do not write one name
+
+        def numbered(others: list[Path]) -> str:
+            number = 1 + max((int(re.split("[^0-9]", path.name)[0]) for path in others), default=0)
+            return f"{number:04}-{slug(stem) or folder}-{mark}.{suffix}"
+
+        file, source = self.place_for(kind, folder, f"[0-9]*.{suffix}", numbered)
+        path = on_disk(self.root, file)
+        for leftover in path.parent.glob(".*.part"):  # of a command that was killed
+            leftover.unlink()
+        write_new(path, content.encode())
+        return Written(file, source, list(case_ids), [])
+
+    def place_for(
+        self, kind: str, folder: str, glob: str, name_beside: Callable[[list[Path]], str]
+    ) -> tuple[str, str]:
+        """Return a file's place in raw/FOLDER and the one source that reads it, adding that."""
+        sources = parse_config(self._text.text).sources
         for tried in range(1, _FOLDERS_TRIED + 1):
             home = f"raw/{folder}" + (f"_{tried}" if tried > 1 else "")
-            pattern = f"{home}/[0-9]*.{suffix}"
-            numbered = [re.split("[^0-9]", path.name)[0] for path in self.root.glob(pattern)]
-            number = 1 + max(map(int, numbered), default=0)
-            file = f"{home}/{number:04}-{slug(stem) or folder}-{mark}.{suffix}"
+            others = list(self.root.glob(pattern := f"{home}/{glob}"))
+            file = f"{home}/{name_beside(others)}"
             readers = [source for source in sources if _reads(sources[source], file)]
             if len(readers) == 1 and _is_plain(sources[readers[0]], kind):
-                break
-            if not (readers or numbered):  # or a new source would read someone else's files
-                readers = [unused(folder, sources)]
+                return file, readers[0]
+            if not (readers or others):  # or a new source would read someone else's files
                 table = {"kind": kind, "path": pattern, "optional": True}
-                self._text.append_table(readers[0], table)
-                break
-        else:
-            raise ConfigError(
-                f"a new file in raw/{folder} would be read by {listing(readers)} as well",
-                "Narrow that source's path, and run this again.",
-            )
-        self._text.save()  # first, since a source with no file is harmless, and a rerun finds it
-        for leftover in self.root.glob(f"{home}/.*.part"):  # of a command that was killed
-            leftover.unlink()
-        write_new(on_disk(self.root, file), content.encode())
-        return Written(file, readers[0], list(case_ids), [])
+                self._text.append_table(source := unused(folder, sources), table)
+                self._text.save()  # a source with no file is harmless, and a rerun finds it
+                return file, source
+        raise ConfigError(
+            f"a new file in raw/{folder} would be read by {listing(readers)} as well",
+            "Narrow that source's path, and run this again.",
+        )
 
 
 def with_editor(root: Path, progress: Progress, job: Callable[[Editor], Result]) -> Result:

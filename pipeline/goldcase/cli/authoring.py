@@ -12,6 +12,7 @@ from goldcase.cli.output import Format, progress_display, show, warn
 from goldcase.cli.shared import (
     Dry,
     FormatOption,
+    Hide,
     Jobs,
     Lanes,
     Resume,
@@ -174,10 +175,7 @@ def sheet(
     ] = False,
     everything: Annotated[bool, typer.Option("--all", help="Settled cases too.")] = False,
     lane: Lanes = None,
-    hide: Annotated[
-        list[str] | None,
-        typer.Option("--hide", metavar="KEY", help="A key that gives the answer away; repeatable."),
-    ] = None,
+    hide: Hide = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Make a blind sheet for one labeller.

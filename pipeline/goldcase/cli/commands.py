@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from goldcase import QueryError, Report, __version__
-from goldcase.cli import authoring, explaining, exporting, profiles, scoring, setup
+from goldcase.cli import authoring, explaining, exporting, profiles, review, scoring, setup
 from goldcase.cli.output import Format, progress_display, show, show_rows, warn
 from goldcase.cli.shared import BuildOption, FormatOption, Scheduler, workspace_of
 from goldcase.core.disk import decode_handwritten
@@ -26,6 +26,7 @@ app = typer.Typer(
 app.add_typer(setup.commands)
 app.add_typer(explaining.commands)
 app.add_typer(authoring.commands)
+app.add_typer(review.commands)
 app.add_typer(scoring.commands)
 app.add_typer(exporting.commands)
 app.add_typer(profiles.commands, name="profile")

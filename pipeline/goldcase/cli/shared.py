@@ -43,6 +43,10 @@ Scheduler = Annotated[
 Lanes = Annotated[
     list[str] | None, typer.Option("--lane", metavar="LANE", help="Only this lane; repeatable.")
 ]
+Hide = Annotated[
+    list[str] | None,
+    typer.Option("--hide", metavar="KEY", help="A key that gives the answer away; repeatable."),
+]
 Params = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="KEY=VALUE", help="Set a param, as JSON or text; repeatable."),

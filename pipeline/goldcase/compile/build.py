@@ -16,6 +16,7 @@ from goldcase.compile.cases.families import (
     shared_ties,
     with_families,
 )
+from goldcase.compile.cases.ratings import checked_ratings
 from goldcase.compile.cases.reasons import FUTURE, check_lanes
 from goldcase.compile.cases.records import accounts, set_aside
 from goldcase.compile.cases.rejections import rejected_lanes
@@ -142,7 +143,9 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
     shared = shared_ties(cases, ties)
     of_archives, spec_warnings = corpus_tables(loaded.corpora, labelled.frames, scanner)
     lock = replace(lock, allowed=scanner.allowances.values)
-    ledger = combined([*population.accounts, *accounts(labelled.records, labelled.files)])
+    ratings = checked_ratings(loaded.ratings, cases, config.gold, scanner)
+    of_cases = accounts(labelled.records, labelled.files)
+    ledger = combined([*population.accounts, *of_cases, *ratings.accounts])
     tables = case_tables(labelled, cases, lanes) | {
         "case_reasons": reasons.drop("index"),
         "family_ties": shared.drop("hash"),
@@ -150,7 +153,8 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
     staged.other_raw = {
         name: sha256 for corpus in loaded.corpora for name, sha256 in corpus.hashes.items()
     }
-    staged.write_parts(by_disposition(set_aside(labelled.records)))
+    staged.write_parts(by_disposition(pl.concat([set_aside(labelled.records), ratings.set_aside])))
+    tables |= {"ratings": ratings.table} if loaded.ratings else {}
     staged.write_tables({**population.tables(), **tables, **of_archives, **ledger_tables(ledger)})
     staged.end_parts()
     staged.write_tables({"rejected_lanes": _rejected_lanes(staged, labelled, config)})
@@ -160,6 +164,7 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
         *context.warnings,
         *spec_warnings,
         *labelled.warnings,
+        *ratings.warnings,
         *large_family_warnings(cases, shared),
     ]
     warnings += [*population.warnings, *emptiness(ledger)]

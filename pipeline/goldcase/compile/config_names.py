@@ -8,7 +8,7 @@ from goldcase.core.config.base import SettingError
 from goldcase.core.config.scoring import GateConfig, GraderConfig
 from goldcase.core.names import quote, suggest
 from goldcase.lanes.base import Lane
-from goldcase.lanes.registry import Lanes, grader_metric, with_metrics
+from goldcase.lanes.registry import CALIBRATED, Lanes, grader_metrics, with_metrics
 from goldcase_schemas.fields import CASE_FIELDS
 
 # A comparison and a case's explanation use these names for other things.
@@ -23,7 +23,7 @@ def with_graders(lanes: Lanes, graders: Mapping[str, GraderConfig]) -> dict[str,
     """Return the lanes with a metric for each of their graders, or raise SettingError."""
     graded = dict(lanes)
     for name, grader in graders.items():
-        if not re.fullmatch(r"[\w-]+", name) or name in _RESERVED:
+        if not re.fullmatch(r"[\w-]+", name) or name in _RESERVED or name.endswith(CALIBRATED):
             fix = "Give it another name, of letters, digits, _ and -."
             raise SettingError(("graders", name), "this cannot name a metric", fix)
         # Only a run shows which values a grader gives.
@@ -33,7 +33,7 @@ def with_graders(lanes: Lanes, graders: Mapping[str, GraderConfig]) -> dict[str,
             if name in lanes[lane].metrics:
                 cause = f"{lane} has a metric of this name"
                 raise SettingError(("graders", name), cause, "Give the grader another name.")
-            graded[lane] = with_metrics(graded[lane], [grader_metric(row)])
+            graded[lane] = with_metrics(graded[lane], grader_metrics(row))
     return graded
 
 
@@ -58,7 +58,11 @@ def check_gate(
                 raise SettingError(place, cause, "Write 90% as 0.9.")
             if metric.is_opinion and not gate.diagnostic:
                 cause = f"{name} is a judge's opinion, which may not be what people would say"
-                raise SettingError(place, cause, "Add  diagnostic = true  to this gate.")
+                raise SettingError(
+                    place,
+                    cause,
+                    f"Gate on {name}{CALIBRATED}, or add  diagnostic = true  to this gate.",
+                )
 
 
 def _check(key: tuple[str, ...], name: str, what: str, known: Collection[str]) -> None:

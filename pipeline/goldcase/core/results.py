@@ -92,6 +92,7 @@ class Score:
     held_out: int = 0  # ready holdout cases that were not scored
     page: str | None = None  # its HTML report, within the workspace
     slices: Rows = field(default_factory=list)  # rows like `metrics`, with `by` and `slice`
+    calibration: Rows = field(default_factory=list)  # for each judge that people have rated
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ class Comparison:
     unmatched: Rows = field(default_factory=list)  # cases and gates that only `before` has
     slices: Rows = field(default_factory=list)  # rows like `metrics`, with `by` and `slice`
     worse_slices: Rows = field(default_factory=list)  # those that got worse while the total did not
+    calibration: Rows = field(default_factory=list)  # the change by the judge, people and both
 
 
 @dataclass(frozen=True)
@@ -254,3 +256,11 @@ class Frozen(Written):
 
     passed: bool
     cases: Rows
+
+
+@dataclass(frozen=True)
+class Review:
+    """A running app. `links` has each `person`, their `role`, their `link` and the items `left`."""
+
+    links: Rows
+    warnings: list[str]

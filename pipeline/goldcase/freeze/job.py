@@ -29,6 +29,7 @@ from goldcase.scoring.calls import Reply, call_key
 from goldcase.scoring.runners.base import Scratch
 from goldcase.scoring.scorer import ScoreOptions, Scorer
 from goldcase.store.journal import resumable_entries
+from goldcase.store.lock import LockFile
 from goldcase_schemas.fields import FROZEN
 
 _SNAPSHOT = "candidate_snapshot"
@@ -147,12 +148,20 @@ def _write(
             overlay.append({"case_id": case.id} | laid | {FROZEN: stamp})
     written, ids = Written(None, None, [], []), [row["case_id"] for row in overlay]
     if overlay:
+        _bind_labels(editor)
         name = f"{stamp['provider']}.jsonl"
         written = editor.add_file("overlay", "snapshots", name, json_lines(overlay), ids)
     changed = [cases[row["case_id"]] for row in overlay if row.keys() & {_SNAPSHOT, "valid_until"}]
     warnings = list(_warnings(editor, changed, written.source))
     passed = all(row["status"] != "failed" for row in rows)
     return Frozen(written.file, written.source, ids, warnings, passed, rows)
+
+
+def _bind_labels(editor: Editor) -> None:
+    """Tie labels that no compile has seen to the old input, so that they go stale."""
+    lock_file = LockFile(editor.root)
+    if bindings := editor.cases.labelled.bindings:
+        lock_file.write(replace(lock_file.lock, bindings=lock_file.lock.bindings | bindings))
 
 
 def _outcome(case: OpenCase, old: Rows | None, reply: Reply) -> tuple[Row, Row]:

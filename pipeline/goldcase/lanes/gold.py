@@ -23,6 +23,7 @@ class GoldField(Field):
     item_types: tuple[type, ...] = (str, int)  # of a list of texts
     is_unordered: bool = False  # the order of its list means nothing
     names_refs: bool = False  # its list has refs of candidates, or ids of specs
+    grades_refs: tuple[int, ...] = ()  # it gives each ref a grade, and the app offers these
     offers_used_values: bool = False  # a sheet offers the values that its catalog already has
     parts: Mapping[str, str] = field(default_factory=dict)  # a sheet's column and hint for each key
     hint: str = ""  # for a labeller, in place of `meaning`

@@ -29,6 +29,7 @@ class Metric:
     is_shared: bool = False  # every lane has it
     is_derived: bool = False  # it restates the verdicts of repeats, so it gets no test of its own
     negligible: float = 0  # a smaller change of the figure is "about the same"
+    calibrates: str | None = None  # the judge whose values it corrects with people's ratings
     label: str | None = None  # the label that a pooled metric is about
 
     @property

@@ -47,6 +47,7 @@ LANES: Lanes = {lane.name: lane for lane in _BUILT_IN}
 UNASSIGNED = DeclaredLane().changed(
     name="unassigned", requires=("claim_scope",), is_always_listed=False
 )
+CALIBRATED = "_calibrated"  # the ending of a judge's second metric
 _SCALES = ("pass_fail", "0_to_1", "any")  # of graders; each includes those before it
 LANES_OF_SCOPE = {
     scope: [lane.name for lane in _BUILT_IN if lane.claim_scope == scope]
@@ -106,8 +107,23 @@ def with_metrics(lane: Lane[Any], metrics: Iterable[Metric]) -> Lane[Any]:
     return lane.changed(metrics=by_name(*own, *metrics))
 
 
-def grader_metric(grader: Row) -> Metric:
-    """Return the metric of a grader as a run records it. `scale` says which values it gave."""
+def grader_metrics(grader: Row) -> list[Metric]:
+    """Return the metrics of a grader as a run records it. `scale` says which values it gave."""
+    raw = _grader_metric(grader)
+    calibrated = replace(
+        raw,
+        name=raw.name + CALIBRATED,
+        kind="mean",
+        over="all cases, as people would rate them",
+        decides=False,
+        is_opinion=False,
+        is_optional=True,
+        calibrates=raw.name,
+    )
+    return [raw, calibrated] if grader["judge"] else [raw]
+
+
+def _grader_metric(grader: Row) -> Metric:
     is_rate = grader["scale"] == "pass_fail"
     return Metric(
         grader["name"],
@@ -158,7 +174,13 @@ def _lane_in_run(graders: str, repeats: int, name: str, like: str) -> Lane[Any]:
     lane = lane_like({"lane_like": like})
     own = (grader for grader in json.loads(graders) if name in grader["lanes"])
     lane = with_metrics(
-        lane, (grader_metric(row) for row in own if row["name"] not in lane.metrics)
+        lane,
+        (
+            metric
+            for row in own
+            if row["name"] not in lane.metrics
+            for metric in grader_metrics(row)
+        ),
     )
     of_repeats = filter(None, map(repeat_metric, repeat_values(0, repeats, repeats)))
     added = {

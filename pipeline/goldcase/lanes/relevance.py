@@ -38,6 +38,7 @@ class RelevanceLane(RankedLane[Ranking]):
             "any",
             "each judged ref's grade; 0 is not relevant",
             parse=_grades,
+            grades_refs=(0, 1, 2, 3),
             hint='Each ref\'s grade, as JSON: {"a": 2, "b": 0}. 0 is not relevant.',
             example="{a: 2, b: 0}",
             needs="graded judgements",

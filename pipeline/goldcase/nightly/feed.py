@@ -115,6 +115,7 @@ class Feed:
     source: str
     zone: ZoneInfo
     past_builds: Callable[[], Sequence[Build]]
+    is_pulled: bool = False  # so a file of today has only the hours so far
 
     @cached_property
     def exports(self) -> list[DailyExport]:
@@ -137,7 +138,9 @@ class Feed:
         today = min(self.window_end, datetime.now(self.zone)).astimezone(self.zone).date()
         counts = [len(export.files) for export in older[-BASELINE_EXPORTS:]]
         is_today = newest.day is not None and newest.day >= today
-        return is_today and bool(counts) and len(newest.files) < median_low(counts)
+        return (
+            is_today and bool(counts) and (self.is_pulled or len(newest.files) < median_low(counts))
+        )
 
     @cached_property
     def whole_days(self) -> list[DailyExport]:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from goldcase.compile.config import Config
+from goldcase.compile.sources.timed import Timed
 from goldcase.core.config.tables import NightlyConfig
 from goldcase.core.names import counted, listing
 from goldcase.nightly.feed import DAY, CheckResult, Feed
@@ -32,7 +33,8 @@ def check_limits(root: Path, config: Config, build: Build) -> Iterator[dict[str,
     for name, source in config.sources.items():
         if not (limits := source.nightly_limits(config.nightly)):
             continue
-        feed = Feed(build, name, zone, past_builds)
+        pull = source.pull if isinstance(source, Timed) else None
+        feed = Feed(build, name, zone, past_builds, is_pulled=bool(pull and not pull.copies_files))
         feed_results = _check_feed(feed, limits) if name in with_files else ()
         folder_results = check_unread_files(root, config, build, name, limits.max_unread_files)
         yield from (result.row(name) for result in (*feed_results, *folder_results))

@@ -1,5 +1,6 @@
 """Find a source's files, and check that none changes while it is being read."""
 
+import fcntl
 import glob
 import json
 import os
@@ -9,7 +10,7 @@ import stat
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -91,6 +92,14 @@ def _list_nearby_files(root: Path, pattern: str) -> str:
 @contextmanager
 def reading(file: RawFile) -> Iterator[Future[str]]:
     """Hash the file while the caller reads it, and make sure that both saw the same bytes."""
+    check_readable(file)
+    with file.path.open("rb") as held:
+        with suppress(OSError):  # some disks have no locks
+            fcntl.flock(held, fcntl.LOCK_SH)  # which `review` waits for before it adds a line
+        yield from _hashing(file)
+
+
+def _hashing(file: RawFile) -> Iterator[Future[str]]:
     before = check_readable(file)
     may_change_unseen = is_fresh(before, time.time_ns())
     with ThreadPoolExecutor(1) as pool:

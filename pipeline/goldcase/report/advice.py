@@ -64,7 +64,9 @@ class Remedy(NamedTuple):
 
 _REMEDIES = {
     "missing:input": Remedy("an input", 4),
-    "missing:candidate_snapshot": Remedy("a snapshot", 4),
+    "missing:candidate_snapshot": Remedy(
+        "a snapshot", 4, "goldcase freeze  if you have a provider, or else  " + _EDIT
+    ),
     "missing:gold_target": Remedy("a target", 2),
     "missing:expected_action": Remedy("an expected action", 2),
     "gold_not_in_corpus": Remedy("gold that the corpus has", 2),

@@ -12,6 +12,7 @@ from goldcase.lanes.base import Lane
 from goldcase.lanes.metrics import STABILITY
 from goldcase.lanes.registry import lane_in_comparison
 from goldcase.report import scores
+from goldcase.report.calibration import calibration_sections
 from goldcase.report.figures import cut, figure, number, p_text
 from goldcase.report.layout import Element, Heading, table_of
 from goldcase.report.scores import CASES_SHOWN
@@ -173,6 +174,7 @@ def group_section(result: Comparison, group: Row) -> Iterator[Element]:
         *scores.opinion_caveats(result.after, group),
     ]
 
+    yield from calibration_sections(scores.in_group(result.calibration, group), is_change=True)
     for column, rows in by(measured(scores.in_group(result.slices, group)), "by").items():
         yield Heading(f"{group['lane']}, {group['provenance']}, by {column}")
         yield table_of(

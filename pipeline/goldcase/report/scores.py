@@ -7,7 +7,8 @@ from dataclasses import asdict
 from goldcase.core.data_formats import as_json
 from goldcase.core.names import counted
 from goldcase.core.results import Plan, Row, Rows, Score, by
-from goldcase.lanes.registry import lane_in_run, lane_like
+from goldcase.lanes.registry import CALIBRATED, lane_in_run, lane_like
+from goldcase.report.calibration import calibration_sections
 from goldcase.report.figures import cut, figure, number, percent
 from goldcase.report.labels import label_tables
 from goldcase.report.layout import Element, Heading, Table, as_markdown, table_of
@@ -31,6 +32,7 @@ def score_page(score: Score) -> Iterator[Element]:
         rows = map(metric_cells, in_group(score.metrics, group))
         yield table_of(rows, "metric", "value", "cases", "95% interval", "note")
         yield [*caveats(group), *opinion_caveats(score, group)]
+        yield from calibration_sections(in_group(score.calibration, group))
         yield from slice_tables(in_group(score.slices, group))
         per_label, confusion = (
             in_group(rows, group) for rows in (score.per_label, score.confusion)
@@ -146,7 +148,7 @@ def in_group(rows: Rows, group: Row) -> Rows:
 
 def caveats(group: Row) -> Iterator[str]:
     yield from lane_like(group).caveats
-    if group["targeted"]:
+    if group.get("targeted"):
         share = f"{group['targeted']:,} of {group['cases']:,}"
         yield f"These are no fair sample of traffic: {share} were picked on purpose."
     if group["provenance"] == "mined":
@@ -161,8 +163,11 @@ def caveats(group: Row) -> Iterator[str]:
 
 
 def opinion_caveats(score: Score, group: Row) -> Iterator[str]:
+    rated = {row["grader"] for row in in_group(score.calibration, group) if row["ratings"]}
     for name, metric in lane_in_run(score.run, group).metrics.items():
-        if metric.is_opinion:
+        if name in rated:
+            yield f"{name} is the judge's own figure, which is uncalibrated."
+        elif metric.is_opinion:
             yield f"{name} is a judge's opinion, which was not checked against people's."
 
 
@@ -271,6 +276,11 @@ def metric_cells(row: Row) -> Row:
     cells = {"metric": row["metric"], "value": "" if value is None else shown(value)}
     if value is None:
         note = "not reported" if row["unreported"] else "no such case"
+        note = (
+            f"lacks {row['unreported']:,} of its ratings"
+            if row["metric"].endswith(CALIBRATED)
+            else note
+        )
         return cells | {"cases": "", "95% interval": "", "note": note}
     is_rate, has_interval = kind == "rate", row["ci_low"] is not None
     return cells | {

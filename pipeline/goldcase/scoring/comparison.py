@@ -13,6 +13,7 @@ from goldcase.lanes.base import Lane
 from goldcase.lanes.metrics import STABILITY
 from goldcase.lanes.ranked_lists import RankedLane
 from goldcase.lanes.registry import lane_in_comparison
+from goldcase.scoring.calibration.summary import change_row
 from goldcase.scoring.graders.grader import JUDGE_KEY
 from goldcase.scoring.graders.reuse import is_same_grader
 from goldcase.scoring.label_metrics import mistakes
@@ -63,11 +64,17 @@ def compare_runs(
             raise RunError(cause, "Give it one in [graders.NAME], or leave it out with --lane.")
     deterministic = old_score.run["deterministic"] and new_score.run["deterministic"]
     _check_lane_options(old_score, new_score, paired)
-    metrics, can_regress, slices, worse = Rows(), [], Rows(), Rows()
+    metrics, can_regress, slices, worse, calibration = Rows(), [], Rows(), Rows(), Rows()
+    widths = {row["grader"]: row["width"] for row in new_score.calibration}
     for group, rows in grouped(paired):
         earlier, lane = [old[_key(row)] for row in rows], lane_of(rows[0])
         shown = shown_metrics(lane, [*earlier, *rows], deterministic)
         totals = compare_metrics(shown, earlier, rows)
+        judges = (metric.calibrates for metric in shown if metric.calibrates in widths)
+        calibration += (
+            group | change_row(judge, earlier, rows, widths[judge])
+            for judge in filter(None, judges)
+        )
         if slicer:
             own = (
                 compare_slices(slicer, by, shown, earlier, rows)
@@ -120,6 +127,7 @@ def compare_runs(
         unmatched=unmatched,
         slices=slices,
         worse_slices=worse,
+        calibration=calibration,
     )
 
 

@@ -7,8 +7,11 @@ from typing import Any
 from goldcase.core.config.scoring import GateConfig
 from goldcase.core.names import counted, listing, nearest, quote
 from goldcase.core.results import Row, Rows
+from goldcase.core.statistics import FEWEST_FAMILIES
 from goldcase.lanes.base import Lane
 from goldcase.lanes.registry import lane_in_run
+from goldcase.scoring.calibration.figures import Sample
+from goldcase.scoring.intervals import NO_INTERVAL
 from goldcase.scoring.metric_intervals import metric_interval
 from goldcase.scoring.metrics import Total, total, whole
 from goldcase.scoring.slices import Slicer
@@ -66,6 +69,8 @@ def _checks(gate: GateConfig, lane: Lane[Any], run: Row, scores: Rows) -> Iterat
                 name, bound, limit, total(metric, cases), "grader" if metric.is_graded else "scorer"
             )
             check["ci_low"], check["ci_high"] = metric_interval(metric, cases)
+            if metric.calibrates and (doubt := _calibration_doubt(metric.calibrates, run, cases)):
+                check |= {"passed": False, "detail": doubt}
             if metric.is_graded and name not in in_run and cases:
                 check["detail"] = (
                     f"this run lacks the grader; `goldcase score {run['run_id']}` grades it"
@@ -77,6 +82,16 @@ def _checks(gate: GateConfig, lane: Lane[Any], run: Row, scores: Rows) -> Iterat
             ):
                 check["detail"] = "but no value is beyond this limit"
             yield check
+
+
+def _calibration_doubt(judge: str, run: Row, cases: Rows) -> str | None:
+    sample = Sample.of(judge, cases)
+    fix = f"goldcase review --rate {run['run_id']} --grader {judge} --labeller NAME"
+    if sample.lacking:
+        return f"the sample has {counted(sample.lacking, 'output')} without a rating:  {fix}"
+    if cases and not sample.ungraded and sample.figure()[1] == NO_INTERVAL:
+        return f"it takes a random sample of {FEWEST_FAMILIES} of its families:  {fix} --sample N"
+    return None
 
 
 def _likely_label(label: str, cases: Rows) -> str:

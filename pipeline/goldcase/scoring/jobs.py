@@ -200,6 +200,7 @@ def _reread(inputs: RunInputs, stored: StoredRun, options: ScoreOptions) -> Side
     lanes = [lane for lane in stored.record["lanes"] if not options.lanes or lane in options.lanes]
     splits = SPLITS_OF_CHOICE[options.split]
     scores = [row for row in stored.scores() if row["lane"] in lanes and row["split"] in splits]
+    scores = inputs.ratings.attach(scores)
     record = stored.record | {"lanes": lanes, "cases": len(scores)}
     return summarise(inputs.config, record, scores, [], inputs.slicer, options.by), scores
 
@@ -207,6 +208,9 @@ def _reread(inputs: RunInputs, stored: StoredRun, options: ScoreOptions) -> Side
 def _warnings(inputs: RunInputs, names: Sequence[str], options: ScoreOptions) -> Iterator[str]:
     config = inputs.config
     yield from inputs.build_warnings
+    yield from inputs.ratings.warnings(
+        [name for name, table in config.graders.items() if table.judge]
+    )
     if not any(
         config.scorers[base].predictions is None
         for name in names

@@ -5,12 +5,15 @@ from goldcase.core.statistics import FEWEST_FAMILIES
 from goldcase.lanes.labels import label_name
 from goldcase.lanes.metrics import Metric
 from goldcase.scoring import intervals
+from goldcase.scoring.calibration.figures import Sample
 from goldcase.scoring.intervals import NO_INTERVAL, Estimate, Interval, by_family
 from goldcase.scoring.label_metrics import LabelCounts, pool_for
 
 
 def metric_interval(metric: Metric, scores: Rows) -> Interval:
     """Return the interval of `total(metric, scores).value`. A count has none."""
+    if metric.calibrates:
+        return Sample.of(metric.calibrates, scores).figure()[1]
     if metric.label:
         labels = pool_for(metric, scores).label_estimates(metric.name.split(":")[0])
         own = labels.get(label_name(metric.label))

@@ -11,6 +11,7 @@ from goldcase.core.results import Row, Rows
 from goldcase.lanes.base import Lane
 from goldcase.lanes.metrics import STABILITY, Metric
 from goldcase.lanes.registry import FIELDS, lane_in_run
+from goldcase.scoring.calibration.figures import Sample, rated_in
 from goldcase.scoring.label_metrics import pool_for
 from goldcase.scoring.metric_intervals import metric_interval
 
@@ -26,6 +27,9 @@ class Total:
 
 
 def total(metric: Metric, scores: Rows) -> Total:
+    if metric.calibrates:
+        sample = Sample.of(metric.calibrates, scores)
+        return Total(sample.figure()[0], None, len(scores), sample.lacking + sample.ungraded)
     if metric.kind == "pooled":
         pool = pool_for(metric, scores)
         return Total(pool.value(metric), None, pool.cases, pool.cases - len(pool.known))
@@ -77,8 +81,14 @@ def shown_metrics(lane: Lane[Any], scores: Rows, deterministic: bool) -> list[Me
         metric
         for metric in lane.metrics.values()
         if not (metric is STABILITY and deterministic and not lane.always_shows_stability)
-        and (not metric.is_optional or any(metric.name in row["metrics"] for row in scores))
+        and (not metric.is_optional or any(_has(row, metric) for row in scores))
     ]
+
+
+def _has(row: Row, metric: Metric) -> bool:
+    if metric.calibrates:
+        return rated_in(row, metric.calibrates).is_sampled
+    return metric.name in row["metrics"]
 
 
 def metric_rows(run: Row, scores: Rows) -> Rows:

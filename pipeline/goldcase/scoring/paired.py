@@ -9,6 +9,7 @@ from goldcase.core.results import Row, Rows
 from goldcase.core.statistics import ALPHA, holm, sign_of
 from goldcase.lanes.metrics import Metric
 from goldcase.scoring import label_metrics
+from goldcase.scoring.calibration.figures import Sample
 from goldcase.scoring.intervals import by_family
 from goldcase.scoring.label_metrics import LabelCounts
 from goldcase.scoring.metric_intervals import change_interval, metric_interval
@@ -107,12 +108,49 @@ def swap_test_of(changes: dict[str, float]) -> Test:
 
 
 def compare_metric(metric: Metric, before: Rows, after: Rows) -> PairedMetric:
+    if metric.calibrates:
+        return _compare_calibrated(
+            metric, Sample.of_change(metric.calibrates, before, after), before, after
+        )
     reported = _reported(metric, before, after)
     of_cases = _gains(metric, before, after)
     known = {index: change for index, change in enumerate(of_cases) if change is not None}
     gains = [(after[index]["family_id"], change) for index, change in known.items()]
     if known:
         before, after = ([rows[index] for index in known] for rows in (before, after))
+    row = _untested_row(metric, before, after, gains)
+    if not known or row["before"] is None or row["after"] is None:
+        return PairedMetric(metric, row, gains, reported, None)
+    row["delta"] = row["after"] - row["before"]
+    if metric.is_neutral:
+        row |= dict.fromkeys(("better", "worse", "families_better", "families_worse"), 0)
+        return PairedMetric(metric, row, gains, reported, None)
+    row["ci_low"], row["ci_high"] = change_interval(metric, before, after)
+    if metric.is_derived:
+        return PairedMetric(metric, row, gains, reported, None)
+    row["test"], test = _test(metric, before, after, gains, row["delta"])
+    row["p_value"] = test.p_value
+    has_changed = row["better"] or row["worse"] or sign_of(row["delta"])
+    return PairedMetric(metric, row, gains, reported, test if has_changed else None)
+
+
+def _compare_calibrated(metric: Metric, sample: Sample, before: Rows, after: Rows) -> PairedMetric:
+    """Calibrate the paired change itself. Only the cases that people rated are counted."""
+    side = -1 if metric.lower_is_better else 1
+    gains = [(case.family, side * case.people) for case in sample.cases if case.people is not None]
+    row = _untested_row(metric, before, after, gains)
+    if not (found := sample.estimate()):
+        return PairedMetric(metric, row, gains, [], None)
+    row["delta"], (row["ci_low"], row["ci_high"]) = sample.figure()
+    row |= {"test": "ppi", "p_value": found.p_value}
+    has_changed = any(
+        old["prediction"] != new["prediction"] for old, new in zip(before, after, strict=True)
+    )
+    test = Test(found.p_value, direction(metric, row["delta"]), metric.name)
+    return PairedMetric(metric, row, gains, [], test if has_changed else None)
+
+
+def _untested_row(metric: Metric, before: Rows, after: Rows, gains: Gains) -> Row:
     old, new = (total(metric, rows) for rows in (before, after))
     signs = [sign_of(change) for _, change in gains]
     family_signs = [*map(sign_of, family_gains(gains).values())]
@@ -137,19 +175,7 @@ def compare_metric(metric: Metric, before: Rows, after: Rows) -> PairedMetric:
     for side, summed, rows in (("before", old, before), ("after", new, after)):
         row |= {f"{side}_numerator": summed.numerator, f"{side}_denominator": summed.denominator}
         row[f"{side}_ci_low"], row[f"{side}_ci_high"] = metric_interval(metric, rows)
-    if not known or old.value is None or new.value is None:
-        return PairedMetric(metric, row, gains, reported, None)
-    row["delta"] = new.value - old.value
-    if metric.is_neutral:
-        row |= dict.fromkeys(("better", "worse", "families_better", "families_worse"), 0)
-        return PairedMetric(metric, row, gains, reported, None)
-    row["ci_low"], row["ci_high"] = change_interval(metric, before, after)
-    if metric.is_derived:
-        return PairedMetric(metric, row, gains, reported, None)
-    row["test"], test = _test(metric, before, after, gains, row["delta"])
-    row["p_value"] = test.p_value
-    has_changed = any(signs) or sign_of(row["delta"])
-    return PairedMetric(metric, row, gains, reported, test if has_changed else None)
+    return row
 
 
 def _gains(metric: Metric, before: Rows, after: Rows) -> list[float | None]:
@@ -208,7 +234,9 @@ def _power(paired: PairedMetric, tests: int) -> Row:
         len(paired.gains),
     )
     is_a_mean = metric.kind in ("rate", "mean", "count") and not metric.scorer_picks_cases
-    if not (is_a_mean and paired.row["test"] and (changes or metric.kind == "rate")):
+    if metric.calibrates or not (
+        is_a_mean and paired.row["test"] and (changes or metric.kind == "rate")
+    ):
         return {"detectable": None, "cases_needed": None}
     smallest = detectable(changes, cases, tests) * (cases if metric.kind == "count" else 1)
     is_possible = smallest <= 1 or not metric.is_from_0_to_1

@@ -8,6 +8,7 @@ from goldcase.core.errors import ConfigError
 from goldcase.core.names import counted
 from goldcase.core.results import Row, Rows
 from goldcase.core.statistics import ALPHA, FEWEST_FAMILIES, sign_of, swap_test
+from goldcase.lanes.registry import CALIBRATED
 from goldcase.scoring.intervals import by_family, effective_families
 from goldcase.scoring.paired import (
     Gains,
@@ -56,7 +57,10 @@ def judge_drops(
     changes: list[_Change] = []
     for group, paired in (pair for pair in compared if not pair[1].metric.is_derived):
         key = group | {"metric": paired.metric.name}
-        is_exact = deterministic and not (paired.metric.is_measurement or paired.metric.is_opinion)
+        metric = paired.metric
+        is_exact = deterministic and not (
+            metric.is_measurement or metric.is_opinion or metric.calibrates
+        )
         changes += _value_changes(key, paired, is_exact, tolerance)
         changes += _reporting_changes(key, paired, deterministic)
     tests = len({_grouped_test(change) for change in changes if change.test})
@@ -96,6 +100,8 @@ def _value_changes(
     key: Row, paired: PairedMetric, is_exact: bool, tolerance: float | None
 ) -> Iterator[_Change]:
     metric, row = paired.metric, paired.row
+    if metric.calibrates and row["delta"] is None:
+        yield _Change(key, "its sample is not wholly rated and graded, so a drop would not show")
     if row["delta"] is None or metric.is_neutral:
         return
     drop = abs(row["delta"]) * -direction(metric, row["delta"])
@@ -159,7 +165,7 @@ def _by_case_if_few_families(change: _Change, tests: int) -> _Change:
     Pairing cancels the difficulty that a family's cases share, so the swap test is exact if each
     call's noise is its own. Short of a collapse, the drop must also hold if noise is shared.
     """
-    if change.detail is None or change.test is None:
+    if change.detail is None or change.test is None or change.key["metric"].endswith(CALIBRATED):
         return change
     gains = list(change.gains)
     sizes = [family.cases for family in by_family(gains).values()]

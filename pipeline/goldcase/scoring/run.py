@@ -21,6 +21,7 @@ from goldcase.lanes.base import ReadyCase
 from goldcase.lanes.registry import lane_in_run, lane_like
 from goldcase.report.scores import run_files
 from goldcase.scoring.asking import Asked, ask
+from goldcase.scoring.calibration.ratings import Ratings
 from goldcase.scoring.case_scores import score_rows, with_verdict
 from goldcase.scoring.corpora import corpus_sha256, with_corpora
 from goldcase.scoring.forbidden import ForbiddenFields
@@ -72,6 +73,10 @@ class RunInputs:
     @cached_property
     def slicer(self) -> Slicer:
         return Slicer(self.build)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return Ratings(self.build, self.config.lanes)
 
     @cached_property
     def grade_store(self) -> GradeStore:
@@ -191,6 +196,7 @@ class Run:
     def finish(self) -> tuple[Score, Rows]:
         record = self._record()
         self._scores = [with_verdict(lane_in_run(record, row), row, record) for row in self._scores]
+        self._scores = self._inputs.ratings.attach(self._scores)
         warnings = self._scanner.masked([*self._warnings, *self._runner.warnings])
         score = summarise(
             self._inputs.config,

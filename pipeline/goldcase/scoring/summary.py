@@ -8,6 +8,7 @@ from goldcase.compile.config import Config
 from goldcase.core.data_formats import plain
 from goldcase.core.results import Row, Rows, Score
 from goldcase.lanes.registry import lane_in_run, lane_like
+from goldcase.scoring.calibration.summary import calibration_rows
 from goldcase.scoring.case_scores import PROBLEMS, missed
 from goldcase.scoring.gates import gate_rows
 from goldcase.scoring.graders.grading import grader_failures, reasons_for
@@ -56,6 +57,7 @@ def summarise(
         warnings=warnings,
         per_label=rows_by_group(labelled, label_rows),
         confusion=rows_by_group(labelled, confusion_rows),
+        calibration=calibration_rows(config.graders, scores),
         held_out=json.loads(run["left_out"]).get("held_out", 0),
         slices=[
             {"by": column, "slice": name} | row

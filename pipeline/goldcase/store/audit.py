@@ -21,6 +21,7 @@ _DISPOSITIONS = {
     "overlays": "accepted",
     "judgements": "accepted",
     "approvals": "accepted",
+    "ratings": "accepted",
     "rejected": "rejected",
     "skipped": "skipped",
 }

@@ -19,6 +19,7 @@ _TABLES = (
     "overlays",
     "judgements",
     "approvals",
+    "ratings",
     "privacy_findings",
     "family_ties",
     "rejected_lanes",

@@ -148,7 +148,7 @@ def test_importance_by_hand(bench):
         *(event("seen", 1, subject="often", session=name) for name in "abcd"),
         event("seen", 1, subject="wrong"),
         event("correction", 2, subject="wrong"),
-        event("correction", 2, subject=None),
+        event("seen", 2, subject=None),
         event("cite", -1, subject="before"),
     ]
     workspace = log(bench, events)

@@ -5,8 +5,11 @@ from typing import Any
 
 from goldcase.authoring.labelling.workbook import MOST_LINES, lines_of
 from goldcase.authoring.open_cases import Judgement, OpenCase
+from goldcase.authoring.sampling import lot
 from goldcase.core.canonical import verbatim
+from goldcase.core.names import fold
 from goldcase.core.privacy.keys import words
+from goldcase.core.results import Row, Rows
 
 _GIVE_AWAYS = (
     *map(words, "score rank ranking match_level gold correct is_target is_match selected".split()),
@@ -19,16 +22,34 @@ _GIVE_AWAYS_AS_NUMBERS = tuple(
 _FIRST = ("name", "company", "title")
 
 
+def shuffled(case: OpenCase, snapshot: Rows, labeller: str) -> dict[str, Row]:
+    """Return the candidates by ref, in an order that has no trace of the provider's."""
+    pairs = zip(case.refs, snapshot, strict=True)
+    return dict(sorted(pairs, key=lambda pair: lot(fold(labeller), case.id, pair[0])))
+
+
+def inputs_of(case: OpenCase, hide: Sequence[str]) -> Row:
+    """Return a case's input fields, without the keys that could give its answer away."""
+    return {
+        "input_text": case.values["input_text"],
+        "input_clues": _ordered(_blinded(case.json_value("input_clues") or {}, hide)),
+        # A free-form input is the question itself, so only the keys that --hide names are left out.
+        "input": _without(case.json_value("input"), hide),
+    }
+
+
+def card_of(candidate: Row, hide: Sequence[str]) -> Row:
+    return _ordered(_blinded(candidate, ["candidate_ref", "retrieved_at", *hide]))
+
+
 def input_of(case: OpenCase, hide: Sequence[str]) -> str:
-    clues = _ordered(_blinded(case.json_value("input_clues") or {}, hide))
+    text, clues, given = inputs_of(case, hide).values()
     lines = [f"{key}: {_text(value)}" for key, value in clues.items()]
-    # A free-form input is the question itself, so only the keys that --hide names are left out.
-    given = _without(case.json_value("input"), hide)
     if isinstance(given, dict):
         lines += (f"{key}: {_text(value)}" for key, value in given.items())
     elif given is not None:
         lines.append(_text(given))
-    return "\n".join(filter(None, [case.values["input_text"], *lines]))
+    return "\n".join(filter(None, [text, *lines]))
 
 
 def _without(value: Any, hide: Sequence[str]) -> Any:
@@ -49,7 +70,7 @@ def candidate_cells(
     """Return the candidates' text in as many columns as it takes to fit a row's height."""
     cells: list[list[str]] = []
     for ref, candidate in candidates.items():
-        shown = _ordered(_blinded(candidate, ["candidate_ref", "retrieved_at", *hide]))
+        shown = card_of(candidate, hide)
         heading = " · ".join(_text(shown.pop(key)) for key in _FIRST if key in shown)
         entry = "\n    ".join(
             [f"[{ref}] {heading}", *(f"{k}: {_text(v)}" for k, v in shown.items())]
@@ -63,14 +84,18 @@ def candidate_cells(
     return dict(zip(names, map("\n".join, cells), strict=True))
 
 
-def answers_of(judgements: Sequence[Judgement]) -> str:
+def rival_answers(judgements: Sequence[Judgement]) -> Rows:
     """Return the answers that an adjudicator chooses between, but not whose they are."""
     labels = [judgement for judgement in judgements if judgement.said.role == "labeller"]
     current = [label.said for label in labels if label.standing == "counted"] or [
         label.said for label in labels
     ]
     shown = (said.answers | ({"note": said.note} if said.note else {}) for said in current)
-    return "\n".join(sorted(f"• {_text(answers)}" for answers in shown))
+    return sorted(shown, key=_text)
+
+
+def answers_of(judgements: Sequence[Judgement]) -> str:
+    return "\n".join(f"• {_text(answers)}" for answers in rival_answers(judgements))
 
 
 def _blinded(value: Any, hide: Sequence[str]) -> Any:

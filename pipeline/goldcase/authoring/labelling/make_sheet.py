@@ -1,9 +1,7 @@
 """Make a blind sheet: a case's input, and nothing that hints at its answer."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,63 +10,35 @@ import polars as pl
 
 from goldcase.authoring.editor import Editor, write_new
 from goldcase.authoring.labelling import blind
+from goldcase.authoring.labelling.due import Assignment, due_cases
 from goldcase.authoring.labelling.questions import Questions, how_to_answer
 from goldcase.authoring.labelling.workbook import SheetLayout, as_workbook, is_continued, spilled
 from goldcase.authoring.naming import slug
 from goldcase.authoring.open_cases import OpenCase
-from goldcase.authoring.sampling import lot
-from goldcase.compile.current_cases import published_window_end
 from goldcase.core.data_formats import as_csv
 from goldcase.core.errors import ConfigError
 from goldcase.core.globs import portable
-from goldcase.core.names import counted, fold, listing, quote, suggest
+from goldcase.core.names import counted, listing, quote
 from goldcase.core.results import Written
-from goldcase.lanes.registry import required_gold
 
 _SHOWN_FIRST = ("case_id", "input", "candidates", "answers")
-_SETTLED = ("double_labeled", "adjudicated", "disputed")
 
 
 @dataclass(frozen=True)
-class SheetOptions:
-    labeller: str
-    case_ids: Sequence[str]
-    lanes: Sequence[str]
-    disputed: bool
-    everything: bool
+class SheetOptions(Assignment):
     hide: Sequence[str]
     out: Path | None
-
-    @property
-    def role(self) -> str:
-        return "adjudicator" if self.disputed else "labeller"
 
 
 def make_sheet(editor: Editor, options: SheetOptions) -> Written:
     name, questions = editor.person(options.labeller, "--labeller"), Questions(editor.cases)
     path = _place(editor.root, options)
-    for lane in (lane for lane in options.lanes if lane not in editor.config.lanes):
-        raise ConfigError(
-            f"--lane: {quote(lane)} is not a lane", suggest(lane, editor.config.lanes)
-        )
-    wanted = [
-        case
-        for case in editor.cases.named(options.case_ids) or editor.cases.where(pl.lit(True))
-        if not options.lanes or any(lane.name in options.lanes for lane in case.lanes)
-        if options.case_ids or options.everything or _is_due(editor, case, options, questions)
-    ]
-    window_end = published_window_end(editor.root)
-    obstacles = {case.id: _obstacle(case, window_end) for case in wanted}
-    cases = [case for case in wanted if not obstacles[case.id]]
-    warnings = list(_left_out(obstacles))
+    named = editor.cases.named(options.case_ids) or editor.cases.where(pl.lit(True))
+    cases, warnings = due_cases(editor, named, options, questions)
     if not cases:
         due = "is disputed" if options.disputed else f"awaits a label from {quote(name)}"
         fix = "; ".join(warnings) or "Name cases by their ids, or ask for --all."
         raise ConfigError(f"no case that can be labelled {due}", fix)
-    if not editor.config.gold.is_independent(name):
-        warnings.append(f"{quote(name)} is in gold.not_owners, so these labels will not count")
-    # Like questions go together, but shuffled: a catalog is often sorted by its answers.
-    cases.sort(key=lambda case: (questions.columns(case), lot(fold(name), case.id)))
     sheet = _sheet(editor, cases, options, questions)
     warnings += _too_long(sheet, is_workbook=path.suffix.lower() != ".csv")
     if path.suffix.lower() == ".csv":
@@ -95,49 +65,6 @@ def _place(root: Path, options: SheetOptions) -> Path:
     return options.out.resolve()
 
 
-def _is_due(editor: Editor, case: OpenCase, options: SheetOptions, questions: Questions) -> bool:
-    value, gold = case.values.get, editor.config.gold
-    if options.disputed:
-        return value("adjudication.status") == "disputed"
-    answered = {
-        path
-        for judgement in case.judgements
-        if judgement.is_by(options.labeller)
-        and judgement.standing != "replaced"
-        and case.is_as_seen(judgement.said)
-        for path in judgement.said.answers
-    }
-    settled = (*_SETTLED, "single_labeled") if gold.min_labellers == 1 else _SETTLED
-    needs_people = value("adjudication.labeller_kind") == "model" and not gold.allow_model_labels
-    lacks_gold = any(map(case.lacks, questions.fields(case))) and not case.values["disputed"]
-    is_open = value("adjudication.status") not in settled or needs_people or lacks_gold
-    return is_open and not (answered and answered.issuperset(questions.fields(case)))
-
-
-def _obstacle(case: OpenCase, window_end: datetime | None) -> str | None:
-    if case.values["withheld"]:
-        return "personal data"
-    if not required_gold(case.lanes):
-        return "no lane"
-    if not (
-        case.values["input_sha256"]
-        and any(map(case.values.get, ("input", "input_text", "input_clues")))
-    ):
-        return "no valid input"
-    # A label given now would go stale as soon as the new date or the snapshot came.
-    valid_until = case.values["expiry"] and case.values["valid_until"]
-    if valid_until and window_end and valid_until < window_end:
-        return "a valid_until that has passed, which `goldcase edit` renews"
-    needs_snapshot = any("candidate_snapshot" in lane.requires for lane in case.lanes)
-    return "no snapshot yet" if needs_snapshot and case.lacks("candidate_snapshot") else None
-
-
-def _left_out(obstacles: dict[str, str | None]) -> Iterator[str]:
-    for obstacle, cases in Counter(filter(None, obstacles.values())).items():
-        names = (case_id for case_id, own in obstacles.items() if own == obstacle)
-        yield f"left out {counted(cases, 'case')} with {obstacle}: {listing(names, most=3)}"
-
-
 def _too_long(sheet: SheetLayout, *, is_workbook: bool) -> Iterator[str]:
     if spilt := [row["case_id"] for row in sheet.rows if any(map(is_continued, row))]:
         yield (
@@ -157,13 +84,7 @@ def _sheet(
     rows, choices, asked, snapshots = [], [], dict[str, str](), editor.cases.snapshots(cases)
     for case in cases:
         case_id, columns = case.id, questions.columns(case)
-        snapshot = zip(case.refs, snapshots[case_id], strict=True)
-        # By the ref and not by its place, so that the provider's order leaves no trace.
-        shuffled = dict(
-            sorted(
-                snapshot, key=lambda candidate: lot(fold(options.labeller), case_id, candidate[0])
-            )
-        )
+        shuffled = blind.shuffled(case, snapshots[case_id], options.labeller)
         row: dict[str, Any] = {"case_id": case_id, "input": blind.input_of(case, options.hide)}
         row |= blind.candidate_cells(shuffled, options.hide)
         if options.disputed:

@@ -76,7 +76,7 @@ def _refuse_if_lasting(service: Service, status: int) -> None:
     if status in (401, 403):
         raise InputError(f"the service refused the keys ({status})", f"Check {service.KEYS}.")
     if status < 500 and status not in (408, 429):
-        fix = "Check `url` and `project`. Langfuse's server must be of version 4 or later."
+        fix = "Check `url` and `project`, and that the server is of a current version."
         raise InputError(f"the service answered {status}", fix)
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import PurePosixPath
 from typing import Any
 
+from goldcase.authoring.naming import source_name
 from goldcase.authoring.pull.folder import PullFolder
 from goldcase.compile.population.window import TimeRange, dates_in
 from goldcase.core.canonical import sha256
@@ -66,7 +67,8 @@ def _dated(path: str, store: Any) -> tuple[date, str]:
     folders, _, name = path.rpartition("/")
     stem = split_suffix(name)[0]
     if days := dates_in(name, UTC):
-        return max(days), stem
+        # A range of dates gets its last alone, since a file's name may have only one.
+        return max(days), stem if len(days) == 1 else f"{source_name(name)}_{max(days)}"
     partitioned = _PARTITION.sub(r"\1-\2-\3/", f"{folders}/")
     for days in filter(None, (dates_in(part, UTC) for part in partitioned.split("/")[::-1])):
         return max(days), f"{max(days)}T23-59Z_{stem}"

@@ -12,7 +12,7 @@ from goldcase_schemas.vocabulary import LEAKS
 
 _PLACE = ["source", "file", "row"]
 _OF_CASES = ("catalog", "archive", "traces")
-_ABOUT_CASES = ("overlay", "judgements", "approvals")
+_ABOUT_CASES = ("overlay", "judgements", "approvals", "ratings")
 
 
 def threatening_rows(ledger: pl.DataFrame) -> pl.Expr:

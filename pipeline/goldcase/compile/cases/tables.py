@@ -32,7 +32,7 @@ def case_tables(
         "candidates": frames.candidates,
         "missing_fields": gaps.filter(~is_idle_note).sort("index", "field"),
         "overlays": frames.overlays.join(ids.lazy(), "index", maintain_order="left").collect(),
-        "judgements": _judgements(labelled, cases),
+        "judgements": judgement_rows(labelled, cases),
         "approvals": _statements(labelled.approvals, cases).rename(
             {"person": "owner", "made_at": "approved_at"}
         ),
@@ -97,7 +97,7 @@ def _statements(statements: pl.DataFrame, cases: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.when(~pl.col("hides_input")).then("input_sha256"))
 
 
-def _judgements(labelled: LabelledCases, cases: pl.DataFrame) -> pl.DataFrame:
+def judgement_rows(labelled: LabelledCases, cases: pl.DataFrame) -> pl.DataFrame:
     answers = labelled.answers.group_by("index").agg(
         answers=pl.struct(field="shown_field", value="shown")
     )

@@ -10,6 +10,7 @@ from typing import ClassVar
 import polars as pl
 from pydantic import field_validator
 
+from goldcase.compile.cases.ratings import RatingsFile
 from goldcase.compile.cases.stage import CaseSources
 from goldcase.compile.cases.timed import TimedCases
 from goldcase.compile.context import Context
@@ -32,6 +33,7 @@ from goldcase.read.times.spellings import names_a_day
 class LoadedSources(CaseSources):
     timed: list[TimedSource] = field(default_factory=list)
     timed_cases: list[TimedCases] = field(default_factory=list)
+    ratings: list[RatingsFile] = field(default_factory=list)
 
     @property
     def dates(self) -> Iterator[date]:

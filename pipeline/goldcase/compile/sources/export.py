@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
+
+from pydantic import model_validator
 
 from goldcase.compile.context import Context
 from goldcase.compile.population.timed_source import Uses
 from goldcase.compile.sources.base import LoadedSources
 from goldcase.compile.sources.timed import Timed
-from goldcase.core.config.base import OneOrMany
+from goldcase.core.config.base import OneOrMany, SettingError
 from goldcase.core.config.case_source import DraftConfig
 from goldcase.core.config.timed_source import MAPPABLE, SPAN_COLUMNS, BundlesConfig, SpanColumns
 from goldcase.core.names import distinct
@@ -25,6 +27,13 @@ class ExportSource(Timed):
     draft: DraftConfig | None = None
     # Without that column no row would expect a bundle, and nothing would look missing.
     required: ClassVar[Sequence[str]] = ("bundles.where",)
+
+    @model_validator(mode="after")
+    def _pulled_rows_have_ids(self) -> Self:
+        if self.pull and not (self.tool.task_id or "task_id" in self.columns):
+            cause = "a pull fetches some rows twice, and only their ids can tell"
+            raise SettingError(("pull",), cause, "Set  columns.task_id  or a  preset")
+        return self
 
     def load(self, name: str, files: Sequence[RawFile], context: Context) -> LoadedSources:
         strata, kept = distinct(self.strata), distinct([*self.strata, *self.keep_columns])

@@ -10,6 +10,7 @@ from goldcase.compile.sources.case_updates import ApprovalSource, JudgementSourc
 from goldcase.compile.sources.catalog import CatalogSource
 from goldcase.compile.sources.events import EventSource
 from goldcase.compile.sources.export import ExportSource
+from goldcase.compile.sources.ratings import RatingsSource
 from goldcase.compile.sources.traces import TraceSource
 
 KINDS: dict[str, type[Source]] = {
@@ -18,6 +19,7 @@ KINDS: dict[str, type[Source]] = {
     "overlay": OverlaySource,
     "judgements": JudgementSource,
     "approvals": ApprovalSource,
+    "ratings": RatingsSource,
     "archive": ArchiveSource,
     "traces": TraceSource,
     "events": EventSource,

@@ -120,6 +120,9 @@ class GraderConfig(ConfigTable):
     lanes: Annotated[OneOrMany, Field(min_length=1)]
     better: Literal["higher", "lower"] = "higher"
     judge: bool = False
+    question: str | None = None
+    scale: Annotated[list[int], Field(min_length=2)] | None = None
+    width: float = Field(0.1, gt=0, allow_inf_nan=False)
     params: dict[str, Any] = {}
     env: Environment = {}
     setup: Command | None = None
@@ -131,11 +134,17 @@ class GraderConfig(ConfigTable):
 
     @model_validator(mode="after")
     def _one_runner(self) -> Self:
-        given = self.model_fields_set
+        given, of_judges = self.model_fields_set, {"question", "scale", "width"}
+        for key in () if self.judge else sorted(given & of_judges):
+            raise SettingError((key,), "it is for calibrating a judge", "Add  judge = true")
         if len(given & {"python", "command", "grades"}) != 1:
             fix = "Set exactly one of python, command and grades."
             raise SettingError((), "it must say how to get grades, in one way", fix)
-        for key in sorted(given - {"grades", "lanes", "better", "judge"}) if self.grades else ():
+        for key in (
+            sorted(given - {"grades", "lanes", "better", "judge", *of_judges})
+            if self.grades
+            else ()
+        ):
             raise SettingError((key,), "it has no effect beside grades", "Remove it.")
         self.as_scorer()
         return self

@@ -13,6 +13,7 @@ from goldcase.core.names import counted
 from goldcase.core.results import Comparison, Row, by
 from goldcase.lanes.base import Lane
 from goldcase.report import comparison, evidence, scores
+from goldcase.report.calibration import calibration_sections
 from goldcase.report.figures import cut, percent
 from goldcase.report.html import charts
 from goldcase.report.html.case_list import Block, Entry, block, case_list, mark
@@ -92,6 +93,8 @@ def _group(result: Comparison, group: Row) -> Iterator[h.Node]:
         "cases. The tick is no change. ",
         comparison.not_measured(rows),
     )
+    changes = calibration_sections(scores.in_group(result.calibration, group), is_change=True)
+    yield elements(changes, IN_JSON)
     for column, own in by(slices, "by").items():
         yield h.h3[text(f"By {column}" if result.slices else f"Worse by {column}")]
         yield grid(_COLUMNS, [_metric(lane, row, reach) for row in own[:ROWS_SHOWN]], _COLUMNS[1:6])

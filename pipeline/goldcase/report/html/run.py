@@ -9,6 +9,7 @@ from goldcase.core.results import Row, Score
 from goldcase.lanes.metrics import Metric
 from goldcase.lanes.registry import lane_in_run
 from goldcase.report import evidence, scores
+from goldcase.report.calibration import calibration_sections
 from goldcase.report.html import charts
 from goldcase.report.html.case_list import Entry, blocks, case_list, mark
 from goldcase.report.html.document import Section, document
@@ -86,6 +87,7 @@ def _group(score: Score, group: Row) -> Iterator[h.Node]:
     metrics = lane_in_run(score.run, group).metrics
     rows = [_metric(metrics[row["metric"]], row) for row in scores.in_group(score.metrics, group)]
     yield grid(_COLUMNS, rows, _COLUMNS[1:4])
+    yield elements(calibration_sections(scores.in_group(score.calibration, group)), IN_JSON)
     yield elements(scores.slice_tables(scores.in_group(score.slices, group)), IN_JSON)
     per_label, confusion = (
         scores.in_group(rows, group) for rows in (score.per_label, score.confusion)

@@ -1,0 +1,1 @@
+"""Serve the app in which people label cases, rule on disputes, approve cases and rate outputs."""
