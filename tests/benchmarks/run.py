@@ -172,10 +172,8 @@ def review(workspace):
         links = [{"link": line.rpartition(",")[2]} for line in lines]
         (cases.root / "links.json").write_text(json.dumps(links))
         memory = psutil.Process(server.pid).memory_info().rss / 1e9
-        print(
-            f"{cases.size:,} cases: served after "
-            f"{time.perf_counter() - started:.1f} s, in {memory:.2f} GB"
-        )
+        seconds = time.perf_counter() - started
+        print(f"{cases.size:,} cases: served after {seconds:.1f} s, in {memory:.2f} GB")
 
     with ExitStack() as servers:
         programs = [

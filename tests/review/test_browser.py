@@ -76,7 +76,8 @@ def fits(page, name):
         page.set_viewport_size(viewport)
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
         if folder := os.environ.get("GOLDCASE_SCREENS"):
-            page.screenshot(path=Path(folder) / f"{size}-{name}.png", full_page=True)
+            file = Path(folder) / f"{size}-{name}.png"
+            page.screenshot(path=file, full_page=True, animations="disabled")
 
 
 def test_a_case_of_each_lane_goes_from_unlabelled_to_gate(bench, page):

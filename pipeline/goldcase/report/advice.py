@@ -52,7 +52,7 @@ _IDS = "ID..."
 _EDIT = f"goldcase edit {_IDS}"
 APPROVE = f"goldcase approve {_IDS} --owner NAME --privacy"
 _LABEL = (
-    "goldcase label sheet --labeller NAME  and then  goldcase label import FILE, for each labeller"
+    "goldcase review --labeller NAME  or  goldcase label sheet --labeller NAME, for each labeller"
 )
 
 

@@ -54,7 +54,7 @@ function draw(cells) {
     element("nav", {}, button("?", "keys", showKeys), button(null, "language", changeLanguage), button(null, "theme", changeTheme)),
   );
   questions = screen?.questions.map((asked, place) => new Question(asked, place, screen)) ?? [];
-  const top = overview ? [overviewPanel(overview)] : [];
+  const top = overview ? [overviewPanel(overview, "overview" in state || !screen)] : [];
   if (!screen) {
     const ending = element("h1", { tabindex: -1 }, say("finished"));
     main.replaceChildren(...top, element("div", { class: "finished" }, ending, done > 0 && button("b", "back", goBack)));

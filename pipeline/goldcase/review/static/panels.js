@@ -34,7 +34,7 @@ export function casePanel(screen, hasCardsInForm) {
   );
 }
 
-export function overviewPanel(overview) {
+export function overviewPanel(overview, open) {
   const cell = (name, given) => {
     if (typeof given !== "number") return given ?? "";
     if (name === "percent") return `${(100 * given).toFixed(0)}%`;
@@ -51,7 +51,7 @@ export function overviewPanel(overview) {
     );
     return element("div", { class: "scroll" }, table);
   });
-  return element("details", { class: "overview", open: true }, element("summary", {}, say("overview")), element("div", {}, tables));
+  return element("details", { class: "overview", open }, element("summary", {}, say("overview")), element("div", {}, tables));
 }
 
 export function keysPanel() {

@@ -18,7 +18,7 @@ export class Question {
   constructor(asked, place, screen) {
     Object.assign(this, asked);
     this.cards = new Map(screen.cards.map((candidate) => [candidate.ref, candidate]));
-    const title = say(`ask.${this.name}`) ?? this.hint;
+    const title = say(`ask.${this.name}`) ?? this.title ?? this.hint;
     const free = KEYS.values();
     const isNumbered = this.options.every((option) => /^\d$/.test(option));
     const keyOf = (option) => (isNumbered ? option : (FIXED_KEYS.get(option) ?? free.next().value));

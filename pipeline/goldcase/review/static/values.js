@@ -43,12 +43,12 @@ export function members(given, draw = (_, inner) => value(inner)) {
   return rows.length ? element("dl", {}, rows) : null;
 }
 
-function message({ role, content, ...rest }) {
+function message({ role, content, tool_calls: calls, ...rest }) {
   const isText = (part) => part?.type === "text" && typeof part.text === "string";
   const parts = Array.isArray(content) ? content.map((part) => (isText(part) ? part.text : part)) : [content];
   const side = role === "user" ? "message own" : "message";
   const speaker = element("b", {}, say(`speaker.${role}`) ?? role);
-  return element("div", { class: side }, speaker, parts.filter((part) => part != null).map(value), members(rest));
+  return element("div", { class: side }, speaker, [...parts, calls].flat().filter((part) => part != null).map(value), members(rest));
 }
 
 function call(given) {
