@@ -6,6 +6,7 @@ import random
 import pytest
 
 from goldcase import ConfigError
+from goldcase.core.outputs import output_of
 from goldcase.report.comparison import comparison_page
 from goldcase.report.layout import as_text
 from goldcase.report.scores import score_page
@@ -101,6 +102,9 @@ def rating(number, value, **more):
         ("random = true", rating(11, "no", prediction={"answer": "good"}), (12, 0, 0.5)),
         ("random = true", rating(11, 0, prediction="another answer"), (12, 1, None)),
         ("random = true", rating(11, None), (12, 1, None)),
+        ("random = true", rating(11, 11), (11, 11, None)),
+        ("random = true", rating(11, "N/A"), (11, 11, None)),
+        ("random = true", rating(11, 0, grader="Helpful"), (11, 11, None)),
         ("random = true", rating(11, 0, labeller_kind="model"), (12, 1, None)),
         ("random = true", rating(11, 0, input_sha256="0" * 64), (12, 1, None)),
     ],
@@ -117,9 +121,8 @@ def test_a_bad_rating_is_accounted_for_and_fails_the_gate(bench):
     bad = [rating(12, "great"), rating(99, 1), rating(13, 1, prediction=None)]
     bench.write("raw/ratings.jsonl", jsonl(*(rating(n, 1) for n in range(12)), *bad) + "{oops\n")
     workspace = judged(bench, 20, GATE + RATINGS + "random = true", s=lambda n: "good")
-    assert [row["metric"] for row in workspace.score("s").gates if not row["passed"]] == [
-        "rejected_rows"
-    ]
+    failed = {row["metric"] for row in workspace.score("s").gates if not row["passed"]}
+    assert failed == {"rejected_rows", "helpful_calibrated"}
     assert [
         reason for (reason,) in rows(workspace, "SELECT reason FROM rejected ORDER BY row")
     ] == [
@@ -130,6 +133,43 @@ def test_a_bad_rating_is_accounted_for_and_fails_the_gate(bench):
     ]
     with pytest.raises(ConfigError, match="Gate on helpful_calibrated"):
         judged(bench, 1, GATE.replace("_calibrated", "")).compile()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "lacking"),
+    [
+        ("goldcase.toml", "judge = true", "judge = true\nscale = [0, 1, 2]", 12),
+        ("raw/cases.jsonl", "Capital 1?", "Largest city 1?", 1),
+    ],
+)
+def test_an_imported_rating_is_of_one_question_and_one_input(bench, file, old, new, lacking):
+    bench.write("raw/ratings.jsonl", jsonl(*(rating(n, 1) for n in range(12))))
+    workspace = judged(bench, 20, GATE + RATINGS + "random = true", s=lambda n: "good")
+    assert workspace.score("s").passed
+    bench.write(file, (bench.root / file).read_text().replace(old, new))
+    run = workspace.score("s")
+    assert (run.passed, run.calibration[0]["lacking"]) == (False, lacking)
+
+
+def test_a_sample_is_not_random_among_cases_that_came_after_it(bench):
+    bench.write("raw/ratings.jsonl", jsonl(*(rating(n, 1) for n in range(12))))
+    settings = GATE + RATINGS + "random = true"
+    assert judged(bench, 20, settings, s=lambda n: "good").score("s").passed
+    run = judged(bench, 40, settings, s=lambda n: "good").score("s")
+    assert (run.passed, run.calibration[0]["calibrated"]) == (False, None)
+
+
+def test_a_persons_latest_rating_is_the_one_that_counts(bench):
+    times = [rating(0, 0, rated_at="2026-06-01"), rating(0, 1, rated_at="2026-01-01T09:00Z")]
+    bench.write("raw/ratings.jsonl", jsonl(*times))
+    workspace = judged(bench, 1, RATINGS, s=lambda n: "good")
+    workspace.compile()
+    assert rows(workspace, "SELECT value FROM ratings WHERE is_counted") == [(0,)]
+
+
+def test_a_rater_sees_nothing_that_names_the_system():
+    said = {"answer": {"score": 3}, "modelName": "m", "metadata": {}, "why": {"model": "m", "a": 1}}
+    assert output_of(said, ["answer"]) == {"answer": {"score": 3}, "why": {"a": 1}}
 
 
 def test_the_interval_respects_families():

@@ -16,7 +16,7 @@ from goldcase.compile.cases.families import (
     shared_ties,
     with_families,
 )
-from goldcase.compile.cases.ratings import checked_ratings
+from goldcase.compile.cases.ratings import RatingRules, checked_ratings
 from goldcase.compile.cases.reasons import FUTURE, check_lanes
 from goldcase.compile.cases.records import accounts, set_aside
 from goldcase.compile.cases.rejections import rejected_lanes
@@ -143,7 +143,9 @@ def _stage(root: Path, config: Config, end: End | None, lock: Lock, context: Con
     shared = shared_ties(cases, ties)
     of_archives, spec_warnings = corpus_tables(loaded.corpora, labelled.frames, scanner)
     lock = replace(lock, allowed=scanner.allowances.values)
-    ratings = checked_ratings(loaded.ratings, cases, config.gold, scanner)
+    rules = RatingRules(config.gold, config.graders)
+    ratings = checked_ratings(loaded.ratings, cases, rules, lock.bindings, scanner)
+    lock = replace(lock, bindings=lock.bindings | ratings.bindings)
     of_cases = accounts(labelled.records, labelled.files)
     ledger = combined([*population.accounts, *of_cases, *ratings.accounts])
     tables = case_tables(labelled, cases, lanes) | {

@@ -4,12 +4,17 @@ import json
 from collections.abc import Collection
 from typing import Any
 
+from pydantic.alias_generators import to_snake
+
 from goldcase.core.canonical import sha256, verbatim
 from goldcase.core.cells import as_text
+from goldcase.core.config.scoring import GraderConfig
 
 # These describe the call or name the system, so they would unblind a rater or differ each time.
-_ABOUT_THE_CALL = """attempts cost latency_ms usage tokens model scorer system provider version
-request_id trace_id run_id""".split()
+_ABOUT_THE_CALL = set(
+    """attempts cost latency latency_ms usage tokens model model_name model_id model_version scorer
+    system provider version request_id trace_id run_id meta metadata score rank""".split()
+)
 
 
 def output_of(prediction: Any, keys: Collection[str]) -> Any:
@@ -17,8 +22,15 @@ def output_of(prediction: Any, keys: Collection[str]) -> Any:
     if not isinstance(prediction, dict):
         return prediction
     return {
-        key: value for key, value in prediction.items() if key in keys or key not in _ABOUT_THE_CALL
+        key: value if key in keys else output_of(value, ())
+        for key, value in prediction.items()
+        if key in keys or to_snake(key) not in _ABOUT_THE_CALL
     }
+
+
+def question_sha256(grader: GraderConfig) -> str:
+    """Return a hash of what a rater is asked, and may answer."""
+    return sha256(json.dumps([grader.question, sorted(grader.scale or ())]))
 
 
 def output_sha256(output: Any) -> str:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from goldcase.authoring.editor import Editor, json_lines
+from goldcase.authoring.labelling import blind
 from goldcase.authoring.sampling import lot
 from goldcase.compile.config import Config
 from goldcase.compile.freshness import up_to_date_build
 from goldcase.core.errors import ConfigError, RunError
 from goldcase.core.names import counted, fold, quote, suggest
-from goldcase.core.outputs import output_of, output_sha256
+from goldcase.core.outputs import output_of, output_sha256, question_sha256
 from goldcase.core.progress import Progress
 from goldcase.core.results import Row, Rows
 from goldcase.review.forms import question
@@ -122,7 +123,10 @@ class Rater(Role):
 
     def screen(self, held: HeldCases, item: Item) -> Row:
         asked = question("rating", self.job.question, list(self.job.values))
-        shown = {"output": self.job.outputs[item.key].shown, "questions": [asked]}
+        shown = {
+            "output": blind.without(self.job.outputs[item.key].shown, self.hide),
+            "questions": [asked],
+        }
         return held.shown(item.case, self.person, self.hide) | shown
 
     def line(self, held: HeldCases, item: Item, cells: Cells) -> Row:
@@ -134,6 +138,7 @@ class Rater(Role):
             "value": self.job.values[cells["rating"]],
             "prediction_sha256": output_sha256(output.shown),
             "input_sha256": output.input_sha256,
+            "question_sha256": question_sha256(held.editor.config.graders[self.job.grader]),
             "rated_at": now(),
         } | ({"note": cells["note"]} if cells.get("note") else {})
 

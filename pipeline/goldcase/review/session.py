@@ -104,8 +104,11 @@ class Session:
         cases = self._held.editor.cases
         counted = cases.labelled.judgements.filter(standing="counted")
         labelled = Counter(counted["person"])
+        raters = [work for work in self.works.values() if work.role.KIND == "ratings"]
+        if raters:
+            labelled = Counter({work.role.person: work.answered for work in raters})
         waiting = {
-            work.role.person: work.progress["left"]
+            work.role.person: work.waiting
             for work in self.works.values()
             if not isinstance(work.role, Owner)
         }
@@ -119,7 +122,8 @@ class Session:
                 for person in dict.fromkeys([*waiting, *labelled])
             ],
             "statuses": [
-                {"status": status, "cases": count} for status, count in Counter(statuses).items()
+                {"status": status, "cases": count}
+                for status, count in Counter([] if raters else statuses).items()
             ],
             "agreement": self._held.agreement,
             "skips": [

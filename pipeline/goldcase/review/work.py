@@ -46,6 +46,15 @@ class Work:
     def progress(self) -> Row:
         return {"done": len(self._saved), "left": len(self._left)}
 
+    @property
+    def answered(self) -> int:
+        return sum(map(bool, self._saved.values()))
+
+    @property
+    def waiting(self) -> int:
+        """Return how many items are left, less those that someone else has answered."""
+        return sum(not self.role.is_taken(item) for item in self._left.values())
+
     def next_screen(self) -> Row | None:
         while self._left:
             key, item = self._left.popitem()  # which, unlike a look at the last, is always quick

@@ -34,7 +34,7 @@ def inputs_of(case: OpenCase, hide: Sequence[str]) -> Row:
         "input_text": case.values["input_text"],
         "input_clues": _ordered(_blinded(case.json_value("input_clues") or {}, hide)),
         # A free-form input is the question itself, so only the keys that --hide names are left out.
-        "input": _without(case.json_value("input"), hide),
+        "input": without(case.json_value("input"), hide),
     }
 
 
@@ -52,12 +52,13 @@ def input_of(case: OpenCase, hide: Sequence[str]) -> str:
     return "\n".join(filter(None, [text, *lines]))
 
 
-def _without(value: Any, hide: Sequence[str]) -> Any:
+def without(value: Any, hide: Sequence[str]) -> Any:
+    """Return a value without the keys that `hide` names, at any depth."""
     if isinstance(value, list):
-        return [_without(item, hide) for item in value]
+        return [without(item, hide) for item in value]
     if isinstance(value, dict):
         return {
-            key: _without(inner, hide)
+            key: without(inner, hide)
             for key, inner in value.items()
             if words(key) not in map(words, hide)
         }

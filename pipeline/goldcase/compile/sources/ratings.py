@@ -22,6 +22,7 @@ RatingField = Literal[
     "prediction",
     "prediction_sha256",
     "input_sha256",
+    "rated_at",
 ]
 
 

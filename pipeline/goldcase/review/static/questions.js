@@ -19,9 +19,10 @@ export class Question {
     Object.assign(this, asked);
     this.cards = new Map(screen.cards.map((candidate) => [candidate.ref, candidate]));
     const title = say(`ask.${this.name}`) ?? this.title ?? this.hint;
-    const free = KEYS.values();
-    const isNumbered = this.options.every((option) => /^\d$/.test(option));
-    const keyOf = (option) => (isNumbered ? option : (FIXED_KEYS.get(option) ?? free.next().value));
+    // Where the options are numbers, a digit must never choose another number than itself.
+    const isNumbered = this.options.every((option) => /^-?\d+$/.test(option));
+    const free = KEYS.slice(isNumbered ? 10 : 0).values();
+    const keyOf = (option) => (isNumbered && option.length === 1 ? option : (FIXED_KEYS.get(option) ?? free.next().value));
     const offered = this.kind === "text" ? [] : this.options;
     this.inputs = offered.map((option) => {
       const type = this.kind === "many" ? "checkbox" : "radio";
