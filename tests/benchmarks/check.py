@@ -20,6 +20,8 @@ match name:
         assert table("population", "task_id")["task_id"].equals(peers)
     case "one_in_100_malformed":
         assert (table("rejected", "reason")["reason"] == "malformed_row").sum() == size // 100
+    case "all_accepted" | "one_in_3_accepted":
+        assert len(table("population", "task_id")) == size // (1 if name == "all_accepted" else 3)
     case "all_readable":
         assert (table("bundles", "bundle_status")["bundle_status"] == "readable").sum() == size
     case "same_means":

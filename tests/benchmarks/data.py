@@ -61,6 +61,78 @@ def csv(root, rows):
     return EXPORT
 
 
+def digits(root, rows):
+    """The same export with what makes a privacy scan work: long runs of digits, and paths."""
+    number = pl.col("id").str.strip_prefix("task-").str.zfill(9)
+    export(rows).with_columns(
+        id="task-" + number,
+        request=pl.format("{} order {}", "request", number.hash(9) % 90_000_000 + 10_000_000),
+        bundle=pl.format("traces/{}/task-{}.json", pl.col("created_at").str.head(10), number),
+    ).sink_csv(root / "raw/export.csv")
+    return EXPORT.replace('"request"]', '"request", "bundle"]')
+
+
+def duplicates(root, rows):
+    """Each id comes about 33 times, so that 97% of the rows are repeats."""
+    repeated = pl.format("task-{}", pl.col("id").hash(9) % (rows * 3 // 100))
+    export(rows, leaked_days=0).with_columns(id=repeated).sink_csv(root / "raw/export.csv")
+    return EXPORT
+
+
+def small_files(root, rows):
+    for number, part in enumerate(export(rows).collect().iter_slices(50)):
+        part.write_csv(root / f"raw/export-{number}.csv")
+    return EXPORT
+
+
+def _conversations(count):
+    """Yield each trace's id, time and input, which is 5 to 200 KB of prose with some numbers."""
+    draws = random.Random(1)
+    words = [
+        "".join(draws.choices("abcdefghilmnoprstu", k=draws.randint(2, 9))) for _ in range(5_000)
+    ]
+    words += [*COMPANIES, *CITIES, "2026-08-01", "12.50", "order 4471", "https://example.com/a/b"]
+    lines = [" ".join(draws.choices(words, k=16)).capitalize() + "." for _ in range(20_000)]
+    for number in range(count):
+        time = datetime.fromisoformat(START) + timedelta(seconds=draws.randrange(30 * 86_400))
+        size = 5_000 * 40 ** draws.random()
+        yield f"{number + 1:032x}", time, "\n".join(draws.choices(lines, k=int(size / 107)))
+
+
+def long_rows(root, count):
+    with (root / "raw/export.jsonl").open("w", encoding="utf-8") as stream:
+        for trace_id, time, text in _conversations(count):
+            asked = {"messages": [{"role": "user", "content": text}]}
+            row = {"id": trace_id, "created_at": time.isoformat(), "input": asked}
+            print(json.dumps(row, ensure_ascii=False), file=stream)
+    return EXPORT.partition("strata")[0]
+
+
+def long_rows_kept(root, count):
+    return long_rows(root, count) + 'keep_columns = ["input"]\n'
+
+
+def otlp(root, count):
+    """The same traces as a collector's file has them: a root span and two children on a line."""
+    with (root / "raw/export.jsonl").open("w", encoding="utf-8") as stream:
+        for trace_id, time, text in _conversations(count):
+            start, half = int(time.timestamp()) * 10**9, len(text) // 2
+            spans = [
+                {"traceId": trace_id, "spanId": f"{at + 1:016x}", "name": name}
+                | ({"parentSpanId": f"{1:016x}"} if at else {})
+                | {"startTimeUnixNano": str(start + at), "endTimeUnixNano": str(start + 10**9)}
+                | {"attributes": [{"key": "input.value", "value": {"stringValue": given}}]}
+                for at, (name, given) in enumerate(
+                    [("agent", text[:half]), ("search", text[:80]), ("llm", text[half:])]
+                )
+            ]
+            request = {"resourceSpans": [{"resource": {}, "scopeSpans": [{"spans": spans}]}]}
+            print(json.dumps(request, ensure_ascii=False), file=stream)
+    return (
+        '[sources.prod]\nkind = "export"\npath = "raw/export*"\npreset = "otlp"\nunit = "trace"\n'
+    )
+
+
 def jsonl(root, rows):
     export(rows).sink_ndjson(root / "raw/export.jsonl")
     return EXPORT
@@ -122,6 +194,18 @@ def cases(root, count):
         for number in range(count):
             print(json.dumps(_case(draws, number), ensure_ascii=False), file=stream)
     return '[sources.cases]\nkind = "catalog"\npath = "raw/cases.jsonl"\n[split]\nholdout = 0.2\n'
+
+
+def turns(root, count):
+    """Turns for a `traces` source, each with a pool of ten items of which two were used."""
+    draws = random.Random(1)
+    with (root / "raw/turns.jsonl").open("w", encoding="utf-8") as stream:
+        for number in range(count):
+            time = datetime.fromisoformat(START) + timedelta(seconds=draws.randrange(30 * 86_400))
+            pool = [f"fact-{at}" for at in draws.sample(range(50_000), 10)]
+            turn = {"id": f"t{number}", "created_at": time.isoformat(), "query": _name(draws)}
+            print(json.dumps(turn | {"pool": pool, "used": pool[3:5]}), file=stream)
+    return '[sources.turns]\nkind = "traces"\npath = "raw/turns.jsonl"\n'
 
 
 def open_cases(root, count):

@@ -52,6 +52,14 @@ def pointblank(root):
     checks.get_sundered_data("fail").write_parquet(root / "peer-rejected.parquet")
 
 
+def orjson_loop(root):
+    import orjson
+
+    with (root / "raw/export.jsonl").open("rb") as lines:
+        for line in lines:
+            orjson.loads(line)
+
+
 def rfc8785(root):
     import hashlib
     import json

@@ -21,6 +21,7 @@ from tests.benchmarks.timing import Program, interleaved, python
 
 CHECKOUT = Path(__file__).parents[2]
 MILLION = 1_000_000
+TRACES = 5_300  # about 280 MB
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Target:
     peer: str
     ratio: float
     gigabytes: float | None = None
+    in_cpu_time: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,8 +70,44 @@ def csv(workspace):
 def jsonl(workspace):
     lines = workspace("jsonl", MILLION)
     programs = [lines.peer("ndjson_floor"), lines.compile("1M JSON lines")]
-    yield programs, [Target("1M JSON lines", "ndjson_floor", 2)]
+    yield programs, [Target("1M JSON lines", "ndjson_floor", 2, gigabytes=1)]
     lines.check("same_rows")
+
+
+def digits(workspace):
+    rows = workspace("digits", 10 * MILLION)
+    programs = [rows.peer("floor"), rows.compile("ids, paths, digits")]
+    yield programs, [Target(programs[1].name, "floor", 2.5, gigabytes=1)]
+    rows.check("same_rows")
+
+
+def long_rows(workspace):
+    dropped, kept = workspace("long_rows", TRACES), workspace("long_rows_kept", TRACES)
+    programs = [dropped.compile("without input"), kept.compile("keeping input")]
+    yield programs, [Target("keeping input", "without input", 2.5, gigabytes=1, in_cpu_time=True)]
+    kept.check("all_accepted")
+
+
+def otlp(workspace):
+    traces = workspace("otlp", TRACES)
+    programs = [traces.peer("orjson_loop"), traces.compile("OTLP traces")]
+    yield programs, [Target("OTLP traces", "orjson_loop", 3, gigabytes=1)]
+    Workspace(traces.root, 3 * TRACES).check("one_in_3_accepted")
+
+
+def small_files(workspace):
+    one, many = workspace("csv", 100_000), workspace("small_files", 100_000)
+    programs = [one.compile("one file"), many.compile("2,000 files")]
+    yield programs, [Target("2,000 files", "one file", 3, gigabytes=1)]
+    many.check("all_read")
+
+
+def memory(workspace):
+    """These have a target for memory, and one for ten times the input."""
+    for kind, size in (("duplicates", 10 * MILLION), ("turns", 100_000)):
+        small, large = workspace(kind, size // 10), workspace(kind, size)
+        yield [small.compile("a tenth"), large.compile(kind)], [Target(kind, "a tenth", 12, 1)]
+        large.check("all_read")
 
 
 def malformed(workspace):
@@ -241,7 +279,12 @@ GROUPS = {
     group.__name__: group
     for group in (
         csv,
+        digits,
         jsonl,
+        long_rows,
+        otlp,
+        small_files,
+        memory,
         malformed,
         cases,
         answers,
@@ -256,8 +299,9 @@ GROUPS = {
 
 
 def is_met(target, timings):
-    work = timings[target.work]
-    ratio, wanted = work.median / timings[target.peer].median, f"at most {target.ratio:g}"
+    work, peer = timings[target.work], timings[target.peer]
+    ratio = work.cpu_seconds / peer.cpu_seconds if target.in_cpu_time else work.median / peer.median
+    wanted = f"at most {target.ratio:g}" + " in CPU time" * target.in_cpu_time
     met = ratio <= target.ratio
     if target.gigabytes:
         met &= work.peak_bytes < target.gigabytes * 1e9
