@@ -19,8 +19,7 @@ def test_datasets_loads_each_lane_by_its_card(example, tmp_path):
         "retrieval": {"dev": 3},
         "ranking": {"dev": 13},
         "temporal": {"rolling": 2},
-        "mutation_safety": {"dev": 8},
-    }
+    }  # an overlay gives the gold of mutation_safety, so its cases await a privacy check
 
 
 def test_mlcroissant_reads_the_records(scored_by, texts, tmp_path):

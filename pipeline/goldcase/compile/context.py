@@ -29,6 +29,7 @@ class Context:
     progress: Progress
     pools: Pools = field(default_factory=Pools)
     warnings: list[str] = field(default_factory=list)
+    cached: set[tuple[str, str]] = field(default_factory=set)  # each source and file not parsed
     pages: list[FilePages] | None = None  # `add` reads one file at a time, and collects them here
 
 

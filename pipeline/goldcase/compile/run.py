@@ -81,7 +81,8 @@ def _compile(
                 report=report,
             )
             last_compile.keep(root, cache)
-    return build, replace(report, warnings=[*report.warnings, *notes])
+    warnings = [*report.warnings, *notes]
+    return build, replace(report, warnings=warnings, files_cached=len(context.cached))
 
 
 def _places(config: Config, end: End | None) -> WatchedPaths:

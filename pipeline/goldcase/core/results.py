@@ -46,6 +46,7 @@ class Report:
     daily: Rows = field(default_factory=list)  # source, day, accepted, leaked, set_aside
     funnel: Rows = field(default_factory=list)  # source, kind, step, records
     differing_strata: Rows = field(default_factory=list)
+    files_cached: int | None = field(default=None, compare=False)  # of the ledger's, in a compile
 
 
 @dataclass(frozen=True)

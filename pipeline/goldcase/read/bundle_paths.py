@@ -5,6 +5,7 @@ import glob
 import os
 import re
 import stat
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -34,10 +35,7 @@ class BundlePaths:
         if "\0" in name:
             raise FileNotFoundError(errno.ENOENT, "")
         folder, slash, last = local(self._unmasked(name) if "[" in name else name).rpartition("/")
-        if (real := self._folders.get(folder + slash)) is None:
-            real = os.path.join(os.path.realpath(self._root / (folder + slash)), "")
-            self._folders[folder + slash] = real
-        path = real + last
+        path = self._real(folder + slash) + last
         is_plain = last not in ("", ".", "..") and path.startswith(self._allowed_roots)
         if is_plain and not stat.S_ISLNK((status := os.lstat(path)).st_mode):
             return path, status
@@ -56,6 +54,29 @@ class BundlePaths:
         if place is None:
             return _OUTSIDE
         return None if is_fresh(place[1], now_ns) else stamp_of(place[1])
+
+    def not_as_stamped(self, names: Sequence[str], stamps: Sequence[int | None]) -> list[int]:
+        """Return the index of each name that one `lstat` cannot show to have its stamp still."""
+        folders = {name[: name.rfind("/") + 1] for name in names}
+        if not all(
+            "\0" not in folder and self._real(local(folder)).startswith(self._allowed_roots)
+            for folder in folders
+        ):
+            return list(range(len(names)))
+        found, root = [], os.open(self._root, os.O_RDONLY)
+        for index, name in enumerate(names):
+            try:
+                if stamp_of(os.lstat(name, dir_fd=root)) != stamps[index]:
+                    found.append(index)
+            except (OSError, ValueError):
+                found.append(index)
+        os.close(root)
+        return found
+
+    def _real(self, folder: str) -> str:
+        if (real := self._folders.get(folder)) is None:
+            real = self._folders[folder] = os.path.join(os.path.realpath(self._root / folder), "")
+        return real
 
     def _unmasked(self, name: str) -> str:
         """Return the real name of a file whose name in a build has pseudonyms for personal data."""

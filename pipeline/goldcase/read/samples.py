@@ -34,6 +34,7 @@ _ID_NAME = re.compile(
 )
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
 _LONG_NUMBER = re.compile(r"[12][0-9]{9,18}(?:\.[0-9]+)?")
+_PATH = re.compile(r"://|[0-9]\.[a-z]{2,7}$")  # which often has a date in it
 _HAS_DATE = re.compile(
     r"(?i)\d ?[-/.年－／] ?\w{1,9} ?[-/.月－／] ?\d|\d{8}T|月[ ,].{0,4}\d{4}"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.{1,24}\d{4}"
@@ -82,7 +83,7 @@ def are_times(values: list[str], zone: str, time_format: str | None = None) -> b
 def _may_be_times(name: str, values: list[str]) -> bool:
     for value in (value.strip() for value in values if len(value) < 80):
         if not _NUMBER.fullmatch(value):
-            if _HAS_DATE.search(value):
+            if _HAS_DATE.search(value) and not _PATH.search(value):
                 return True
         elif _LONG_NUMBER.fullmatch(value):
             if not _ID_NAME.search(name):

@@ -211,7 +211,8 @@ def as_series(chunk: bytes) -> pl.Series:
 
 def split_lines(chunk: bytes) -> pl.Series:
     """Return a chunk's lines, each with its final carriage return if it has one."""
-    lines = as_series(chunk).str.split("\n").explode(empty_as_null=False)
+    split = pl.col("text").str.split("\n").explode(empty_as_null=False)
+    lines = as_series(chunk).to_frame().select(split).to_series()
     return lines.head(lines.len() - 1)
 
 

@@ -40,6 +40,9 @@ def screen(report: Report, failing: Collection[str] = ()) -> Iterator[Element]:
     yield Heading("Ledger")
     yield table_of(_by_source(report.ledger), "source", "files", *_COUNTS)
     yield _set_aside_lines(report)
+    if (cached := report.files_cached) is not None:
+        parsed = counted(len(report.ledger) - cached, "file")
+        yield f"Parsed {parsed}; {cached:,} came from the cache."
     yield from _why_rows_leaked(_each_cause_once(report.leak_causes, failing))
     if totals := [row for row in report.missingness if row["dimension"] == "all"]:
         yield Heading("Missingness")

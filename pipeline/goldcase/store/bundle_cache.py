@@ -58,9 +58,10 @@ class BundleCache:
         return before == (self.statuses, self.hashes)
 
     def _possibly_changed(self) -> list[str]:
-        stamp, now = BundlePaths(self._root, self._pseudonym_key).stamp, self._cache.opened_ns
-        pairs = zip(self.names, self._stamps, strict=True)
-        return [name for name, old in pairs if old is None or old != stamp(name, now)]
+        paths, now = BundlePaths(self._root, self._pseudonym_key), self._cache.opened_ns
+        indexes = paths.not_as_stamped(self.names, self._stamps)
+        pairs = ((self.names[index], self._stamps[index]) for index in indexes)
+        return [name for name, old in pairs if old is None or old != paths.stamp(name, now)]
 
 
 def _classify_files(

@@ -88,7 +88,7 @@ def unchanged_report(
             ):
                 if cache.has_news:
                     cache.save(prune=False)
-                report = Report(**last["report"])
+                report = Report(**last["report"] | {"files_cached": len(last["report"]["ledger"])})
                 report.warnings.extend(_prune_if_needed(root, last["keep_builds"], scratch))
                 return report
     return None

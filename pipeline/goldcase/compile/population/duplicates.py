@@ -124,6 +124,8 @@ def refuse_overlap_without_ids(source: TimedSource) -> None:
 
     Rows without ids cannot be matched across files, so they would count twice.
     """
+    if all(file.parsed.has_ids for file in source.files):
+        return
     spans = sorted(
         ((times.first, times.last), file.raw.name, file.parsed.has_ids)
         for file in source.files

@@ -180,12 +180,10 @@ class Population:
     def _add_accounts(
         self, source: TimedSource, batches: list[Batch], tallies: list[Tally]
     ) -> None:
-        for file_index, file in enumerate(source.files):
-            of_file = [
-                tally
-                for batch, tally in zip(batches, tallies, strict=True)
-                if batch.file == file_index
-            ]
+        by_file: list[list[Tally]] = [[] for _ in source.files]
+        for batch, tally in zip(batches, tallies, strict=True):
+            by_file[batch.file].append(tally)
+        for file, of_file in zip(source.files, by_file, strict=True):
             name, parsed, day = file.raw.name, file.parsed, file.exported_on
             account = Account(source.name, source.kind, name, parsed.sha256, parsed.records, day)
             account.accepted = sum(tally.accepted for tally in of_file)

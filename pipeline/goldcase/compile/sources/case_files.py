@@ -99,6 +99,7 @@ class CaseFiles:
         )
         status, entry = check_readable(file), cache.get(key, _CachedFile)
         if entry and cache.holds(file.path, entry.facts.sha256):
+            context.cached.add((file.source, file.name))
             return entry
         store = partial(store_batch, work, cache.folder)
         facts, batches = _read_file(file, self.config, store, context.pools.python, context)

@@ -26,11 +26,13 @@ from goldcase.core.pools.pool import on_threads
 from goldcase.core.progress import Progress, silent
 from goldcase.read.column_paths import no_such_column
 from goldcase.read.files import RawFile, check_readable
+from goldcase.read.text import CHUNK_BYTES
 from goldcase.read.timed import parse
 from goldcase.read.timed_parts import Parsed, TimedColumns
 from goldcase.store.cache import Cache, key_of, new_folder
 
 _NOT_FOR_PARSING = {"path", "optional", "exported_on", "claims_window", "nightly", "draft", "pull"}
+_MANY_FILES = 100
 _KEY_COLUMNS = ("task_id", "created_at")
 
 
@@ -76,7 +78,12 @@ def parse_all(
 
     by_name = dict(zip(statuses, on_threads(cached, files), strict=True))
     new = [file for file in files if not by_name[file.name]]
-    for file, parsed in zip(new, context.pools.files.map(parser, new), strict=True):
+    context.cached.update((file.source, file.name) for file in files if by_name[file.name])
+    pool = context.pools.files
+    # A large file's blocks keep every core busy, but a small file is mostly Python's work.
+    if len(new) >= _MANY_FILES and max(statuses[file.name].st_size for file in new) < CHUNK_BYTES:
+        pool, parser = context.pools.python, replace(parser, progress=silent)
+    for file, parsed in zip(new, pool.map(parser, new), strict=True):
         context.progress(f"reading {file.name}: {parsed.records:,} rows")
         cache.put(parser.key(file), parsed, parsed.files)
         cache.note_hash(file.path, statuses[file.name], parsed.sha256)

@@ -20,6 +20,10 @@ from goldcase.core.privacy.decoding import (
     PLAIN_FORMS,
     SHORT_ESCAPES,
 )
+from goldcase.core.privacy.multi_search import matching
+
+# The engine looks for a class by its bytes, which is many times faster, only up to ten characters.
+_JOINER_CLASSES = [f"[{''.join(JOINERS)[at : at + 10]}]" for at in range(0, len(JOINERS), 10)]
 
 
 class _Replacements(NamedTuple):
@@ -33,7 +37,8 @@ def decoded_columns(cells: pl.Series, patterns: str) -> Iterator[tuple[pl.Series
     indexes = pl.int_range(len(cells), dtype=pl.UInt32, eager=True)
     cells = _unescaped(cells, tables)
     yield indexes, cells
-    if (has_more := cells.str.contains(f"{JOINER}|{PERCENT_ESCAPE}")).any():
+    if signs := matching([*_JOINER_CLASSES, PERCENT_ESCAPE], cells):
+        has_more = cells.str.contains("|".join(signs))
         indexes, cells = indexes.filter(has_more), cells.filter(has_more)
         if (has_joiner := cells.str.contains(JOINER)).any():
             cells = cells.str.replace_many(JOINERS)

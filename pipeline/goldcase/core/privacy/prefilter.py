@@ -9,6 +9,7 @@ from goldcase.core.privacy.decoded_columns import decoded_columns
 from goldcase.core.privacy.decoding import HYPHENS, INVISIBLE, PERCENT_ESCAPE, PLAIN_FORMS, SPACES
 from goldcase.core.privacy.detectors import Opacity, worth_a_look
 from goldcase.core.privacy.keys import lead_in, opacity_of
+from goldcase.core.privacy.multi_search import matching
 from goldcase.core.privacy.scanner import LONG_NUMBERS, Scanner, scannable
 
 # These are the variants that `worth_a_look` needs decoded. Chinese prose is full of ，！？；.
@@ -39,11 +40,8 @@ def are_suspect(scanner: Scanner, cells: pl.Series, opacity: Opacity = Opacity.P
     patterns = [detector.pattern for detector in scanner.detectors if opacity <= detector.up_to]
     suspect = pl.repeat(False, len(cells), eager=True)
     for indexes, texts in decoded_columns(cells, "".join(patterns)):
-        whole = texts.str.join("\n")
-        # A pattern at a time, over all the text at once: that is where the engine can skip ahead.
-        for pattern in patterns:
-            if whole.str.contains(pattern).item():
-                suspect.scatter(indexes.filter(texts.str.contains(pattern)), True)
+        for pattern in matching(patterns, texts):
+            suspect.scatter(indexes.filter(texts.str.contains(pattern)), True)
     return suspect
 
 
