@@ -4,6 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -49,6 +52,27 @@ def test_an_installed_goldcase_builds_its_example_and_ships_no_private_export(
     assert example.status().build_id in run(site / "bin/goldcase", "compile", **options)
     assert "3/8    8/8" in run(site / "bin/goldcase", "compare", "before", "after", **options)
     assert list(site.rglob("private*")) == []
+    files = sorted((CHECKOUT / "pipeline/goldcase/review/static").iterdir())
+    command = [
+        site / "bin/goldcase",
+        "review",
+        "--owner",
+        "team",
+        "--no-browser",
+        "--format",
+        "csv",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
+        try:
+            link = [server.stdout.readline() for _ in range(2)][1].rpartition(",")[2]
+            with closing(HTTPConnection(urlsplit(link).netloc)) as connection:
+                for file in files:
+                    connection.request(
+                        "GET", "/" if file.name == "index.html" else f"/static/{file.name}"
+                    )
+                    assert connection.getresponse().read() == file.read_bytes()
+        finally:
+            server.kill()
 
 
 def test_make_sql_passes_a_query_as_it_was_typed(example_copy):

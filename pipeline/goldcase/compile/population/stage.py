@@ -20,10 +20,17 @@ from goldcase.compile.population.masking import Masker, mask_warnings
 from goldcase.compile.population.timed_source import TimedSource
 from goldcase.compile.population.traces import find_traces
 from goldcase.compile.population.window import Window
-from goldcase.compile.population.window_filter import Batch, FilteredPart, Tally, WindowFilter
+from goldcase.compile.population.window_filter import (
+    Batch,
+    FilteredPart,
+    Tally,
+    WindowFilter,
+    in_groups,
+)
 from goldcase.core.pools.pool import on_threads
 from goldcase.read.times.extents import joined
 from goldcase.store.bundle_cache import BundleCache
+from goldcase.store.cache import key_of
 from goldcase.store.staged_build import StagedBuild, WrittenPart
 from goldcase_schemas.tables import dtypes, frame_of
 
@@ -50,13 +57,15 @@ class Population:
         for source in sources:
             window_filter, batches = self._batches(source)
             batches = self._with_bundles(source, window_filter, batches)
-            filtered = []
-            for part in self._write_parts(window_filter, names, batches, staged):
+            filtered, groups = [], in_groups(batches)
+            for part in self._write_parts(window_filter, names, groups, staged):
                 filtered.append(part)
                 self.context.progress(
-                    f"applying the window to {source.name}: part {len(filtered)} of {len(batches)}"
+                    f"applying the window to {source.name}: part {len(filtered)} of {len(groups)}"
                 )
-            self._add_accounts(source, batches, [part.tally for part in filtered])
+            self._add_accounts(
+                source, batches, [tally for part in filtered for tally in part.tallies]
+            )
             counts = (row for part in filtered for row in part.bundle_counts)
             self._tables.append({"bundle_counts": frame_of("bundle_counts", counts)})
             if rules := source.uses.events:
@@ -100,7 +109,7 @@ class Population:
             masker, [file.raw.name for file in source.files], source.folder, self.window, kept
         )
         batches = [
-            Batch(part, file_index, file.parsed.has_ids, claim)
+            Batch(part, file_index, file.parsed.has_ids, claim, file.parsed.size)
             for file_index, file in enumerate(source.files)
             for claim in [self.window.claim(file.exported_on) if source.claims_window else None]
             for part in file.parsed.parts
@@ -153,18 +162,18 @@ class Population:
         self,
         window_filter: WindowFilter,
         names: dict[str, str],
-        batches: list[Batch],
+        groups: list[list[Batch]],
         staged: StagedBuild,
     ) -> Iterator[FilteredPart]:
-        """Yield each batch's result, linking to a kept build's files where it already has them."""
+        """Yield each group's result, linking to a kept build's files where it already has them."""
 
         def reusable(key: str) -> FilteredPart | None:
             part = self.context.cache.get(key, FilteredPart)
             return part if part and all(map(staged.kept.find, part.tables.values())) else None
 
-        keys = [window_filter.key(names, batch) for batch in batches]
+        keys = [key_of([window_filter.key(names, batch) for batch in group]) for group in groups]
         cached = list(on_threads(reusable, keys))
-        new = (batch for batch, part in zip(batches, cached, strict=True) if not part)
+        new = (group for group, part in zip(groups, cached, strict=True) if not part)
         written = self.context.pools.polars.map(
             partial(window_filter.write, names, staged.scratch), new
         )

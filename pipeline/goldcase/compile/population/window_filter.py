@@ -1,6 +1,7 @@
 """Apply the window to one part, and write its rows to the build's tables."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -25,6 +26,8 @@ from goldcase.store.staged_build import write_table
 from goldcase_schemas.vocabulary import LEAKS
 
 _REASON = pl.col("reason")
+_MANY_PARTS = 100
+_GROUP_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Batch:
     file: int  # the file's index in its source
     has_ids: bool
     claim: TimeRange | None
+    file_bytes: int
     duplicates: pl.DataFrame | None = None
     traces: pl.DataFrame | None = None
     bundles: pl.DataFrame | None = None
@@ -50,7 +54,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class FilteredPart:
-    tally: Tally
+    tallies: list[Tally]  # one for each batch
     tables: dict[str, str]  # the hash of the file written for each table
     bundle_counts: list[tuple[str, str, str, str, int]]
     kinds: list[KindCount]
@@ -101,21 +105,30 @@ class WindowFilter:
         return with_masks_applied(accepted), set_aside.rename({"task_id": "record_id"}), tally
 
     def write(
-        self, names: dict[str, str], scratch: Path, batch: Batch
+        self, names: dict[str, str], scratch: Path, batches: Sequence[Batch]
     ) -> tuple[FilteredPart, Path]:
         """Write a file for each table to a new folder, and return a summary and that folder."""
-        uses, records = self.masker.uses, self.with_reasons(batch).collect()
-        accepted, set_aside, tally = self.split(records)
-        accepted = with_statuses(accepted, batch.bundles)
-        tables = {"population": population_rows(accepted, uses.kept, names)}
-        tables |= by_disposition(set_aside)
-        filtered, folder = FilteredPart(tally, {}, [], []), new_folder(scratch)
-        if uses.events:
-            tables["events"], kinds = event_rows(records, uses.events, self.window)
-            filtered = replace(filtered, kinds=kinds)
+        uses, filtered = self.masker.uses, FilteredPart([], {}, [], [])
+        frames: dict[str, list[pl.DataFrame]] = defaultdict(list)
+        for batch in batches:
+            records = self.with_reasons(batch).collect()
+            accepted, set_aside, tally = self.split(records)
+            filtered.tallies.append(tally)
+            frames["accepted"].append(with_statuses(accepted, batch.bundles))
+            frames["set_aside"].append(set_aside)
+            if uses.events:
+                events, kinds = event_rows(records, uses.events, self.window)
+                frames["events"].append(events)
+                filtered.kinds.extend(kinds)
+        # Only the parts that have a masked cell have its column of masks.
+        tables = {name: pl.concat(parts, how="diagonal") for name, parts in frames.items()}
+        accepted = tables.pop("accepted")
+        tables["population"] = population_rows(accepted, uses.kept, names)
+        tables |= by_disposition(tables.pop("set_aside"))
         if uses.bundles or uses.spans:
             counts = count_statuses(accepted, self.masker.source, uses.strata, self.window.zone.key)
-            filtered = replace(filtered, bundle_counts=counts.rows())
+            filtered.bundle_counts.extend(counts.rows())
+        folder = new_folder(scratch)
         hashes = {
             table: write_table(rows, folder / table) for table, rows in tables.items() if len(rows)
         }
@@ -139,6 +152,22 @@ class WindowFilter:
                 _content_hash(batch.bundles),
             ),
         )
+
+
+def in_groups(batches: Sequence[Batch]) -> list[list[Batch]]:
+    """Return the batches that share each file of a build, which is slow to read in tiny parts.
+
+    A few batches stay apart, so that a change to one leaves the others' files as they are.
+    """
+    groups: list[list[Batch]] = []
+    size = 0
+    for batch in batches:
+        size += batch.file_bytes
+        if not groups or size > _GROUP_BYTES or len(batches) < _MANY_PARTS:
+            groups.append([])
+            size = batch.file_bytes
+        groups[-1].append(batch)
+    return groups
 
 
 def _effective_edges(span: TimeRange | None, part: Part) -> tuple[datetime | None, datetime | None]:
