@@ -67,9 +67,7 @@ def test_an_installed_goldcase_builds_its_example_and_ships_no_private_export(
             link = [server.stdout.readline() for _ in range(2)][1].rpartition(",")[2]
             with closing(HTTPConnection(urlsplit(link).netloc)) as connection:
                 for file in files:
-                    connection.request(
-                        "GET", "/" if file.name == "index.html" else f"/static/{file.name}"
-                    )
+                    connection.request("GET", "/" if file.name == "index.html" else f"/{file.name}")
                     assert connection.getresponse().read() == file.read_bytes()
         finally:
             server.kill()

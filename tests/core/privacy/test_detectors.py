@@ -109,6 +109,11 @@ def test_harmless_text(text):
     [
         ("电话：62345678", "电话：[phone]"),
         ("tel13812345678/13912345678", "tel[phone]/[phone]"),
+        ("calls/+14158675317/a.wav", "calls/[phone]/a.wav"),
+        ("https://example.com/users/%2B14158675317/sms", "https://example.com/users/[phone]/sms"),
+        ("calls/415-867-5317.wav", "calls/[phone].wav"),
+        ("https://wa.me/8613812345616", "https://wa.me/[phone]"),
+        ("ids/11010519491231002X.jpg", "ids/[national_id].jpg"),
         ("Phone number is 4155550119", "Phone number is [phone]"),
         ("13912345673.0", "[phone].0"),
         ("张三@example.cn", "[email]"),

@@ -39,7 +39,9 @@ _INSIDE_A_TOKEN = re.compile(
     r"|%[0-9A-F]{2}\+"  # in a query string, which is judged once it is decoded
     r"|(?i:单号|流水号|order(?: id| no| number)?)[ :#.是为]{0,3})\Z"
 )
-_AFTER_A_CONTACT_WORD = re.compile(rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat|1[0-9]{{10}}(?=/))[_/-]?\Z")
+_AFTER_A_CONTACT_WORD = re.compile(
+    rf"(?i)(?:{PHONE_WORD}|wx|vx|wechat|wa\.me|1[0-9]{{10}}(?=/))[_/-]?\Z"
+)
 _TOKEN_CONTINUES = re.compile(r"[0-9A-Za-z_]|\.0*[1-9]|-[0-9a-f]{4}\b| ?[元万亿]|美元")
 _A_DATE = re.compile(r"(?:19|20)[0-9]{2}([-. ]?)(?:0[1-9]|1[0-2])\1[0-3][0-9](?![0-9])")
 _ROUND = re.compile("[0-9]+00000")
@@ -73,6 +75,9 @@ def standalone_number(match: Match, end: int | None = None) -> int | None:
     if _TOKEN_CONTINUES.match(match.string, end):
         return None
     if _AFTER_A_CONTACT_WORD.search(before):
+        return end
+    # Bare digits in a path are an id. A plus, hyphens or a resident's check digit say otherwise.
+    if re.search(r"[A-Za-z][0-9A-Za-z]*/\Z", before) and not re.fullmatch("[0-9]{1,17}", match[0]):
         return end
     return None if _INSIDE_A_TOKEN.search(before) or is_arithmetic(match, end) else end
 
