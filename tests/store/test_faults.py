@@ -126,7 +126,8 @@ def test_two_compiles_at_once_take_turns(workspace):
         assert published_rows(workspace) == 1
     screens = {process.communicate(timeout=120)[0] for process in compiles}
     assert [process.returncode for process in compiles] == [0, 0]
-    assert len(screens) == 1
+    parsed, reused = "Parsed 1 file; 0 came", "Parsed 0 files; 1 came"
+    assert (len(screens), len({screen.replace(reused, parsed) for screen in screens})) == (2, 1)
     assert_recovers(workspace)
 
 
