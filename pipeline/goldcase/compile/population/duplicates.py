@@ -1,12 +1,15 @@
 """Find the rows of one source that share an id, and decide which of them is accepted."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
 from goldcase.compile.population.timed_source import TimedSource
 from goldcase.core.errors import InputError
+from goldcase.core.pools.pool import on_threads
 from goldcase.read.timed_parts import ID_HASH, value_column
 
 # Nightly exports repeat nearly every id, so repeats are compared in shards.
@@ -33,27 +36,41 @@ def find_duplicates(parts: Sequence[PartRecords]) -> dict[int, pl.DataFrame]:
     with_ids = {index: part for index, part in enumerate(parts) if part.id_hashes}
     if not with_ids:
         return {}
+    by_part: dict[int, list[pl.DataFrame]] = defaultdict(list)
+    for ids in _repeated_ids(with_ids.values()):
+        rows = pl.concat(on_threads(partial(_rows_with, ids), with_ids.items()))
+        # Split at once, since a sorted copy of every shard's verdicts would not fit in memory.
+        split = _verdicts(rows).partition_by("part", as_dict=True, include_key=False)
+        for (index,), verdicts in split.items():
+            by_part[index].append(verdicts)
+    return {index: pl.concat(by_part.pop(index)).sort("row") for index in list(by_part)}
+
+
+def _repeated_ids(parts: Iterable[PartRecords]) -> list[pl.Series]:
+    """Return the hashes of the ids that come more than once, in shards."""
     hashes = pl.concat(part.id_hashes() for part in parts if part.id_hashes).sort()
     repeats = hashes.filter(hashes == hashes.shift())
-    if repeats.is_empty():
-        return {}
-    shards = -(-repeats.len() // _ROWS_AT_ONCE)
-    verdicts = pl.concat(
-        _verdicts(pl.concat(_rows_with(ids, index, part) for index, part in with_ids.items()))
-        for shard in range(shards)
-        for ids in [repeats.filter(repeats % shards == shard).unique()]
-    )
-    by_part = verdicts.sort("part", "row").partition_by("part", as_dict=True, include_key=False)
-    return {part: frame for (part,), frame in by_part.items()}
+    return [rows.unique() for rows in _shards(repeats)]
 
 
-def _rows_with(hashes: pl.Series, index: int, part: PartRecords) -> pl.DataFrame:
+def _shards(repeats: pl.Series) -> Iterator[pl.Series]:
+    """Cut sorted hashes into slices of about equal length, but never between equal ones."""
+    while len(repeats):
+        last = repeats[min(_ROWS_AT_ONCE, len(repeats)) - 1]
+        end = repeats.search_sorted(pl.Series([last], dtype=repeats.dtype), "right")[0]
+        yield repeats.head(end)
+        repeats = repeats.slice(end)
+
+
+def _rows_with(hashes: pl.Series, numbered: tuple[int, PartRecords]) -> pl.DataFrame:
+    index, part = numbered
     # Null and empty are one value here, or the same row as CSV and as JSON would differ.
     values = pl.col(f"^{value_column('')}(?s:.*)$").fill_null("")
     return (
         part.records.filter(_COMPARABLE, ID_HASH.is_in(hashes.implode()))
         .select(
-            "task_id",
+            # As bytes of its own, or each id would keep its whole part's text in memory.
+            pl.format("{}.", "task_id").alias("task_id"),
             "row",
             part=pl.lit(index, pl.Int32),
             file=pl.lit(part.file, pl.Int32),
