@@ -51,7 +51,7 @@ class RowSource(Protocol):
 
 @dataclass(frozen=True)
 class MappedRows:
-    """Rows that are in memory already, such as those made from an archive or from traces."""
+    """Rows that are in memory already, such as those made from an archive."""
 
     files: Sequence[CaseFile]
 
