@@ -54,7 +54,8 @@ def pull_and_draft(root):
     workspace = Bench(root).configure(window + pull_table("phoenix", url))
     assert sum(file["rows"] for file in workspace.pull().files) == SPANS
     workspace.draft(where=f"task_id = '{7:032x}'")
-    assert workspace.compile().ledger[0]["accepted"] == SPANS
+    ledger = workspace.compile().ledger
+    assert sum(file["accepted"] for file in ledger if file["kind"] == "export") == SPANS
     query = "SELECT input, candidate_ref FROM cases JOIN candidates USING (case_id)"
     assert rows(workspace, query) == [('"Question 7?"', "d1")]
 
