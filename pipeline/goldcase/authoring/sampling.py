@@ -5,7 +5,14 @@ import json
 from collections.abc import Mapping
 from typing import TypeVar
 
+from goldcase.core.errors import ConfigError
+
 Stratum = TypeVar("Stratum")
+
+
+def check_size(sample: int | None) -> None:
+    if sample is not None and sample < 1:
+        raise ConfigError(f"--sample: {sample} is no size", "Ask for 1 or more.")
 
 
 def lot(*parts: object) -> bytes:

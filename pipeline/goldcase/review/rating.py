@@ -8,7 +8,7 @@ from typing import Any
 
 from goldcase.authoring.editor import Editor, json_lines
 from goldcase.authoring.labelling import blind
-from goldcase.authoring.sampling import lot
+from goldcase.authoring.sampling import check_size, lot
 from goldcase.compile.config import Config
 from goldcase.compile.freshness import up_to_date_build
 from goldcase.core.errors import ConfigError, RunError
@@ -18,7 +18,7 @@ from goldcase.core.progress import Progress
 from goldcase.core.results import Row, Rows
 from goldcase.review.forms import question
 from goldcase.review.held_cases import HeldCases
-from goldcase.review.roles import Cells, Item, Role, now
+from goldcase.review.roles import Cells, Item, Role, note_of, now
 from goldcase.scoring.calibration.ratings import JudgeRatings, Ratings, lot_of
 from goldcase.store.runs import StoredRun, find_run, stored_runs
 
@@ -140,7 +140,7 @@ class Rater(Role):
             "input_sha256": output.input_sha256,
             "question_sha256": question_sha256(held.editor.config.graders[self.job.grader]),
             "rated_at": now(),
-        } | ({"note": cells["note"]} if cells.get("note") else {})
+        } | note_of(cells)
 
     def mark_answered(self, item: Item) -> None:
         self.job.rated.add(item.key)
@@ -154,8 +154,7 @@ def _judge(config: Config, options: RatingOptions) -> str:
         raise ConfigError(
             "--rate takes one run, or the two of a comparison", "Give  --rate RUN [RUN]"
         )
-    if options.sample is not None and options.sample < 1:
-        raise ConfigError(f"--sample: {options.sample} is no size", "Ask for 1 or more.")
+    check_size(options.sample)
     judges = [name for name, grader in config.graders.items() if grader.judge]
     name = options.grader or (judges[0] if len(judges) == 1 else "")
     if name not in judges:

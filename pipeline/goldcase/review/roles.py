@@ -157,11 +157,15 @@ class Owner(Role):
             "input_sha256": item.case.values["input_sha256"],
             "content_sha256": held.content_sha256(item.case),
             "approved_at": now(),
-        } | ({"note": cells["note"]} if cells.get("note") else {})
+        } | note_of(cells)
 
 
 def key_of(case: OpenCase, *columns: str) -> str:
     return json.dumps([case.id, *(case.values[name] for name in columns)])
+
+
+def note_of(cells: Cells) -> Row:
+    return {"note": cells["note"]} if cells.get("note") else {}
 
 
 def now() -> str:

@@ -12,7 +12,7 @@ from goldcase.authoring.draft.spans import read_spans
 from goldcase.authoring.draft.trace_fields import trace_fields
 from goldcase.authoring.editor import Editor, json_lines
 from goldcase.authoring.naming import unused
-from goldcase.authoring.sampling import lot, quotas
+from goldcase.authoring.sampling import check_size, lot, quotas
 from goldcase.compile.population.bundles import stratum_of, week_of
 from goldcase.compile.population.columns import published_name
 from goldcase.compile.sources.export import ExportSource
@@ -46,8 +46,7 @@ class DraftOptions:
     def check(self) -> None:
         if self.sample is None and not self.where:
             raise ConfigError("draft needs to know which tasks", "Give --sample, --where or both.")
-        if self.sample is not None and self.sample < 1:
-            raise ConfigError(f"--sample: {self.sample} is no size", "Ask for 1 or more.")
+        check_size(self.sample)
 
 
 def draft(editor: Editor, build: Build, options: DraftOptions) -> Drafted:

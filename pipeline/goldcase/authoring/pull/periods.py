@@ -7,10 +7,10 @@ pulled, as in 2026-08-10+026h, so no other record is kept, and a copy of the fol
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from goldcase.compile.population.window import TimeRange
+from goldcase.compile.population.window import TimeRange, midnight
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _STAMP = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})\+([0-9]{3,})h")
@@ -31,14 +31,10 @@ def lacking_periods(
     for found in filter(None, map(_STAMP.search, names)):
         pulled[found[1]] = max(int(found[2]), pulled.get(found[1], 0))
     day = window.start.astimezone(zone).date()
-    while (start := _midnight(day, zone)) < min(window.end, now):
+    while (start := midnight(day, zone)) < min(window.end, now):
         age, last_age = (now - start) // _HOUR, pulled.get(str(day))
         since = start + _HOUR * max(0, (last_age or 0) - late_hours)
-        end = min(_midnight(day + _DAY, zone), now)
+        end = min(midnight(day + _DAY, zone), now)
         if since < end and (last_age is None or last_age < age):
             yield Period(f"{day}+{age:03}h", since, end)
         day += _DAY
-
-
-def _midnight(day: date, zone: ZoneInfo) -> datetime:
-    return datetime.combine(day, time(), zone).astimezone(UTC)

@@ -76,12 +76,13 @@ class Langfuse(Service):
     def page(self, period: Period, cursor: str | None) -> Response:
         import httpx
 
+        start, end = _in_utc(period)
         params = {
             "fields": _LANGFUSE_FIELDS,
             "limit": PAGE_SIZE,
             "cursor": cursor,
-            "fromStartTime": _in_utc(period)[0],
-            "toStartTime": _in_utc(period)[1],
+            "fromStartTime": start,
+            "toStartTime": end,
         }
         try:
             return self._client.request(

@@ -131,10 +131,14 @@ def resolve_window(config: WindowConfig, as_of: End | None, dates: Iterable[date
     return window
 
 
+def midnight(day: date, zone: ZoneInfo) -> datetime:
+    """Return a day's first instant in UTC, even where the clocks skip or repeat midnight."""
+    return datetime.combine(day, time(), zone).astimezone(UTC)
+
+
 def _instant(moment: Moment, zone: ZoneInfo) -> datetime:
     if not isinstance(moment, datetime):
-        # Where the clocks skip or repeat midnight, this is still the day's first instant.
-        return datetime.combine(moment, time(), zone).astimezone(UTC)
+        return midnight(moment, zone)
     if moment.tzinfo:
         return moment.astimezone(UTC)
     local = moment.replace(tzinfo=zone)
