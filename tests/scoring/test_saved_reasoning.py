@@ -1,7 +1,6 @@
 """Reasoning before a model's answer."""
 
 import pytest
-
 from goldcase.scoring.saved.reasoning import after_reasoning
 
 ANSWER, DRAFT = '{"action": "ask"}', '{"action": "confirm"}'

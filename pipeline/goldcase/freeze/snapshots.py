@@ -8,14 +8,16 @@ from goldcase.core.cells import as_text
 from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import listing, quote
 from goldcase.core.results import Rows
+from goldcase.model_output.failures import failure_in, unknown_status
 
 
 def snapshot_of(said: Any, ref: str, retrieved_at: str) -> Rows:
     """Return a reply's candidates in their order, or raise ValueError with the cause."""
     if isinstance(said, dict):
-        if said.get("error") or said.get("status") in ("failed", "unavailable"):
-            raise ValueError(f"it reported {quote(said.get('error') or said['status'], 200)}")
-        said = said.get("candidates", [] if said.get("status") == "empty" else said)
+        is_empty = said.get("status") == "empty"
+        if failure := failure_in(said) or (not is_empty and unknown_status(said)):
+            raise ValueError(f"it reported {failure}")
+        said = said.get("candidates", [] if is_empty else said)
     if not isinstance(said, list):
         raise ValueError(f'{quote(said, 40)} is neither a list nor {{"candidates": [...]}}')
     snapshot = []

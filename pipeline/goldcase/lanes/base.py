@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
@@ -17,6 +18,8 @@ from goldcase.core.results import Row, Rows
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.metrics import Metric, by_name, repeat_metric
 from goldcase.lanes.predictions import Prediction
+from goldcase.model_output.reply import ModelReply
+from goldcase.model_output.text import decoded, unfenced
 from goldcase_schemas.fields import GOLD_FIELDS, INPUT_FIELDS
 
 # A case's value for each metric. It is absent if the metric is not about the case, and None if
@@ -165,16 +168,33 @@ class Lane(ABC, Generic[AnyPrediction]):
         """Return whether a case has what scoring needs, which an older build may not ensure."""
         return True
 
-    def unscorable(self, cases: Sequence[ReadyCase]) -> str | None:
-        """Return why its options make a score of these cases meaningless, if they do."""
+    def unscorable(self, cases: Sequence[ReadyCase]) -> tuple[str, str] | None:
+        """Return the cause and the fix, if its options keep these cases from being scored."""
         return None
 
     def parse(self, prediction: Any) -> AnyPrediction:
         """Return a scorer's answer as a model, or raise pydantic's ValidationError."""
         return self.prediction.model_validate(prediction)
 
+    def prepared(self, case: ReadyCase, prediction: Any) -> Any:
+        """Return a prediction as it is stored, or raise ValueError if it is no answer."""
+        return prediction
+
+    def for_run(self, predictions: Iterable[tuple[ReadyCase, Any]]) -> Self:
+        """Return the lane as it reads one run, where the whole run shows what an answer means."""
+        return self
+
+    def from_reply(self, case: ReadyCase, reply: ModelReply) -> Any:
+        """Return the prediction that a model's reply means, or raise ValueError with the cause."""
+        return self.from_text(case, reply.text)
+
+    def from_text(self, case: ReadyCase, text: str) -> Any:
+        """Return the prediction that a model's text means: JSON, fenced or not, or one word."""
+        bare = re.sub(r'\A"([^"\\]*)"\Z', r"\1", unfenced(text))
+        return self.from_output(case, decoded(bare)) if bare else None
+
     def from_output(self, case: ReadyCase, output: Any) -> Any:
-        """Return the prediction that a model's bare list, word or number in another tool means."""
+        """Return the prediction that a model's bare list, word or number means."""
         return output
 
     def from_ranked(self, ranked: Sequence[tuple[str, float]]) -> dict[str, Any]:
@@ -189,7 +209,7 @@ class Lane(ABC, Generic[AnyPrediction]):
     def show_gold(self, case: ReadyCase) -> str: ...
 
     @abstractmethod
-    def show_answer(self, prediction: AnyPrediction) -> str:
+    def show_answer(self, case: ReadyCase, prediction: AnyPrediction) -> str:
         """Return a text that is equal for two predictions that decide the same."""
 
     def show_remark(self, prediction: AnyPrediction) -> str:

@@ -76,7 +76,7 @@ class DeclaredLane(Lane[AnyAnswer]):
     def show_gold(self, case: ReadyCase) -> str:
         return _shown(self._gold_keys_of(case.gold))
 
-    def show_answer(self, prediction: AnyAnswer) -> str:
+    def show_answer(self, case: ReadyCase, prediction: AnyAnswer) -> str:
         return _shown(prediction.answer)
 
     def _gold_keys_of(self, values: Mapping[str, Any]) -> Any:

@@ -187,7 +187,7 @@ class LabelsLane(Lane[Labels]):
         )
         return _shown(_expected(case, "labels"), _expected(case, "class")) + "".join(bounds)
 
-    def show_answer(self, prediction: Labels) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Labels) -> str:
         return _shown(prediction.labels, prediction.class_)
 
     def show_remark(self, prediction: Labels) -> str:

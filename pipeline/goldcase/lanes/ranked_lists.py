@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from goldcase.core.results import Row
 from goldcase.lanes.base import Lane, ReadyCase
-from goldcase.lanes.predictions import Name, OpenModel, Prediction, Word
+from goldcase.lanes.predictions import Name, OpenModel, Prediction, Word, as_name
 from goldcase_schemas.vocabulary import NO_TARGET
 
 IN_TOP_3 = "1 if the target is in the first 3 places"
@@ -73,6 +73,13 @@ class RankedLane(Lane[AnyRanking]):
 
     def relevance(self, case: Row) -> dict[str, int]:
         return {} if case["gold_target"] in NO_TARGET else {case["gold_target"]: 1}
+
+
+def places_of(refs: Iterable[Any]) -> list[str | None]:
+    """Return a ranking's names by place. A repeat takes up its place, and is None there."""
+    first: dict[str, int] = {}
+    names = enumerate(map(as_name, refs))
+    return [name if first.setdefault(name, place) == place else None for place, name in names]
 
 
 def dcg(gains: Iterable[int]) -> float:

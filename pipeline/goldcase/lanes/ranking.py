@@ -93,7 +93,7 @@ class RankingLane(RankedLane[Ranking]):
     def show_gold(self, case: ReadyCase) -> str:
         return f"{case.gold_target}, {case.expected_action}"
 
-    def show_answer(self, prediction: Ranking) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Ranking) -> str:
         words = (
             filter(None, (item.candidate_ref, item.match_level)) for item in prediction.ranking
         )

@@ -10,7 +10,7 @@ from goldcase.core.config.base import SettingError
 from goldcase.core.config.lanes import LaneConfig
 from goldcase.core.names import fold, listing, quote, suggest
 from goldcase.core.results import Row
-from goldcase.lanes.answer import AnswerLane
+from goldcase.lanes.answer.lane import AnswerLane
 from goldcase.lanes.base import Lane
 from goldcase.lanes.declared import DeclaredLane
 from goldcase.lanes.gold import GoldField

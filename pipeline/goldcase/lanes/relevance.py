@@ -10,7 +10,7 @@ from goldcase.lanes.base import Answers, ReadyCase, Values
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.metrics import Metric, by_name
 from goldcase.lanes.predictions import as_name, names_in
-from goldcase.lanes.ranked_lists import RankedLane, Ranking, dcg
+from goldcase.lanes.ranked_lists import RankedLane, Ranking, dcg, places_of
 
 _RELEVANT = "A ref is relevant from grade 1"
 
@@ -78,7 +78,9 @@ class RelevanceLane(RankedLane[Ranking]):
 
     def measure(self, case: ReadyCase, prediction: Ranking | None) -> Values:
         gains = _gains(case.gold)
-        ranked = [gains.get(ref, 0) for ref in names_in(prediction.refs if prediction else ())]
+        ranked = [
+            gains.get(ref or "", 0) for ref in places_of(prediction.refs if prediction else ())
+        ]
         places = [place for place, gain in enumerate(ranked, 1) if gain]
         if not places:
             return dict.fromkeys(("ndcg_at_k", "map", "mrr", "precision_at_k", "recall_at_k"), 0)
@@ -94,7 +96,7 @@ class RelevanceLane(RankedLane[Ranking]):
     def show_gold(self, case: ReadyCase) -> str:
         return ", ".join(f"{ref} ({gain})" for ref, gain in _gains(case.gold).items()) or "nothing"
 
-    def show_answer(self, prediction: Ranking) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Ranking) -> str:
         return ", ".join(prediction.refs) or "nothing"
 
     def is_gold(self, shown_gold: str, ref: str) -> bool:

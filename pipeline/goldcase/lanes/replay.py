@@ -11,7 +11,7 @@ from goldcase.lanes.base import ReadyCase, Values
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.metrics import Metric, by_name
 from goldcase.lanes.predictions import names_in
-from goldcase.lanes.ranked_lists import Candidates, RankedLane, Ranking, dcg
+from goldcase.lanes.ranked_lists import Candidates, RankedLane, Ranking, dcg, places_of
 
 
 class Replay(Ranking):
@@ -88,15 +88,17 @@ class ReplayLane(RankedLane[Replay]):
         ideal = dcg(islice(gains.values(), case.k))
         pool = prediction.pool if prediction else None
         return {
-            "ndcg_at_k": dcg(gains.get(ref, 0) for ref in picked[: case.k]) / ideal,
+            "ndcg_at_k": dcg(gains.get(ref or "", 0) for ref in picked[: case.k]) / ideal,
             "missed": len(gains.keys() - picked),
-            "pool_mismatch": None if pool is None else _refs(case, pool) != names_in(case.refs),
+            "pool_mismatch": None
+            if pool is None
+            else names_in(filter(None, _refs(case, pool))) != names_in(case.refs),
         }
 
     def show_gold(self, case: ReadyCase) -> str:
         return ", ".join(names_in(case.gold["used"]))
 
-    def show_answer(self, prediction: Replay) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Replay) -> str:
         return ", ".join(prediction.refs) or "nothing"
 
     def is_gold(self, shown_gold: str, ref: str) -> bool:
@@ -133,9 +135,9 @@ def _gains(used: Iterable[Any]) -> dict[str, int]:
     return {ref: len(refs) - place for place, ref in enumerate(refs)}
 
 
-def _refs(case: ReadyCase, candidates: Candidates) -> list[str]:
+def _refs(case: ReadyCase, candidates: Candidates) -> list[str | None]:
     """Return the candidates' refs without the corrected ones, which production would drop."""
     marked = case.gold.get("corrected")
     corrected = names_in(marked if isinstance(marked, list) else None)
-    refs = names_in(candidate.candidate_ref for candidate in candidates)
+    refs = places_of(candidate.candidate_ref for candidate in candidates)
     return [ref for ref in refs if ref not in corrected]

@@ -73,8 +73,8 @@ class RetrievalLane(RankedLane[Retrieval]):
     def measure(self, case: ReadyCase, prediction: Retrieval | None) -> Values:
         values: Values = {}
         if case.gold_target != "unresolved":
-            top = prediction.refs[:3] if prediction and case.gold_target != "target_absent" else []
-            values["recall_at_3"] = case.gold_target in top
+            top = prediction.refs[:3] if prediction and not prediction.failed else []
+            values["recall_at_3"] = case.gold_target in top and case.gold_target != "target_absent"
         return values | {
             "empty_rate": not (prediction.ranking or prediction.failed) if prediction else None,
             "failed_rate": prediction is None or prediction.failed,
@@ -86,5 +86,5 @@ class RetrievalLane(RankedLane[Retrieval]):
     def show_gold(self, case: ReadyCase) -> str:
         return str(case.gold_target)
 
-    def show_answer(self, prediction: Retrieval) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Retrieval) -> str:
         return ", ".join(prediction.refs) or ("failed" if prediction.failed else "nobody")

@@ -60,7 +60,7 @@ class RoutingLane(Lane[Routing]):
     def show_gold(self, case: ReadyCase) -> str:
         return str(case.expected_action)
 
-    def show_answer(self, prediction: Routing) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Routing) -> str:
         return prediction.action
 
     def right_prediction(self, case: Row) -> Row:

@@ -157,10 +157,11 @@ class SetsLane(Lane[Sets]):
 
     def measure(self, case: ReadyCase, prediction: Sets | None) -> Values:
         gold, gold_related = _gold(case, "direct"), _gold(case, "related")
-        direct, related = (
-            (_ids(prediction.direct), _ids(prediction.related)) if prediction else (set(), set())
+        found = (
+            None if prediction and prediction.status in ("failed", "unavailable") else prediction
         )
-        is_exact, hits = prediction is not None and direct == gold, len(direct & gold)
+        direct, related = (_ids(found.direct), _ids(found.related)) if found else (set(), set())
+        is_exact, hits = found is not None and direct == gold, len(direct & gold)
 
         def share(part: int, whole: int) -> float:
             return part / whole if whole else is_exact
@@ -184,7 +185,7 @@ class SetsLane(Lane[Sets]):
     def show_gold(self, case: ReadyCase) -> str:
         return _listed(_gold(case, "direct"))
 
-    def show_answer(self, prediction: Sets) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Sets) -> str:
         return _listed(_ids(prediction.direct))
 
     def show_remark(self, prediction: Sets) -> str:

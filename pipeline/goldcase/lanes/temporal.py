@@ -104,7 +104,7 @@ class TemporalLane(Lane[Temporal]):
     def show_gold(self, case: ReadyCase) -> str:
         return _described(case.gold["current_role"])
 
-    def show_answer(self, prediction: Temporal) -> str:
+    def show_answer(self, case: ReadyCase, prediction: Temporal) -> str:
         return _described(prediction.current_role) or "unknown"
 
 

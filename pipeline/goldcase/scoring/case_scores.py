@@ -1,7 +1,8 @@
 """Turn each case's replies into its row of `scores`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +11,7 @@ from goldcase.core.results import Row, Rows
 from goldcase.lanes.base import Lane, ReadyCase, Values
 from goldcase.lanes.metrics import MEASUREMENTS, STABILITY, repeat_values
 from goldcase.lanes.predictions import Prediction, is_amount
+from goldcase.scoring.asking import Asked
 from goldcase.scoring.calls import Reply
 
 _OF_THE_CASE = """case_id source provenance status split family_id input_sha256 case_sha256
@@ -19,12 +21,12 @@ _MEASUREMENTS = ("attempts", *MEASUREMENTS)
 PROBLEMS = "problems"  # the key of a case's explanation that has what its lane found wrong
 
 
-def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
+def score_rows(asked: Asked) -> Rows:
     """Return each case's row with its lane's own metrics, but without grades or a verdict."""
     rows = []
     measured: dict[str, set[str]] = defaultdict(set)
     reported: dict[str, set[str]] = defaultdict(set)
-    for case, replies in asked:
+    for case, replies in as_read(asked):
         predictions = [
             None if reply.error else case.lane.parse(reply.prediction) for reply in replies
         ]
@@ -42,6 +44,23 @@ def score_rows(asked: Sequence[tuple[ReadyCase, list[Reply]]]) -> Rows:
     return rows
 
 
+def as_read(asked: Asked) -> Asked:
+    """Return the cases, each with its lane as that reads this run's answers."""
+    lanes = {
+        lane: lane.for_run(
+            (case, reply.prediction)
+            for case, replies in asked
+            for reply in replies
+            if case.lane is lane and not reply.error
+        )
+        for lane in {case.lane for case, _ in asked}
+    }
+    return [
+        (case if lanes[case.lane] is case.lane else replace(case, lane=lanes[case.lane]), replies)
+        for case, replies in asked
+    ]
+
+
 def missed(lane: Lane[Any], row: Row) -> list[str] | None:
     """Return the deciding metrics that a case did not get right, or None if it has none."""
     metrics = lane.metrics
@@ -56,7 +75,7 @@ def missed(lane: Lane[Any], row: Row) -> list[str] | None:
 
 def _measured(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str, Any]:
     lane = case.lane
-    answers = [lane.show_answer(made) if made else None for made in predictions]
+    answers = [lane.show_answer(case, made) if made else None for made in predictions]
     of_repeats = [lane.measure(case, made) | _measurements(lane, made) for made in predictions]
     values = _averaged(of_repeats)
     if len(answers) > 1:
@@ -70,7 +89,7 @@ def _measured(case: ReadyCase, predictions: list[Prediction | None]) -> dict[str
         "lane": lane.name,
         "lane_like": lane.like,
         "gold": None if case.split == "holdout" else lane.show_gold(case),
-        "answer": lane.show_answer(first) + lane.show_remark(first) if first else None,
+        "answer": f"{answers[0]}{lane.show_remark(first)}" if first else None,
         "explanation": compact_json(explanation) if explanation else None,
         "metrics": values,
         # These are for pass@K, and are not stored.

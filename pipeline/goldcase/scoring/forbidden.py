@@ -35,7 +35,7 @@ class ForbiddenFields:
         `given` is only masked. A key that the JSON text `gold` has is allowed.
         """
         places: list[str] = []
-        prediction = self._mask_keys(prediction, "", places, gold)
+        prediction = self._mask_keys(prediction, "", places, gold, given)
         findings = list(self.scanner.findings(prediction, "", ""))
         if not (findings or places):
             return prediction, []
@@ -50,19 +50,20 @@ class ForbiddenFields:
         masked = self.scanner.masked(prediction, spared=spared)
         return masked, self.scanner.masked(list(dict.fromkeys(places)))
 
-    def _mask_keys(self, value: Any, path: str, places: list[str], gold: str) -> Any:
+    def _mask_keys(self, value: Any, path: str, places: list[str], gold: str, given: str) -> Any:
         if isinstance(value, list):
-            return [self._mask_keys(item, f"{path}[]", places, gold) for item in value]
+            return [self._mask_keys(item, f"{path}[]", places, gold, given) for item in value]
         if not isinstance(value, dict):
             return value
         kept = {}
         for key, inner in value.items():
             inner_path = f"{path}.{key}" if path else key
             if self._forbids(key, inner) and f"{compact_json(key)}:" not in gold:
-                places.append(inner_path)
+                if f"{compact_json(key)}:{compact_json(inner)}" not in given:
+                    places.append(inner_path)
                 kept[key] = MASK
             else:
-                kept[key] = self._mask_keys(inner, inner_path, places, gold)
+                kept[key] = self._mask_keys(inner, inner_path, places, gold, given)
         return kept
 
     def _forbids(self, key: str, value: Any) -> bool:

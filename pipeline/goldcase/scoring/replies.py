@@ -8,9 +8,13 @@ from pydantic import ValidationError
 from goldcase.core.names import quote, spelt
 from goldcase.lanes.base import Lane, ReadyCase
 from goldcase.lanes.grading import Grading
+from goldcase.model_output.reply import ReportedFailureError
 from goldcase.scoring.calls import ADDRESS, Reply
 from goldcase.scoring.forbidden import ForbiddenFields
+from goldcase.scoring.predictions import prediction_of
 from goldcase.scoring.runners.env_mask import EnvMask
+
+Fault = tuple[str, str]  # a key of ERRORS, and its detail
 
 _LONGEST_DETAIL = 400
 
@@ -20,11 +24,12 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields, env_mask:
         prediction = env_mask.in_prediction(reply.prediction, spared=case.text)
         if isinstance(prediction, dict):
             prediction = {key: value for key, value in prediction.items() if key not in ADDRESS}
+        prediction, fault = _read(case, prediction)
         # What the case itself holds has passed the scan, and a right answer may have to repeat it.
         prediction, found = forbidden.masked(
             prediction, case.text, case.lane.given_text(prediction), case.expected or ""
         )
-        error, detail = contract_fault(case.lane, prediction) or (None, None)
+        error, detail = fault or _form_fault(case.lane, prediction) or (None, None)
         reply = Reply(
             prediction, error, detail, reply.elapsed_ms, [*reply.forbidden_fields, *found]
         )
@@ -32,8 +37,27 @@ def checked(case: ReadyCase, reply: Reply, forbidden: ForbiddenFields, env_mask:
     return replace(reply, detail=shown and shown[:_LONGEST_DETAIL])
 
 
-def contract_fault(lane: Lane[Any], prediction: Any) -> tuple[str, str] | None:
-    """Return the kind of error and its detail, or None if the prediction has the lane's form."""
+def contract_fault(case: ReadyCase, said: Any) -> Fault | None:
+    """Return the kind of error and its detail, or None if `said` is a prediction for the case."""
+    prediction, fault = _read(case, said)
+    return fault or _form_fault(case.lane, prediction)
+
+
+def _read(case: ReadyCase, said: Any) -> tuple[Any, Fault | None]:
+    try:
+        return prediction_of(case, said), None
+    except ValueError as error:
+        return said, fault_of(error)
+
+
+def fault_of(error: ValueError) -> Fault:
+    """Return the kind and the detail of the error that reading a reply raised."""
+    if isinstance(error, ReportedFailureError):
+        return "crash", f"the scorer reported {error}"
+    return "invalid", str(error)
+
+
+def _form_fault(lane: Lane[Any], prediction: Any) -> Fault | None:
     key = " or ".join(map(quote, lane.keys))
     if prediction is None:
         return (
@@ -45,16 +69,11 @@ def contract_fault(lane: Lane[Any], prediction: Any) -> tuple[str, str] | None:
     said = prediction if isinstance(prediction, dict) else dict.fromkeys(lane.keys, prediction)
     if isinstance(lane, Grading) and said.get("error"):  # its value is then no grade
         return "crash", f"it reported {quote(said['error'], 200)}"
-    first = None
     try:
         lane.parse(prediction)
     except ValidationError as failure:
         first = failure.errors()[0]
-    # Beside a status, an error says why the search failed, which is an outcome that lanes measure.
-    is_explained = "error" in lane.keys or ("status" in said and not first)
-    if said.get("error") and not is_explained:
-        return "crash", f"the scorer reported {quote(said['error'], 200)}"
-    if first is None:
+    else:
         return None
     if said.keys().isdisjoint(lane.keys) and "status" not in first["loc"]:
         asker = lane.asker if isinstance(lane, Grading) else lane.name

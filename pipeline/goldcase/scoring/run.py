@@ -94,8 +94,8 @@ class RunInputs:
             self.build, scorer.lanes, scorer.options.split, now(), self.config.scoring.k
         )
         for lane in scorer.lanes:
-            if cause := lane.unscorable([case for case in selection.cases if case.lane is lane]):
-                raise RunError(f"lanes.{lane.name}: {cause}", "Check the names in that table.")
+            if fault := lane.unscorable([case for case in selection.cases if case.lane is lane]):
+                raise RunError(f"lanes.{lane.name}: {fault[0]}", fault[1])
         lanes = [lane.name for lane in scorer.lanes]
         if not selection.cases and not any(gate.lane in lanes for gate in self.config.gates):
             split = f" in the split {scorer.options.split}" if scorer.options.split else ""

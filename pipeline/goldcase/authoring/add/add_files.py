@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from goldcase.authoring import naming
@@ -11,6 +12,7 @@ from goldcase.authoring.add.encoding_guess import EncodingGuess, guess_encoding
 from goldcase.authoring.add.file_survey import FileSurvey, survey_file
 from goldcase.authoring.add.joining import source_to_join
 from goldcase.authoring.add.kind_guess import guess_kind
+from goldcase.authoring.add.known_cases import KnownCases
 from goldcase.authoring.add.options import PREDICTIONS, AddOptions, blaming_the_options
 from goldcase.authoring.add.placement import Placement
 from goldcase.authoring.add.predictions_guess import scorer_table
@@ -129,13 +131,15 @@ class _Job:
             self._row("added", name, place) | {"format": "archive", "records": changes}
         )
 
+    @cached_property
+    def _cases(self) -> KnownCases:
+        return KnownCases.read(self._root, parse_config(self._text.text), self._progress)
+
     def _add_predictions(self, file: RawFile) -> None:
         place = next(iter(self.placement.copies_of(file.path)), None) or self.placement.usual_place(
             file.path, PREDICTIONS
         )
-        settings, notes = scorer_table(
-            file, self._request, self._window.timezone, self._known_ids()
-        )
+        settings, notes = scorer_table(file, self._request, self._window.timezone, self._cases)
         table = {"predictions": place} | settings
         with blaming_the_options():
             validated(ScorerConfig, table)

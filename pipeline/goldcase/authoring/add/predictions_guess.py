@@ -1,95 +1,174 @@
-"""Guess the table of a scorer whose predictions are in a file."""
+"""Guess the table of a scorer whose predictions are in a file, by its columns' names and values."""
 
+import json
 import shlex
-from collections import Counter
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from goldcase.authoring.add.file_survey import FileSurvey, survey_file
+from goldcase.authoring.add.known_cases import KnownCases
 from goldcase.authoring.add.options import AddOptions
-from goldcase.authoring.add.words import WORDS, named
+from goldcase.authoring.add.prediction_rows import NEARLY_ALL, PredictionRows, guess_address
+from goldcase.authoring.add.words import named
+from goldcase.core.case_inputs import input_columns
 from goldcase.core.errors import InputError
-from goldcase.core.json_values import dig
-from goldcase.core.names import listing
+from goldcase.core.names import listing, quote
 from goldcase.core.results import Row
-from goldcase.lanes.metrics import MEASUREMENTS
+from goldcase.lanes.declared import DeclaredLane
+from goldcase.lanes.measurements import measurement_named
 from goldcase.lanes.registry import LANES
+from goldcase.model_output.messages import is_model_output, read_messages
+from goldcase.model_output.text import decoded
 from goldcase.read.files import RawFile
-from goldcase.read.tool_outputs import is_from_a_tool
+from goldcase.read.tool_outputs import id_map, is_from_a_tool, is_lm_eval_sample
+
+_WORDS = tomllib.loads(Path(__file__).with_name("prediction_words.toml").read_text("utf-8"))
+_KEYS_OF_LANES = {key for lane in LANES.values() for key in lane.keys}
+_ROWS_TRIED = 50
 
 
 def scorer_table(
-    file: RawFile, request: AddOptions, zone: str, known_ids: set[str]
+    file: RawFile, request: AddOptions, zone: str, cases: KnownCases
 ) -> tuple[Row, list[str]]:
     """Return the settings beside `predictions`, and notes on what was guessed."""
     settings = dict(request.settings)
-    if is_from_a_tool(file):
+    columns = dict(request.columns) | ({"case_id": request.id_column} if request.id_column else {})
+    if is_from_a_tool(file) or (not columns and id_map(file, cases.rows)):
         return settings, []
-    surveys, _ = survey_file(file, {"preset": None}, zone)
-    survey, columns = surveys[0], dict(request.columns)
-    if request.id_column:
-        columns["case_id"] = request.id_column
-    keys = {key for lane in LANES.values() for key in lane.keys}
-    is_native = (
-        survey.has("case_id")
-        and keys.intersection(survey.own_columns)
-        and not named(survey.own_columns, WORDS.predictions["answer"])
-    )
-    if columns or not is_native:
-        if columns.keys().isdisjoint(["case_id", "input"]):
-            columns = _address(survey, known_ids) | columns
-        if columns.keys() <= {"case_id", "input", "lane"}:
-            columns |= _answer(survey, request)
-        settings["columns"] = {
-            key: key for key in (*MEASUREMENTS, "lane", "error") if survey.has(key)
-        } | columns
-    address = columns.get("case_id") or columns.get("input") or "case_id"
-    seen = Counter(
-        (str(dig(record.values, address)), str(record.values.get("lane")))
-        for record in survey.records
-    )
-    if max(seen.values(), default=1) == 1 or "deterministic" in settings:
-        return settings, []
+    survey = survey_file(file, {"preset": None}, zone)[0][0]
+    if not columns and survey.records and is_lm_eval_sample(survey.records[0].values):
+        chosen = None if "pick" in settings else _one_of(survey, "filter", "pick", request)
+        return settings | ({"pick": [chosen]} if chosen else {}), []
+    is_mapped, notes = bool(columns), list[str]()
+    if "case_id" not in columns and not input_columns(columns):
+        columns = guess_address(survey, cases) | columns
+    rows = PredictionRows(survey, cases, dict(columns))
+    if columns.keys() <= {"case_id", "lane", *input_columns(columns)}:
+        column, notes = _prediction_column(rows, request)
+        columns[key := _key_of(column, rows)] = column
+        is_mapped |= columns.get("case_id") != "case_id" or key != column
+    if is_mapped:
+        usual = {measurement_named(name): name for name in reversed(survey.own_columns)}
+        usual |= {
+            key: name for key in ("lane", "error") for name in named(survey.own_columns, [key])
+        }
+        settings["columns"] = {key: name for key, name in usual.items() if key} | columns
+    if settings.keys() & {"deterministic", "where"} or not rows.has_repeats():
+        return settings, notes
+    for name in named(survey.own_columns, _WORDS["systems"]):
+        if chosen := _one_of(survey, name, f"where.{name}", request):
+            return settings | {"where": {name: chosen}}, notes
     note = (
-        "A case has several rows, which are taken as repeats. If they are of different "
+        "Most cases have several rows, which are taken as repeats. If they are of different "
         'systems, choose one with  where = { COLUMN = "VALUE" }'
     )
-    return settings | {"deterministic": False}, [note]
+    return settings | {"deterministic": False}, [*notes, note]
 
 
-def _address(survey: FileSurvey, known_ids: set[str]) -> Row:
-    inputs = named(survey.own_columns, WORDS.of("input_text"))
-    for name in named(survey.own_columns, [*WORDS.of("case_id"), *WORDS.ids, "item_id"]):
-        if name == "case_id" or known_ids.intersection(survey.values(name)):
-            return {"case_id": name} | ({"input": inputs[0]} if inputs else {})
-    if inputs:
-        return {"input": inputs[0]}
-    raise InputError(
-        f"no column of {survey.file.name} has the cases' ids or their inputs; it "
-        f"has {listing(survey.own_columns)}",
-        "Add the cases first, or name the column with  --id COLUMN  or  --set columns.input=COLUMN",
-    )
-
-
-def _answer(survey: FileSurvey, request: AddOptions) -> Row:
-    """Return the prediction's column. One called "answer" is not assumed: it may be the gold."""
-    found = [
-        (key, name)
-        for key, words in WORDS.predictions.items()
-        for name in named(survey.own_columns, words)
-    ]
-    found = found or [
-        (key, name)
-        for key, words in WORDS.predictions.items()
-        for name in named(survey.columns, words)
-    ]
-    if len(found) == 1:
-        return dict(found)
-    found = found or [("answer", name) for name in survey.own_columns]
-    names = [name for _, name in found]
+def _one_of(survey: FileSurvey, column: str, setting: str, request: AddOptions) -> str | None:
+    """Return the value whose rows should count, or None unless the column has several."""
+    values = list(dict.fromkeys(survey.values(column)))
+    if len(values) < 2:
+        return None
     if request.ask:
-        return dict(
-            [found[request.ask(f"Which column of {survey.file.name} is the prediction?", names)]]
-        )
+        return values[request.ask(f"Which {column} of {survey.file.name} should count?", values)]
     raise InputError(
-        f"the prediction in {survey.file.name} could be any of {listing(names)}",
-        f"Name it, as in  --set columns.{found[-1][0]}={shlex.quote(names[-1])}",
+        f"{survey.file.name} has answers for each {quote(column)} of {listing(values)}",
+        f"Choose one, as in  --set {shlex.quote(f'{setting}={values[0]}')}",
     )
+
+
+def _prediction_column(rows: PredictionRows, request: AddOptions) -> tuple[str, list[str]]:
+    """Return the column of the predictions, and a note of those left out for being the gold."""
+    survey = rows.survey
+    rest = [
+        name
+        for name in survey.own_columns
+        if not (name in rows.address.values() or measurement_named(name))
+        and any(cell not in (None, "") for cell in rows.cells(name))
+    ]
+    likely = _likely(rest, rows) or _likely(survey.columns, rows)
+    sure = named(likely, _WORDS["sure"])
+    golds = [
+        name
+        for name in dict.fromkeys([*likely, *rest])
+        if rows.has_the_gold(name, 1 if name in sure else NEARLY_ALL)
+    ]
+    others = [name for name in rest if name not in golds]
+    found = [name for name in likely if name not in golds] or sure  # a perfect system's
+    own = [name for name in survey.own_columns if name in _KEYS_OF_LANES]
+    if own and rows.address.get("case_id") == "case_id" and set(found) <= set(own):
+        # The documented form has the gold too if the system is perfect, but then no other answer.
+        if own[0] not in golds or not _may_be_answers(others, rows):
+            return own[0], []
+    elif not found and any(rows.case_ids):
+        found = [name for name in own if name not in golds]
+    left = [name for name in golds if name not in found]
+    column = found[0] if len(found) == 1 else _asked(found or others, left, rows, request)
+    return column, [f"Left out, since they have the gold: {listing(left)}"] if left else []
+
+
+def _likely(columns: list[str], rows: PredictionRows) -> list[str]:
+    """Return the columns that are named for the lane's key, or else for a model's output."""
+    keys = {key for lane in rows.lanes for key in lane.keys}
+    of_keys = [
+        name
+        for key, words in _WORDS["keys"].items()
+        for name in named(columns, words)
+        if (key in keys or not keys) and (key != "messages" or _has_replies(name, rows))
+    ]
+    outputs = named(columns, [*_WORDS["sure"], *_WORDS["likely"]])
+    replies = [name for name in columns if "." not in name and _has_replies(name, rows)]
+    return of_keys if keys and of_keys else list(dict.fromkeys([*outputs, *of_keys, *replies]))
+
+
+def _has_replies(column: str, rows: PredictionRows) -> bool:
+    """Return whether a column has vendors' replies, and not only the messages that were sent."""
+    return any(map(_is_a_reply, map(decoded, rows.cells(column)[:_ROWS_TRIED])))
+
+
+def _is_a_reply(cell: Any) -> bool:
+    with suppress(ValueError):
+        if is_model_output(cell):
+            return any(message.role == "assistant" for message in read_messages(cell))
+    return is_model_output(cell)
+
+
+def _may_be_answers(columns: list[str], rows: PredictionRows) -> bool:
+    beside = named(columns, [*_WORDS["beside"], *_WORDS["systems"]])
+    unknown = (name for name in columns if name not in (*beside, *_KEYS_OF_LANES))
+    return any(isinstance(cell, str) for name in unknown for cell in rows.cells(name))
+
+
+def _asked(names: list[str], golds: list[str], rows: PredictionRows, request: AddOptions) -> str:
+    file = rows.survey.file.name
+    left = f"; the gold is in {listing(golds)}" if golds else ""
+    if not names:
+        raise InputError(
+            f"no column of {file} could be a prediction{left}",
+            "Add the file that has the system's answers. If it is right in every case, name "
+            "its column with  --set columns.answer=COLUMN",
+        )
+    if request.ask:
+        return names[request.ask(f"Which column of {file} is the prediction?", names)]
+    raise InputError(
+        f"the prediction in {file} could be any of {listing(names)}{left}",
+        f"Name it, as in  --set columns.{_key_of(names[-1], rows)}={shlex.quote(names[-1])}",
+    )
+
+
+def _key_of(column: str, rows: PredictionRows) -> str:
+    """Return the key under which the cases' lane reads a column."""
+    of_words = (key for key, words in _WORDS["keys"].items() if named([column], words))
+    key = column if column in _KEYS_OF_LANES else next(of_words, "answer")
+    lanes = [lane for lane in rows.lanes if not isinstance(lane, DeclaredLane)]
+    if not lanes or any(key in lane.keys for lane in lanes):
+        return key
+    if lanes[0].like == "answer":
+        return "answer"
+    if lanes[0].like == "tool_calls" or _has_replies(column, rows):
+        return "output"
+    gold = json.loads(rows.cases.rows[next(filter(None, rows.case_ids))]["expected"] or "{}")
+    return next((key for key in lanes[0].keys if key in gold), lanes[0].keys[0])

@@ -13,7 +13,7 @@ from goldcase.core.json_values import dig
 from goldcase.core.names import quote
 from goldcase.core.results import Row
 from goldcase.lanes.relevance import RelevanceLane
-from goldcase.lanes.tool_calls.forms import calls_in
+from goldcase.model_output.messages import read_messages
 from goldcase.read.reader import Record
 
 _EXPECTS_NO_CALL = re.compile(r"(live_)?irrelevance_|relevance_")
@@ -146,10 +146,13 @@ def conversation(record: Row) -> Row:
     rest = _without(record, "messages", "tools")
     if last.get("role") != "assistant":
         return rest | {"input": {"messages": messages} | tools}
-    calls = [{"name": call.name, "arguments": call.arguments or {}} for call in calls_in([last])]
-    content = last.get("content")
-    if isinstance(content, list):
-        content = "\n".join(text for part in content if isinstance(text := dig(part, "text"), str))
+    said = read_messages([last])
+    calls = [
+        {"name": call.name, "arguments": call.arguments or {}}
+        for message in said
+        for call in message.calls
+    ]
+    content = next((message.text for message in said[::-1] if message.text), None)
     gold = {"expected.calls": calls} if calls or tools else {"expected.answer": content}
     return rest | {"input": {"messages": earlier} | tools} | gold
 

@@ -27,6 +27,7 @@ class LaneConfig(ConfigTable):
     gold: dict[str, str | list[str | int]] = {}
 
     extract: str | None = Field(None, min_length=1)
+    match: Literal["text", "number", "math"] = "text"
     order: Literal["any", "in_order", "exact"] = "any"
     arguments: Literal["exact", "subset"] = "exact"
     ignore: OneOrMany = []

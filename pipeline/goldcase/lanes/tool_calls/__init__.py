@@ -1,1 +1,1 @@
-"""The `tool_calls` lane: the forms of a call, how calls are paired, and the lane itself."""
+"""The `tool_calls` lane: its gold, how calls are paired, and the lane itself."""

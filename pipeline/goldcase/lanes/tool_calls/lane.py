@@ -8,15 +8,18 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from goldcase.core.canonical import verbatim
-from goldcase.core.names import spelt
+from goldcase.core.data_formats import compact_json
+from goldcase.core.names import quote, spelt
 from goldcase.core.results import Row
 from goldcase.lanes.base import Lane, ReadyCase, Values
 from goldcase.lanes.gold import NONE, GoldField
 from goldcase.lanes.metrics import Metric, by_name
 from goldcase.lanes.predictions import Prediction
-from goldcase.lanes.tool_calls.forms import UNPARSED, Call, call_of, calls_in, gold_calls
+from goldcase.lanes.tool_calls.gold import gold_calls
 from goldcase.lanes.tool_calls.pairing import Fit, best_pairs, fit_of, matches_in_order, required
+from goldcase.model_output.calls import UNPARSED, Call, call_of, calls_in_text
+from goldcase.model_output.failures import is_an_error_message
+from goldcase.model_output.reply import ModelReply, ReportedFailureError, given_parts, read_reply
 
 _WITH_CALLS = "cases whose gold has a call"
 
@@ -26,15 +29,14 @@ class ToolCalls(Prediction):
     messages: list[Any] | None = None
 
     @cached_property
-    def made(self) -> list[Call]:
-        calls = calls_in(self.messages or ()) if self.calls is None else map(call_of, self.calls)
-        return [call._replace(arguments=call.arguments or {}) for call in calls]
+    def listed(self) -> list[Call] | None:
+        return None if self.calls is None else list(map(call_of, self.calls))
 
     @model_validator(mode="after")
     def _has_calls(self) -> Self:
         if self.calls is None and self.messages is None:
             raise ValueError("it needs a list of `calls` or of `messages`")
-        self.made  # noqa: B018  (reading them checks them)
+        self.listed  # noqa: B018  (reading them checks them)
         return self
 
 
@@ -98,29 +100,29 @@ class ToolCallsLane(Lane[ToolCalls]):
         Metric("no_call_accuracy", "rate", "cases whose gold has no call", "1 if it made none"),
     )
 
+    def prepared(self, case: ReadyCase, prediction: Any) -> Any:
+        said = prediction if isinstance(prediction, dict) else {}
+        if said.get("calls") is None and isinstance(said.get("messages"), list):
+            self.from_reply(case, read_reply(said["messages"], case.input))  # which checks them
+        return prediction
+
+    def from_reply(self, case: ReadyCase, reply: ModelReply) -> Any:
+        return _prediction(reply.calls, reply.messages[-1][1].text)
+
+    def from_text(self, case: ReadyCase, text: str) -> Any:
+        calls = calls_in_text(text)
+        if calls or (text.strip() and not text.lstrip().startswith(("{", "["))):
+            return _prediction(calls, None if calls else text)
+        return super().from_text(case, text)
+
     def from_output(self, case: ReadyCase, output: Any) -> Any:
-        if isinstance(output, str):  # a model that answers in words has called nothing
-            is_broken_json = output.startswith(("{", "["))
-            return output if is_broken_json else {"calls": [], "text": output}
         if isinstance(output, dict) and output.keys().isdisjoint(self.keys):
-            is_a_message = output.keys() & {"role", "tool_calls"}
-            return (
-                {"messages": [{"role": "assistant"} | output]}
-                if is_a_message
-                else {"calls": [output]}
-            )
+            return {"calls": [output]}
         return {"calls": output} if isinstance(output, list) else output
 
     def given_text(self, prediction: Any) -> str:
         messages = prediction.get("messages") if isinstance(prediction, dict) else None
-        listed = messages if isinstance(messages, list) else ()
-        return verbatim(
-            [
-                message
-                for message in listed
-                if isinstance(message, dict) and message.get("role") in ("system", "user", "tool")
-            ]
-        )
+        return compact_json(given_parts(messages)) if messages else ""
 
     def measure(self, case: ReadyCase, prediction: ToolCalls | None) -> Values:
         found = self._pairing(case, prediction)
@@ -169,26 +171,43 @@ class ToolCallsLane(Lane[ToolCalls]):
     def show_gold(self, case: ReadyCase) -> str:
         return "; ".join(map(str, self._gold(case.gold))) or "no call"
 
-    def show_answer(self, prediction: ToolCalls) -> str:
-        calls = list(map(str, self._kept(prediction.made)))
+    def show_answer(self, case: ReadyCase, prediction: ToolCalls) -> str:
+        calls = list(map(str, self._made(case, prediction)))
         return "; ".join(sorted(calls) if self.order == "any" else calls) or "no call"
 
-    def unscorable(self, cases: Sequence[ReadyCase]) -> str | None:
+    def unscorable(self, cases: Sequence[ReadyCase]) -> tuple[str, str] | None:
         called = [case for case in cases if case.gold["calls"]]
         if called and not any(self._gold(case.gold) for case in called):
             return (
-                "`only` or `ignore` leaves out every call of the gold, so any answer would be right"
+                "`only` or `ignore` leaves out every call of the gold, so any answer is right",
+                "Check the names in that table.",
             )
         return None
 
     def right_prediction(self, case: Row) -> Row:
-        return {"calls": gold_calls([call._asdict() for call in self._gold(case["expected"])])}
+        return {"calls": gold_calls([call.as_row() for call in self._gold(case["expected"])])}
 
     def natural_form(self, case: Row) -> Row:
         return self.right_prediction(case)
 
     def _gold(self, expected: Mapping[str, Any]) -> list[Call]:
         return self._kept(map(call_of, expected["calls"]))
+
+    def _made(self, case: ReadyCase, prediction: ToolCalls) -> list[Call]:
+        """Return the calls that count. As in BFCL, a_b names a.b, since OpenAI allows no dot."""
+        calls = prediction.listed
+        if calls is None:
+            calls = read_reply(prediction.messages, case.input).calls
+        dotted = {
+            plain: name
+            for name in (call["name"] for call in case.gold["calls"])
+            if (plain := name.replace(".", "_")) != name
+            and compact_json(plain) not in f"{case.input}{case.expected}"
+        }
+        return self._kept(
+            Call(dotted.get(call.name, call.name), call.arguments or {}, call.turn)
+            for call in calls
+        )
 
     def _kept(self, calls: Iterable[Call]) -> list[Call]:
         return [
@@ -198,7 +217,7 @@ class ToolCallsLane(Lane[ToolCalls]):
         ]
 
     def _pairing(self, case: ReadyCase, prediction: ToolCalls | None) -> _Pairing:
-        gold, made = self._gold(case.gold), self._kept(prediction.made if prediction else ())
+        gold, made = self._gold(case.gold), self._made(case, prediction) if prediction else []
         fits = {
             (row, column): fit_of(wanted, given, allows_extra=self.arguments == "subset")
             for row, wanted in enumerate(gold)
@@ -217,10 +236,18 @@ class ToolCallsLane(Lane[ToolCalls]):
         )
 
 
+def _prediction(calls: list[Call], text: str | None) -> Row:
+    """Return a model's calls. One that answers in words has called nothing, unless it failed."""
+    if text and not calls and is_an_error_message(text):
+        raise ReportedFailureError(quote(text, 200))
+    return {"calls": [call.as_row() for call in calls]} | ({"text": text} if text else {})
+
+
 def _faults(gold: Call, made: Call, fit: Fit) -> Iterator[str]:
     wanted, given = gold.arguments or {}, made.arguments or {}
     if not fit.is_in_turn:
-        yield f"{made.name} belongs in turn {gold.turn}"
+        unsaid = "" if made.turn else ", and the prediction does not say its turn"
+        yield f"{made.name} belongs in turn {gold.turn}{unsaid}"
     if UNPARSED in given:
         yield f"the arguments of {made.name} are not a JSON object"
         return

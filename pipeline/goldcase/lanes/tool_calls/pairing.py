@@ -6,7 +6,7 @@ from typing import Any
 
 from goldcase.core.config.tunable import is_same
 from goldcase.core.results import Row
-from goldcase.lanes.tool_calls.forms import UNPARSED, Call
+from goldcase.model_output.calls import UNPARSED, Call
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Fit:
 
 def fit_of(gold: Call, made: Call, allows_extra: bool) -> Fit:
     wanted, given = gold.arguments, made.arguments or {}
-    is_in_turn = None in (gold.turn, made.turn) or gold.turn == made.turn
+    is_in_turn = gold.turn in (None, made.turn)
     keys = [] if wanted is None else [*wanted, *([] if allows_extra else given)]
     keys = [key for key in dict.fromkeys(keys) if key in given or key in required(wanted)]
     wrong = [key for key in keys if not _member_matches(wanted or {}, given, key)]

@@ -15,6 +15,7 @@ from goldcase.scoring.asking import Asked
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.graders.grader import JUDGE_KEY, Grader
 from goldcase.scoring.graders.reuse import GradeStore
+from goldcase.scoring.predictions import without_reasoning
 from goldcase.scoring.runners.base import Runner
 from goldcase.scoring.scorer import Scorer
 
@@ -53,8 +54,14 @@ def grade(
     )
 
     replies = reused | new
+    judged = {
+        request.input_sha256: reply.prediction
+        for own, (_, said) in zip(of_cases, asked, strict=True)
+        for request, reply in zip(own, said, strict=False)
+        if request
+    }
     grades = {
-        key: _grade_row(grader, request, replies[key]) | {"reused": key in reused}
+        key: _grade_row(grader, request, judged[key], replies[key]) | {"reused": key in reused}
         for key, request in requests.items()
     }
     scale = (
@@ -132,14 +139,14 @@ def _requests(
         else replace(
             case,
             lane=form,
-            also_given=given | {"prediction": reply.prediction},
+            also_given=given | {"prediction": without_reasoning(reply.prediction)},
             input_sha256=sha256(json.dumps([about, reply.prediction], sort_keys=True)),
         )
         for reply in replies[: 1 if grader.is_judge_option else None]
     ]
 
 
-def _grade_row(grader: Grader, request: ReadyCase, reply: Reply) -> Row:
+def _grade_row(grader: Grader, request: ReadyCase, prediction: Any, reply: Reply) -> Row:
     value = None if reply.error else request.lane.parse(reply.prediction).answer
     said, error = _as_object(reply), reply.detail
     if request.split == "holdout" and not grader.is_judge_option:  # its words may quote the gold
@@ -148,7 +155,7 @@ def _grade_row(grader: Grader, request: ReadyCase, reply: Reply) -> Row:
         "grader": grader.name,
         "lane": request.lane.name,
         "case_id": request.case_id,
-        "prediction_sha256": sha256(verbatim(request.also_given["prediction"])),
+        "prediction_sha256": sha256(verbatim(prediction)),
         "value": value,
         "reason": as_text(said.get("reason")),
         "error": error,

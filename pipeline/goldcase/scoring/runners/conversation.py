@@ -13,6 +13,8 @@ from goldcase.lanes.base import Lane, ReadyCase
 from goldcase.lanes.grading import Grading
 from goldcase.lanes.providing import Providing
 from goldcase.lanes.registry import LANES, UNASSIGNED
+from goldcase.model_output.failures import failure_in
+from goldcase.model_output.messages import is_model_output
 from goldcase.scoring.calls import Reply
 from goldcase.scoring.runners.child import Child
 
@@ -83,5 +85,7 @@ def _is_answer(said: dict[str, Any], lane: Lane[Any]) -> bool:
     has_key = not _KEYS_OF_ANY_LANE.union(lane.keys).isdisjoint(said)
     if said.keys() & _LOG_KEYS - set(lane.keys):
         return has_key and "case_id" in said
-    names_its_case = "case_id" in said and bool(said.get("error") or lane.takes_any_prediction)
+    names_its_case = "case_id" in said and bool(
+        lane.takes_any_prediction or failure_in(said) or is_model_output(said)
+    )
     return has_key or names_its_case or said.get("status") in _NO_LIST

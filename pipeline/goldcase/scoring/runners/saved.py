@@ -1,24 +1,20 @@
 """Predictions that were made elsewhere."""
 
-import json
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 import polars as pl
 
 from goldcase.core import limits
-from goldcase.core.canonical import verbatim
+from goldcase.core.case_inputs import InputIndex, input_columns, is_input_of
 from goldcase.core.cells import as_text
 from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.errors import InputError, RunError
 from goldcase.core.names import fold, listing, quote
-from goldcase.core.privacy.decoding import plain_text
 from goldcase.lanes.base import ReadyCase
 from goldcase.read.files import RawFile, reading
 from goldcase.read.reader import Record
@@ -37,7 +33,7 @@ class SavedRunner(Runner):
         name, case_ids = str(config.predictions), set(cases["case_id"])
         self._asked: Counter[tuple[str, str]] = Counter()
         file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
-        self._name, self._checks_inputs = name, "input" in config.columns
+        self._name, self._checks_inputs = name, bool(input_columns(config.columns))
         self._records: dict[str, list[Record]] = defaultdict(list)
         unusable: dict[str, list[int]] = defaultdict(list)
         # macOS tools may spell an accent as a character of its own.
@@ -53,7 +49,9 @@ class SavedRunner(Runner):
                     continue
                 self._records[case_id].append(record)
                 continue
-            cause = "no case has this input" if "input" in record.values else "it has no case_id"
+            cause = (
+                "no case has this input" if input_columns(record.values) else "it has no case_id"
+            )
             cause = "no case has this case_id" if typed else cause
             cause = f"{quote(lane)} is not a lane" if case_id else cause
             unusable[record.fault or cause].append(record.row)
@@ -123,10 +121,10 @@ class SavedRunner(Runner):
         if declared is not None and fold(str(declared)) != case.input_sha256:
             return Reply(error="stale", detail=f"{place} was made for another input_sha256")
         values = record.values
-        if self._checks_inputs and "input" in values:
-            if not _is_input_of(case, values["input"]):
+        if self._checks_inputs and (inputs := input_columns(values)):
+            if not is_input_of(case.input_text, case.input, inputs):
                 return Reply(error="stale", detail=f"{place} was made for another input")
-            values = {key: value for key, value in values.items() if key != "input"}
+            values = {key: value for key, value in values.items() if key not in inputs}
         return self._saved.reply(values, case)
 
     def _records_for(self, case: ReadyCase) -> list[Record]:
@@ -143,47 +141,20 @@ def _typed_id(record: Record) -> str:
 
 
 def _with_ids(records: list[Record], cases: pl.DataFrame) -> Iterator[Record]:
-    """Yield the records. One with an `input` in place of an id comes once for each such case."""
-    by_input: dict[str, list[str]] = defaultdict(list)
-    whole_inputs: dict[str, object] = {}
-    if any("input" in record.values and not _typed_id(record) for record in records):
-        for case_id, text, given in cases["case_id", "input_text", "input"].iter_rows():
-            whole_inputs[case_id] = text, given
-            value = json.loads(given or "null")
-            parts = (
-                (value.get("question"), value.get("messages")) if isinstance(value, dict) else ()
-            )
-            for key in {_input_key(part) for part in (text, value, *parts) if part}:
-                by_input[key].append(case_id)
-    for record in records:
-        found = (
-            by_input
-            and not _typed_id(record)
-            and by_input.get(_input_key(record.values.get("input")))
-        )
-        if not found:
+    """Yield the records. One with an input in place of an id comes once for each such case."""
+    asked = [{} if _typed_id(record) else input_columns(record.values) for record in records]
+    index = InputIndex(cases["case_id", "input_text", "input"].iter_rows() if any(asked) else ())
+    found = [tuple(index.find(inputs)) for inputs in asked]
+    rows, seen = Counter(found), Counter[tuple[str, ...]]()
+    for record, inputs, ids in zip(records, asked, found, strict=True):
+        if not ids:
             yield record
-            continue
-        if len({whole_inputs[case_id] for case_id in found}) > 1:
-            fault = (
-                f"its input is a part of different cases, {listing(found, most=3)}; give it an id"
-            )
+        elif len({index.wholes[case_id] for case_id in ids}) > 1:
+            fault = f"its input is a part of different cases, {listing(ids, most=3)}; give it an id"
             yield Record(record.row, fault=fault)
-            continue
-        values = {key: value for key, value in record.values.items() if key != "input"}
-        yield from (Record(record.row, values | {"case_id": case_id}) for case_id in found)
-
-
-def _is_input_of(case: ReadyCase, given: Any) -> bool:
-    """Return whether a row's input has the words of the case's, or only some of them."""
-    texts = (" ".join(filter(None, [case.input_text, case.input])), verbatim(given))
-    own, said = (set(re.findall(r"\w+", fold(plain_text(text)))) for text in texts)
-    return own <= said or said <= own
-
-
-def _input_key(value: Any) -> str:
-    return (
-        normalize("NFC", value.strip().replace("\r\n", "\n"))
-        if isinstance(value, str)
-        else verbatim(value)
-    )
+        else:
+            values = {key: value for key, value in record.values.items() if key not in inputs}
+            # Where a set asks one question twice and each has a row, they pair in order.
+            own = [ids[seen[ids]]] if rows[ids] == len(ids) else ids
+            seen[ids] += 1
+            yield from (Record(record.row, values | {"case_id": case_id}) for case_id in own)

@@ -49,9 +49,9 @@ class StoredRunner(Runner):
         reply = partial(
             Reply, elapsed_ms=row["elapsed_ms"], forbidden_fields=row["forbidden_fields"]
         )
-        answers = [reply(other) for other in others if not contract_fault(case.lane, other)]
+        answers = [reply(other) for other in others if not contract_fault(case, other)]
         failed = row["failed_calls"]
-        if contract_fault(case.lane, first):
+        if contract_fault(case, first):
             # Without a stored error, the lane has changed since, and checking the reply says how.
             return [reply(first, row["error"], row["detail"])] * max(failed, 1) + answers
         copies = max(1, row["calls"] - failed - len(answers))

@@ -9,14 +9,22 @@ from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.errors import RunError
 from goldcase.core.results import Row
 from goldcase.lanes.base import ReadyCase
+from goldcase.lanes.declared import DeclaredLane
 from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader
 from goldcase.read.json.reader import JsonReader, json_record
 from goldcase.read.reader import Record
 from goldcase.read.text import Text
-from goldcase.read.tool_outputs import OPENS_A_LOG, is_trec_run, is_zip
+from goldcase.read.tool_outputs import OPENS_A_LOG, id_map, is_lm_eval_sample, is_trec_run, is_zip
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.saved import inspect_log, outputs, promptfoo_output, trec_run
+from goldcase.scoring.saved import (
+    answers_by_id,
+    inspect_log,
+    lm_eval_samples,
+    outputs,
+    promptfoo_output,
+    trec_run,
+)
 from goldcase.scoring.saved.tables import prediction_rows
 
 FIX = (
@@ -49,7 +57,7 @@ def read_saved(file: RawFile, config: ScorerConfig, case_ids: set[str]) -> Saved
     else:
         found = inspect_log.from_zip(file) if is_zip(file) else _from_text(file, config, case_ids)
     if (config.columns or config.where) and not (
-        isinstance(found, Saved) and found.reply is _as_it_is
+        isinstance(found, Saved) and found.reply in (_as_it_is, _as_an_output)
     ):
         raise RunError(
             f"columns and where have no effect, since {file.name} is another tool's output",
@@ -59,7 +67,7 @@ def read_saved(file: RawFile, config: ScorerConfig, case_ids: set[str]) -> Saved
         records = outputs.picked(file, found, pick, bool(deterministic))
         return Saved(records, outputs.reply, bool(deterministic))
     if pick:
-        cause = f"pick has no effect, since {file.name} is not from promptfoo or Inspect"
+        cause = f"pick has no effect, since {file.name} is not from promptfoo, Inspect or lm-eval"
         raise RunError(cause, "Remove it.")
     return replace(found, deterministic=deterministic is not False)
 
@@ -68,9 +76,20 @@ def _as_it_is(values: Row, case: ReadyCase) -> Reply:
     return Reply(values)
 
 
+def _as_an_output(values: Row, case: ReadyCase) -> Reply:
+    """Return what the `output` means, unless the row has the lane's keys or graders read it."""
+    is_own = isinstance(case.lane, DeclaredLane) or not values.keys().isdisjoint(case.lane.keys)
+    return Reply(values) if is_own else outputs.reply(values, case)
+
+
 def _from_table(file: RawFile, config: ScorerConfig) -> Saved:
     records = list(open_reader(file, ["case_id", *config.columns.values()]).records())
-    return Saved(prediction_rows(file, records, config), _as_it_is)
+    return _of_rows(file, records, config)
+
+
+def _of_rows(file: RawFile, records: list[Record], config: ScorerConfig) -> Saved:
+    reply = _as_an_output if "output" in config.columns else _as_it_is
+    return Saved(prediction_rows(file, records, config), reply)
 
 
 def _from_text(
@@ -85,14 +104,15 @@ def _from_text(
         found = _from_table(file, config)
     elif OPENS_A_LOG.match(head) or (_MAY_BE_A_LOG.match(head) and not _is_json_lines(head)):
         found = _from_log(file, text.whole())
+    elif not config.columns and (answers := id_map(file, case_ids)):
+        found = Saved(answers_by_id.records(answers), answers_by_id.reply)
     if found is None:
         records = list(JsonReader(file, ["case_id", *config.columns.values()]).records())
-        is_promptfoo = any(promptfoo_output.is_result(record.values) for record in records[:2])
-        found = (
-            promptfoo_output.outputs(records)
-            if is_promptfoo
-            else Saved(prediction_rows(file, records, config), _as_it_is)
-        )
+        if any(promptfoo_output.is_result(record.values) for record in records[:2]):
+            return promptfoo_output.outputs(records)
+        if not config.columns and any(is_lm_eval_sample(record.values) for record in records[:2]):
+            return list(lm_eval_samples.outputs(records))
+        found = _of_rows(file, records, config)
     return found
 
 

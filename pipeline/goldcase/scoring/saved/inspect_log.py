@@ -72,30 +72,30 @@ def _values(sample: Any) -> Row:
         return values | {"error": dig(error, "message") or "an error"}
     if error := dig(sample, "output", "error"):  # such as a provider's content filter
         return values | {"error": _unattached(sample, error) or "an error"}
-    choices = dig(sample, "output", "choices")
-    if (
-        isinstance(choices, list)
-        and choices
-        and (calls := dig(choices[0], "message", "tool_calls"))
-    ):
-        return values | {"output": calls}
-    said = _unattached(sample, dig(sample, "output", "completion"))
-    return values | {"output": _first_choice(sample) if said is None else said}
+    return values | {"output": _unattached(sample, _said(sample))}
+
+
+def _said(sample: Any) -> Any:
+    """Return the model's last reply, after the sample's messages if an agent made calls in them."""
+    completion, choices = (dig(sample, "output", key) for key in ("completion", "choices"))
+    if not (isinstance(choices, list) and choices and isinstance(choices[0], dict)):
+        return completion
+    choice, message = choices[0], choices[0].get("message")
+    # A solver may have set the completion itself, and older logs have none.
+    if completion and isinstance(completion, str) and isinstance(message, dict):
+        choice = choice | {"message": message | {"content": completion}}
+    last = {"choices": [choice]}
+    messages = dig(sample, "messages")
+    earlier = [one for one in messages if one != message] if isinstance(messages, list) else []
+    return [*earlier, last] if any(dig(one, "tool_calls") for one in earlier) else last
 
 
 def _unattached(sample: Any, said: Any) -> Any:
-    """Return the text itself, where the log has moved it to the sample's attachments."""
+    """Return a value with each text that the log has moved to the sample's attachments."""
+    if isinstance(said, dict):
+        return {key: _unattached(sample, inner) for key, inner in said.items()}
+    if isinstance(said, list):
+        return [_unattached(sample, item) for item in said]
     if isinstance(said, str) and said.startswith(_ATTACHED):
         return dig(sample, "attachments", said.removeprefix(_ATTACHED))
     return said
-
-
-def _first_choice(sample: Any) -> Any:
-    """Return the model's first choice, for older logs that have no `completion`."""
-    choices = dig(sample, "output", "choices")
-    content = (
-        dig(choices[0], "message", "content") if isinstance(choices, list) and choices else None
-    )
-    if isinstance(content, list):
-        return "\n".join(str(dig(part, "text")) for part in content if dig(part, "type") == "text")
-    return content

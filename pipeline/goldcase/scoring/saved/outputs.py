@@ -5,15 +5,21 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from goldcase.core.errors import RunError
-from goldcase.core.json_values import decode
 from goldcase.core.names import listing, quote
 from goldcase.core.results import Row
 from goldcase.lanes.base import ReadyCase
+from goldcase.lanes.declared import DeclaredLane
+from goldcase.lanes.metrics import MEASUREMENTS
+from goldcase.model_output.failures import failure_in
+from goldcase.model_output.messages import is_model_output
+from goldcase.model_output.reasoning import split_heading, split_reasoning
+from goldcase.model_output.reply import read_reply
+from goldcase.model_output.text import decoded
 from goldcase.read.files import RawFile
 from goldcase.read.reader import Record
-from goldcase.read.text import unfenced
 from goldcase.scoring.calls import Reply
-from goldcase.scoring.saved.reasoning import after_reasoning
+from goldcase.scoring.predictions import prediction_of
+from goldcase.scoring.replies import fault_of
 
 INVALIDATED = "(invalidated)"  # the key of a record that its own tool says not to count
 
@@ -64,18 +70,30 @@ def picked(
 
 
 def reply(values: Row, case: ReadyCase) -> Reply:
-    """Return the reply that a tool's output means: JSON, fenced or not, or a lane's bare answer."""
-    if values.get("error"):
-        return Reply(error="crash", detail=f"the tool reported {quote(values['error'], 200)}")
-    said = values.get("output")
-    if isinstance(said, str):
-        said = _decoded(after_reasoning(said))
-    return Reply(None if said == "" else case.lane.from_output(case, said))
-
-
-def _decoded(text: str) -> Any:
-    text = unfenced(text).strip()
+    """Return the reply that a tool's `output` means: a vendor's reply, JSON or a bare answer."""
+    if failure := failure_in(values):
+        return Reply(error="crash", detail=f"the tool reported {failure}")
     try:
-        return decode(text) if text.startswith(("{", "[", '"')) else text
-    except ValueError:
-        return text
+        prediction = _prediction(values.get("output"), case)
+    except ValueError as error:
+        return Reply(None, *fault_of(error))
+    amounts = {key: values[key] for key in MEASUREMENTS if key in values}
+    return Reply(amounts | prediction if isinstance(prediction, dict) else prediction)
+
+
+def _prediction(said: Any, case: ReadyCase) -> Any:
+    if isinstance(said, str):
+        headed = split_heading(said)
+        tagged = split_reasoning(headed.answer)
+        if headed.is_cut_off or tagged.is_cut_off:
+            raise ValueError("it has reasoning, and no answer after it")
+        said = tagged.answer
+    value = decoded(said)
+    has_a_key = isinstance(value, dict) and not value.keys().isdisjoint(case.lane.keys)
+    if is_model_output(value) and not has_a_key:
+        if isinstance(case.lane, DeclaredLane):
+            return case.lane.from_reply(case, read_reply(value, case.input))
+        return prediction_of(case, value)
+    if isinstance(said, str):
+        return case.lane.from_text(case, said)
+    return case.lane.from_output(case, said)

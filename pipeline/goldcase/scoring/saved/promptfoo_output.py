@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from goldcase.core.results import Row
+from goldcase.model_output.failures import failure_in
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import ADDRESS
 from goldcase.scoring.saved.outputs import Output, dig
@@ -28,7 +29,9 @@ def outputs(results: list[Record]) -> list[Output]:
         variant = _variant(values)
         repeats[key := json.dumps([address, variant], default=str)] += 1
         repeat = repeats[key] if address.get("case_id") is not None else 1
-        said = {"output": dig(values, "response", "output")}
+        response = values.get("response")
+        failure = isinstance(response, dict) and failure_in(response)
+        said = {"output": dig(response, "output"), "error": failure}
         if values.get("failureReason") == _CRASHED:
             said = {"error": values.get("error") or "an error"}
         found.append(Output(Record(result.row, address | said), variant, f"repeat {repeat}"))

@@ -10,7 +10,7 @@ from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import listing, quote, suggest
 from goldcase.core.results import Row
 from goldcase.lanes.labels import label_name
-from goldcase.lanes.metrics import MEASUREMENTS
+from goldcase.model_output.failures import failure_in
 from goldcase.read.files import RawFile
 from goldcase.read.reader import Record
 from goldcase.scoring.calls import ADDRESS
@@ -24,7 +24,7 @@ _LIST, _NUMBER = (
 _FIELD_OF_KEY = dict.fromkeys(
     ("calls", "messages", "ranking", "labels", "direct", "related", "writes"), _LIST
 )
-_FIELD_OF_KEY |= dict.fromkeys((*MEASUREMENTS, "confidence"), _NUMBER)
+_FIELD_OF_KEY |= {"confidence": _NUMBER}
 
 
 def prediction_rows(file: RawFile, records: list[Record], config: ScorerConfig) -> list[Record]:
@@ -65,12 +65,17 @@ def _mapped(record: Record, columns: Mapping[str, str], has_cells: bool) -> Row:
     """Return only the address and the mapped keys, since the other columns may be the gold."""
     values = record.values
     if columns:
-        values = {key: values[key] for key in (*ADDRESS, "error") if key in values}
+        # Beside other columns, `success` is as likely to be some grader's verdict.
+        unmapped = [key for key in values if key not in (*columns.values(), "success", "ok")]
+        reports = {key: values[key] for key in unmapped if failure_in({key: values[key]})}
+        values = {key: values[key] for key in ADDRESS if key in values} | reports
         values |= {key: _value(record, name) for key, name in columns.items()}
     if not has_cells:
         return values
     filled = {
-        key: cell for key, cell in values.items() if cell not in ("", None) or key == "answer"
+        key: cell
+        for key, cell in values.items()
+        if cell not in ("", None) or key in ("answer", "output")
     }
     return {
         key: cell_value(_FIELD_OF_KEY[key], cell) if key in _FIELD_OF_KEY else cell

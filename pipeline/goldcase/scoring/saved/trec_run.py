@@ -6,7 +6,7 @@ As in trec_eval, the second field may be any word, and fields after the tag are 
 import math
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -39,17 +39,21 @@ def topics(text: Text, case_ids: Container[str]) -> list[Record]:
 
 
 def reply(values: Row, case: ReadyCase) -> Reply:
-    """Return a topic's ranking in trec_eval's order: by score, then by name, both falling."""
     if "broken" in values:
         return Reply(error="invalid", detail=values["broken"])
     known = case.lane.known_refs(case)
-    ranked = [
-        (score, _spelt(name, known)) for score, name in sorted(values["scores"], reverse=True)
-    ]
-    ((commonest, times),) = Counter(name for _, name in ranked).most_common(1)
-    if times > 1:
-        return Reply(error="invalid", detail=f"the run has {quote(commonest)} twice for it")
-    return Reply(case.lane.from_ranked([(name, score) for score, name in ranked]))
+    return ranked_reply(values["scores"], case, lambda name: _spelt(name, known))
+
+
+def ranked_reply(
+    scores: list[tuple[float, str]], case: ReadyCase, spelt: Callable[[str], str] = str
+) -> Reply:
+    """Return the ranking in trec_eval's order: by score, then by name, both falling."""
+    ranked = [(spelt(name), score) for score, name in sorted(scores, reverse=True)]
+    for name, times in Counter(name for name, _ in ranked).most_common(1):
+        if times > 1:
+            return Reply(error="invalid", detail=f"the run has {quote(name)} twice for it")
+    return Reply(case.lane.from_ranked(ranked))
 
 
 def _fault(words: list[str]) -> str | None:

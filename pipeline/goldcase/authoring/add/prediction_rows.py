@@ -1,0 +1,120 @@
+"""Find the columns that say which case each row of a file of predictions is for."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.known_cases import KnownCases
+from goldcase.authoring.add.words import WORDS, named
+from goldcase.core.canonical import verbatim
+from goldcase.core.case_inputs import WHOLE, input_columns
+from goldcase.core.cells import as_text
+from goldcase.core.errors import InputError
+from goldcase.core.json_values import ABSENT, dig
+from goldcase.core.names import listing
+from goldcase.core.results import Row
+from goldcase.lanes.base import Lane
+
+NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class PredictionRows:
+    """The first rows of a file of predictions, and the cases that they are for."""
+
+    survey: FileSurvey
+    cases: KnownCases
+    address: Row  # the columns of `case_id`, or of the input
+
+    @cached_property
+    def case_ids(self) -> list[str | None]:
+        """Return each row's case, or None if it is for no known one."""
+        if "case_id" in self.address:
+            typed = ((as_text(cell) or "").strip() for cell in self.cells(self.address["case_id"]))
+            return [text if text in self.cases.rows else None for text in typed]
+        columns = input_columns(self.address)
+        rows = zip(*map(self.cells, columns.values()), strict=True)
+        found = (self.cases.inputs.find(dict(zip(columns, row, strict=True))) for row in rows)
+        return [next(iter(ids), None) for ids in found]
+
+    @cached_property
+    def lanes(self) -> list[Lane[Any]]:
+        of_rows = map(self.cases.lanes_of, filter(None, self.case_ids))
+        return list(dict.fromkeys(lane for lanes in of_rows for lane in lanes))
+
+    def cells(self, column: str) -> list[Any]:
+        return _cells(self.survey, column)
+
+    def has_the_gold(self, column: str, share: float) -> bool:
+        """Return whether at least this share of a column's cells are their cases' gold."""
+        cells = zip(self.case_ids, self.cells(column), strict=True)
+        pairs = [(case_id, cell) for case_id, cell in cells if case_id and cell is not None]
+        allowed = (1 - share) * len(pairs)
+        for case_id, cell in pairs:
+            allowed -= not self.cases.is_gold(case_id, cell)
+            if allowed < 0:
+                return False
+        return bool(pairs)
+
+    def has_repeats(self) -> bool:
+        """Return whether most cases have several rows, which are not all copies of one line."""
+        names = [self.address.get("case_id"), *input_columns(self.address).values(), "lane"]
+        addresses = zip(*map(self.cells, filter(None, names)), strict=True)
+        rows: dict[str, list[str]] = defaultdict(list)
+        for address, record in zip(addresses, self.survey.records, strict=True):
+            rows[verbatim(list(address))].append(verbatim(record.values))
+        several = [own for own in rows.values() if len(own) > 1]
+        return len(several) > len(rows) / 2 and any(len(set(own)) > 1 for own in several)
+
+
+def guess_address(survey: FileSurvey, cases: KnownCases) -> Row:
+    """Return the column that has the cases' ids, or else the columns that have their inputs."""
+    ids = named(survey.own_columns, [*WORDS.of("case_id"), *WORDS.ids, "item_id"])
+    inputs = _input_columns(survey, cases)
+    questions = named(survey.own_columns, WORDS.of("input_text"))
+    question = inputs.get(WHOLE) or next(iter(questions), None)
+    enough = NEARLY_ALL * min(len(survey.records), len(cases.rows))
+    for name in dict.fromkeys([*ids, *survey.columns]):
+        values = {value.strip() for value in survey.values(name)}
+        known = values & cases.rows.keys()
+        # Small numbers are in many columns, so they are ids only if nothing else is.
+        are_numbers = all(map(str.isdecimal, known))
+        is_sure = len(known) > len(values) / 2 and not (
+            are_numbers and (inputs or len(known) < enough)
+        )
+        if name == "case_id" or (known and name in ids) or is_sure:
+            return {"case_id": name} | ({WHOLE: question} if question else {})
+    if inputs or (question and not cases.rows):
+        return inputs or {WHOLE: question}
+    raise InputError(
+        f"no column of {survey.file.name} has the cases' ids or exactly their inputs; it "
+        f"has {listing(survey.own_columns)}",
+        "Add the cases first, from this file if it has their gold. Or name the column with  "
+        "--id COLUMN  or  --set columns.input=COLUMN",
+    )
+
+
+def _input_columns(survey: FileSurvey, cases: KnownCases) -> Row:
+    """Return the column with the most inputs, and those of other parts if it alone is ambiguous."""
+    index = cases.inputs
+    found = {
+        name: [index.find({WHOLE: cell}) for cell in _cells(survey, name) if cell]
+        for name in dict.fromkeys([*survey.own_columns, *survey.inputs])
+    }
+    best = max(found, key=lambda name: sum(map(bool, found[name])), default="")
+    if not any(found.get(best, ())):
+        return {}
+    columns, parts = {WHOLE: best}, index.part_names
+    if any(len({index.wholes[case_id] for case_id in ids}) > 1 for ids in found[best]):
+        for name in (name for name in survey.own_columns if name != best):
+            cells = _cells(survey, name)
+            held = Counter(part for cell in cells for part in index.parts_with(cell, parts))
+            columns |= {part: name for part in held if held[part] == len(cells)}
+    return columns
+
+
+def _cells(survey: FileSurvey, column: str) -> list[Any]:
+    found = (dig(record.values, column) for record in survey.records)
+    return [None if cell is ABSENT else cell for cell in found]

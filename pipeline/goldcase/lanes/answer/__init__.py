@@ -1,0 +1,1 @@
+"""The `answer` lane: find a reply's final answer, and decide whether it is the gold."""

@@ -1,0 +1,181 @@
+"""Read a case's options, and tell which of them a letter, an index or a text names."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any, Self
+
+from goldcase.core.json_values import dig
+from goldcase.lanes.answer.matching import is_same
+from goldcase.lanes.answer.typography import without_markup
+
+Named = frozenset[int]  # the places of some options, from 0
+
+_PATHS = ("choices", "options", "question.choices", "question.options")
+_INTRODUCTION = re.compile(r"(?:the )?(?:options?|choices?|letter)\b[\s:]*|选项?\s*", re.IGNORECASE)
+_LETTER = r"(?:\(\s*([A-Za-z])\s*\)|\[([A-Za-z])\]|([A-Za-z])(?![A-Za-z0-9'])\)?)"
+_ONE_LETTER = re.compile(_LETTER)
+_AND = r"(?:[\s,;&/+.和与及]|\band\b)*+"
+_LETTERS = re.compile(rf"(?:{_LETTER}{_AND})+(?:选项|项)?")
+_OWN_LABEL = re.compile(r"\s*\(?([A-Z])\s*[).:、．]\s*")
+_LABEL_IN_A_QUESTION = re.compile(r"(?<![^\s:,])\(?([A-Z])[).:、．][ \t]*")
+_ANOTHER = re.compile(
+    r"\A[\s,;&/.]*(?:and\s+|和)?(?:\([A-Z]\)|[A-Z](?:[).:,]|\s*$))"
+    r"|\A[^\n]*?(?:\b(?:or|also)\b|或者?)[ ,]*(?:maybe |possibly |perhaps )?(?:option )?"
+    r"(?:\([A-Z]\)|[A-Z](?![\w' ]\w))"
+)
+_AFFIRMS = re.compile(
+    r"\s+(?:is (?:the )?(?:correct|right|best|answer)|because)\b|\s*\n|\s+[-(]|选?项?正确"
+)
+_DENIES = re.compile(r"\W*(?:is (?:not|wrong|incorrect|false)|isn't|选?项?(?:错误|不正确))")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The options of one case. Their texts are empty where only the gold's letter is known."""
+
+    labels: Sequence[str]
+    texts: Sequence[str]
+    first_index: int | None = None  # if the case says what its indexes count from
+
+    @classmethod
+    def of_input(cls, given: str | None) -> Self | None:
+        """Return the options that a case's `input` lists, given as JSON text."""
+        if not (given and ('"choices"' in given or '"options"' in given)):
+            return None
+        value = json.loads(given)
+        pairs = next(filter(None, (_labelled(dig(value, path)) for path in _PATHS)), None)
+        if not pairs:
+            return None
+        first = value.get("first_index")
+        labels, texts = zip(*pairs, strict=True)
+        return cls(labels, texts, first if type(first) is int else None)
+
+    @classmethod
+    def of_question(cls, question: str) -> Self:
+        """Return the options that a question lists as (A), (B) and so on, or else only letters."""
+        found: list[re.Match[str]] = []
+        for label in _LABEL_IN_A_QUESTION.finditer(question):
+            if label[1] == ascii_uppercase[len(found) % 26]:
+                found.append(label)
+            elif label[1] == "A" and (len(found) < 2 or ":" not in label[0]):
+                found = [label]  # worked examples come before the question itself
+        if len(found) < 2:
+            return cls(ascii_uppercase, [""] * 26)
+        ends = [*(label.start() for label in found[1:]), len(question)]
+        texts = [
+            question[label.end() : end].strip().partition("\n")[0]
+            for label, end in zip(found, ends, strict=True)
+        ]
+        return cls(ascii_uppercase, [*texts, *[""] * 26][:26])
+
+    def named_by_gold(self, gold: Any) -> Named | None:
+        """Return the options that one acceptable answer names, or None if it names none."""
+        text = gold if isinstance(gold, str) else json.dumps(gold)
+        is_index = self.first_index is not None or (type(gold) is int and text not in self.labels)
+        return self.named_by(text, numbers_are_indexes=is_index or text.strip() in self.labels)
+
+    def named_by(self, answer: str, numbers_are_indexes: bool = False) -> Named | None:
+        """Return the options that an answer names, or None if it is not plainly any of them."""
+        bare = without_markup(answer)
+        if introduction := _INTRODUCTION.match(bare):
+            bare = bare[introduction.end() :]
+        by_index = self.at_index(bare)
+        if by_index and numbers_are_indexes:
+            return by_index
+        by_letters = self._by_letters(bare)
+        if by_letters and len(by_letters) == 1:
+            return by_letters
+        return self.with_text(answer) or by_letters or by_index or self._by_opening_letter(bare)
+
+    def at_index(self, text: str) -> Named | None:
+        if not (found := re.fullmatch(r"\(?([0-9]{1,3})(?:\.0)?\)?", text)):
+            return None
+        is_label = all(map(str.isdecimal, self.labels))
+        place = int(found[1]) - (int(self.labels[0]) if is_label else self.first_index or 0)
+        return frozenset([place]) if 0 <= place < len(self.texts) and any(self.texts) else None
+
+    def with_text(self, answer: str) -> Named | None:
+        """Return the option that has this text. Where two differ only in typography, it decides."""
+        known = [(place, text) for place, text in enumerate(self.texts) if text]
+        places = [place for place, text in known if text.strip() == answer.strip()] or [
+            place for place, text in known if is_same(answer, text)
+        ]
+        return frozenset(places[:1]) if len({self.texts[place] for place in places}) == 1 else None
+
+    def show(self, named: Named) -> str:
+        return ", ".join(
+            f"{self.labels[place]}. {self.texts[place]}"
+            if self.texts[place]
+            else self.labels[place]
+            for place in sorted(named)
+        )
+
+    def _place(self, letter: str) -> int | None:
+        own = [label.upper() for label in self.labels]
+        letters = own if all(map(str.isalpha, own)) else list(ascii_uppercase[: len(own)])
+        return letters.index(letter.upper()) if letter.upper() in letters else None
+
+    def _by_letters(self, bare: str) -> Named | None:
+        if any(self.texts) and re.fullmatch("[A-Z]{2,}", bare) and len(set(bare)) == len(bare):
+            bare = " ".join(bare)
+        if not _LETTERS.fullmatch(bare):
+            return None
+        letters = map("".join, _ONE_LETTER.findall(re.sub(r"\band\b", " ", bare)))
+        places = list(map(self._place, letters))
+        return None if None in places else frozenset(place or 0 for place in places)
+
+    def _by_opening_letter(self, bare: str) -> Named | None:
+        """Return the option of an answer such as "B. green", unless it goes on to name another."""
+        opening = _ONE_LETTER.match(bare)
+        if not opening or (place := self._place(opening[opening.lastindex or 0])) is None:
+            return None
+        rest, own = bare[opening.end() :], without_markup(self.texts[place])
+        text = rest.lstrip(".:,- \t\r\n")
+        said = self.with_text(text.partition("\n")[0])
+        if said and self.texts[min(said)] != self.texts[place]:
+            return None
+        has_own_text = bool(said or (own and text.casefold().startswith(own.casefold())))
+        if has_own_text:
+            rest = text.partition("\n")[2] if said else text[len(own) :]
+        is_set_off = len(opening[0]) > 1 or (own and rest[:1] in ".:,") or _AFFIRMS.match(rest)
+        if has_own_text or (is_set_off and not _DENIES.match(rest)):
+            return None if _ANOTHER.search(rest) else frozenset([place])
+        return None
+
+
+def are_letters(gold: Any) -> bool:
+    """Return whether gold is the capital letter of an option, as in B or (B)."""
+    return isinstance(gold, str) and bool(re.fullmatch(r"\s*(?:\([A-Z]\)|[A-Z])\s*", gold))
+
+
+def _labelled(listed: Any) -> list[tuple[str, str]]:
+    """Return each option's label and text, from any of the forms that eval sets give them in."""
+    if isinstance(listed, dict) and isinstance(listed.get("text"), list):
+        labels = listed.get("label") or ascii_uppercase
+        listed = dict(zip(labels, listed["text"], strict=False))
+    elif isinstance(listed, list) and all(isinstance(item, dict) for item in listed):
+        listed = {
+            item.get("label", _letter(place)): item.get("text", item)
+            for place, item in enumerate(listed)
+        }
+    if isinstance(listed, dict):
+        pairs = [(str(label), _as_text(text)) for label, text in listed.items() if text is not None]
+        return pairs if all(len(label) == 1 or label.isdecimal() for label, _ in pairs) else []
+    if not isinstance(listed, list):
+        return []
+    pairs = [(_letter(place), _as_text(text)) for place, text in enumerate(listed)]
+    own = [_OWN_LABEL.match(text) for _, text in pairs]
+    if all(found and found[1] == label for found, (label, _) in zip(own, pairs, strict=True)):
+        return [(label, _OWN_LABEL.sub("", text, count=1)) for label, text in pairs]
+    return pairs
+
+
+def _letter(place: int) -> str:
+    return ascii_uppercase[place] if place < len(ascii_uppercase) else f"option{place}"
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

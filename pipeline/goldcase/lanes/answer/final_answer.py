@@ -1,0 +1,130 @@
+"""Find the final answer in a reply: what follows its last marker, such as "the answer is"."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_BOLD = r"[*_]{0,3}"
+_MARKER = re.compile(
+    rf"""(?P<box>\\(?:boxed|fbox)(?![a-z])\s*)
+    | <answer>(?P<tagged>.*?)</answer>
+    | \b(?:(?:the|my|our|final|correct|right|best)\ {_BOLD}answers?
+         | (?:correct|right|best)\ (?:option|choice)s?){_BOLD}
+      (?:\ to\ (?:the|this|your)\ (?:question|problem))?
+      (?:,?\ (?:therefore|thus|then),?)?\ (?:is|are|(?:would|should|will|must)\ be)\b
+      (?:\ (?:therefore|thus)\b)?[ \t]*:?
+    | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：]
+    | ^[#* \t]*final\ answer[* \t]*$
+    | ^[ \t]*\#{{4}}(?!\#)(?=[^\n]*\s*\Z|[ \t]*[-$]?[\d.,]+[ \t]*$)
+    | (?<=\ )\#{{4}}(?=[ \t]*[-$]?\d)
+    | 【答案】[:：]? | 答案{_BOLD}(?:应该?|就)?(?:[是为為]|选)?[ \t]*[:：]
+    | 答案(?:应该?|就)?[是为為选] | 答案(?=[ \t]*(?-i:[A-Z(（0-9])) | 故选[:：]?""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE | re.DOTALL,
+)
+_MAY_HAVE_A_MARKER = re.compile(r"answer|option|choice|boxed|fbox|####|答案|故选", re.IGNORECASE)
+_LAST_LINE_ANSWER = re.compile(r"(?:\A|\n)A:[ \t]*(\S[^\n]*)\Z")  # as GSM8K's solutions end
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_BETWEEN_BOXES = re.compile(
+    r"(?:[\s$,;、，和或]|\\[()\[\], ]|\\q?quad|\\text\{[ a-z,]*\}|and|or|\w\s*=)*", re.IGNORECASE
+)
+_LEFT_OF_BOLD = re.compile(r"\A[*_]{1,3}(?=\s|:)[\s:]*")  # the end of **Answer:**
+_PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
+_END = re.compile(
+    r"\s*\n\s*|(?<=[.!])[*\"”]*\s+|(?<=[。！])|<eoa>|,?\s+(?=because\b|since\b)|,\s+(?=as|which\b)"
+    r"|[,，](?=因为)"
+)
+_HEDGE = re.compile(
+    r"[\s$.,*()\\]*(?:(?:or|actually|wait|unless|maybe|perhaps|possibly|alternatively|correction"
+    r"|(?:but )?it (?:could|might|may) (?:also )?be)\b|no[,.!]|或|也可能)",
+    re.IGNORECASE,
+)
+# A next line or sentence that is another item of a list, and no explanation.
+_ITEM = re.compile(
+    r"(?!thank|done|q\.?e\.?d|explanation|reason)"
+    r"(?:[-*•] |\d+[.)] |[^\s:：，]{1,12}(?: [^\s:]+)?[.,]?[ \t]*(?:\n|\Z|(?<=\.) ))",
+    re.IGNORECASE,
+)
+
+
+class FinalAnswer(NamedTuple):
+    """An answer, with the longer stretches of its reply that could also be the whole answer."""
+
+    text: str
+    longer: tuple[str, ...] = ()  # as "St. Louis" goes on after what looks like a sentence's end
+    is_marked: bool = False
+    is_last: bool = False  # it is in a box, or nothing follows its line
+
+
+def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
+    """Return what follows the last marker that has something after it, or else the whole reply."""
+    reply = reply.strip()
+    markers = list(_MARKER.finditer(reply)) if _MAY_HAVE_A_MARKER.search(reply) else []
+    last_line = None if has_choices or "A:" not in reply else _LAST_LINE_ANSWER.search(reply)
+    if last_line and not (markers and markers[-1].start() > last_line.start()):
+        return FinalAnswer(last_line[1], (reply,), True, True)
+    for place in reversed(range(len(markers))):
+        marker = markers[place]
+        if marker["box"]:
+            found = _boxed(reply, markers[: place + 1])
+        elif marker["tagged"]:
+            found = final_answer(marker["tagged"], has_choices)._replace(is_last=True)
+        else:
+            found = _after_marker(reply, marker)
+        if found.text:
+            return found._replace(longer=(*found.longer, reply), is_marked=True)
+    return FinalAnswer(reply)
+
+
+def _after_marker(reply: str, marker: re.Match[str]) -> FinalAnswer:
+    rest = _LEFT_OF_BOLD.sub("", reply[marker.end() :]).strip()
+    paragraph, *later = _PARAGRAPH.split(rest, maxsplit=1)
+    if later and _HEDGE.match(later[0]):
+        paragraph = rest
+    opens_in_bold = reply.count("**", reply.rfind("\n", 0, marker.start()) + 1, marker.end()) % 2
+    cuts = [
+        cut.replace("**", "", 1) if opens_in_bold and cut.count("**") % 2 else cut
+        for cut in (*_cuts(paragraph), paragraph)
+    ]
+    return FinalAnswer(cuts[0].strip(), (*cuts[1:], rest), is_last="\n" not in rest)
+
+
+def _cuts(paragraph: str) -> Iterator[str]:
+    """Yield the paragraph up to each of its first few points at which an explanation may begin."""
+    for end, _ in zip(_END.finditer(paragraph), range(8), strict=False):
+        kept, rest = paragraph[: end.start()] + end[0].strip(", \t\r\n，"), paragraph[end.end() :]
+        is_open = (
+            kept.count("$$") % 2 or kept.count("\\[") > kept.count("\\]") or kept.count("```") % 2
+        )
+        if _HEDGE.match(rest):
+            return
+        if not (is_open or _ITEM.match(rest)) or end[0] == "<eoa>":
+            yield kept.removesuffix("<eoa>")
+
+
+def _boxed(reply: str, markers: list[re.Match[str]]) -> FinalAnswer:
+    """Return the last box, with those that stand next to it, since together they are the answer."""
+    content, end = _box_at(reply, markers[-1].end())
+    contents, start = [content], markers[-1].start()
+    for marker in reversed(markers[:-1]):
+        earlier, earlier_end = _box_at(reply, marker.end()) if marker["box"] else ("", 0)
+        if not (earlier and _BETWEEN_BOXES.fullmatch(reply, earlier_end, max(start, earlier_end))):
+            break
+        contents.insert(0, earlier)
+        start = marker.start()
+    text, after = ", ".join(dict.fromkeys(contents)), reply[end:].partition("\n")[0]
+    if text and _HEDGE.match(after):
+        return FinalAnswer(text + after, is_last=True)
+    return FinalAnswer(text, (f"{text} {after.lstrip('$')}",), is_last=True)  # \boxed{5} kg
+
+
+def _box_at(reply: str, start: int) -> tuple[str, int]:
+    """Return a box's content and its end. A box that is never closed has no content."""
+    if not reply.startswith("{", start):
+        bare = re.match(r"[^\s$]*", reply[start:])  # \boxed 5
+        return (bare[0], start + bare.end()) if bare else ("", start)
+    depth = 0
+    for brace in _BRACE.finditer(reply, start):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if not depth:
+            return reply[start + 1 : brace.start()].strip(), brace.end()
+    return "", start

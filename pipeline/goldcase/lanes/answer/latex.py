@@ -1,0 +1,83 @@
+"""Compare two mathematical answers with Math-Verify, which the extra `[math]` installs."""
+
+import re
+import threading
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import Any
+
+from goldcase.lanes.answer.matching import gold_number, is_same
+from goldcase.lanes.answer.typography import plain_characters
+
+_COMMAND = re.compile(r"\\(?:[dt]?frac|sqrt|boxed|text|mbox|left|pi|circ|cdot|times|infty|begin)\b")
+_IS_MATHEMATICS = re.compile(r"[\d\\^_+*/=<>-]")
+_DELIMITERS = re.compile(r"(?<!\\)\$|(?<!\\)\\[()\[\]]|\*\*(?!\s*\d)|\A\*\*")
+_UNIT = re.compile(
+    r"(?<=[\d}ia-z)])(?:\s|\\[,;! ]|~)*(?P<unit>\^\s*\{?\\circ\}?|°"
+    r"|\\(?:text|mbox|mathrm)\s*\{[^{}\d]*\}(?:\^\{?[23]\}?)?|(?<=[\d}] )[a-z]{2,}(?: [a-z]{2,})?)"
+    r"\Z"
+)
+_NO_UNIT = re.compile(
+    r"\b(?:hundred|thousand|[mb]illion|trillion|dozen|or|and|not|least|most|more|less|squared|cubed"
+    r"|pi|[xyzabc]{2,3}|[eix])\b|[万亿]"
+)
+_BASE = re.compile(r"(?<=\d)_\{?(\d+)\}?")
+_SECONDS = 5  # for one expression, which could otherwise take for ever
+
+
+def is_installed() -> bool:
+    return find_spec("math_verify") is not None
+
+
+def is_latex(text: str) -> bool:
+    return bool(_COMMAND.search(text))
+
+
+def is_same_mathematics(answer: str, gold: str) -> bool:
+    """Return whether two expressions are equal. One may leave out a unit, but not have another."""
+    (given, given_unit), (wanted, wanted_unit) = _split_unit(answer), _split_unit(gold)
+    if given_unit and wanted_unit and not is_same(given_unit, wanted_unit):
+        return False
+    numbers = [gold_number(text) for text in (given, wanted)]
+    if numbers[0] and numbers[1] and numbers[0].unit == numbers[1].unit:
+        return numbers[0].value == numbers[1].value  # Math-Verify would round them
+    # To Math-Verify, east is the product of four letters, 52_8 is 52_9, and 1 2 is 3.
+    bases = [_BASE.findall(text) for text in (given, wanted)]
+    if not _IS_MATHEMATICS.search(wanted) or (all(bases) and bases[0] != bases[1]):
+        return is_same(given, wanted)
+    return _are_equal(re.sub(r"(?<![\w^}])(\d+) +(?=\d)", r"\1, ", given), wanted)
+
+
+def _split_unit(text: str) -> tuple[str, str]:
+    bare = _DELIMITERS.sub("", plain_characters(text)).strip().removesuffix(".").strip()
+    found = _UNIT.search(bare)
+    unit = found and re.sub(r"\\(?:text|mbox|mathrm)|[{}^]|s\b", "", found["unit"]).strip()
+    if not (found and unit) or _NO_UNIT.search(unit):
+        return bare, ""
+    return bare[: found.start()], re.sub(r"\\circ|°", "degree", unit)
+
+
+def _are_equal(answer: str, gold: str) -> bool:
+    from math_verify import verify
+
+    wanted, given = _parsed(gold), _parsed(answer)
+    return bool(verify(wanted, given, numeric_precision=50, timeout_seconds=_time_limit()))
+
+
+@lru_cache(maxsize=256)
+def _parsed(text: str) -> list[Any]:
+    from latex2sympy2_extended import NormalizationConfig
+    from math_verify import LatexExtractionConfig, parse
+
+    # Its own removal of units would take 2t for 2, and 5\text{ million} for 5.
+    rules = NormalizationConfig(units=False, malformed_operators=True, nits=True, boxed="all")
+    config = LatexExtractionConfig(normalization_config=rules, boxed_match_priority=0)
+    found = parse(
+        f"\\boxed{{{text}}}", [config], "no_fallback", "first_match", parsing_timeout=_time_limit()
+    )
+    return list(found)
+
+
+def _time_limit() -> Any:
+    """Return None off the main thread, where Math-Verify cannot set its alarm signal."""
+    return _SECONDS if threading.current_thread() is threading.main_thread() else None

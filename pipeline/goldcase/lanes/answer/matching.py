@@ -1,0 +1,214 @@
+"""Decide whether an answer is the gold, has the gold in it, or ends in the gold's number."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from goldcase.lanes.answer.tokens import Token, tokens_of
+from goldcase.lanes.answer.typography import without_markup, without_underscores
+
+_NO_ANSWER = {"", "no answer", "noanswer", "unanswerable"}
+_DECIMAL_COMMA = re.compile(
+    r"(?<![\d,.(\[{])(0(?=,\d)|\d{1,3}(?:\.\d{3})+|\d+(?!,\d{3}(?!\d))),(\d+)(?![\d)\]}]|[,.]\d)"
+)
+_ENDS_IN_A_FACTORIAL = re.compile(r"(?:\d|\b[a-z]|\))!\W*$")
+_AROUND_MARKS = re.compile(r"""(`{1,3}|\*\*|"|'|\$)(.+?)\1""")
+_WORDS_OF_UNIT = {
+    "$": {"$", "dollar", "dollars", "usd"},
+    "€": {"€", "euro", "euros", "eur"},
+    "£": {"£", "pound", "pounds", "gbp"},
+    "¥": {"¥", "yen", "yuan", "元"},
+    "%": {"%", "percent", "per"},
+}
+_OPERATORS = set("+-*/^<>±√~#\\_")
+_BOUND_BEFORE = re.compile(
+    r"(?:\b(?:than|at least|at most|up to|over|under|above|below|not|minus|negative|sqrt|between)"
+    r"|\bor(?: maybe| possibly| perhaps)?|[<>!] =|\d to|至 少|至 多|最 多|最 少|大 于|小 于|超 过"
+    r"|不 到|不 是|或|负|分 之|根 号)(?: [$€£¥({])?$"
+)
+_BOUND_AFTER = re.compile(
+    r"(?:\w+ )?(?:or\b|and (?:above|over|up|below|under|a half)|以 [上下内])|或|to \d|squared|cubed"
+)
+_FACTORS = {"k", "b", "bn", "x", "y", "n", "i", "π", "pi"}  # 5k and 5x are not 5
+
+
+class GoldNumber(NamedTuple):
+    value: Fraction
+    unit: str | None  # a currency or %
+
+
+def is_no_answer(answer: str) -> bool:
+    return without_markup(answer).casefold().replace("_", " ") in _NO_ANSWER
+
+
+def is_same(answer: str, gold: str) -> bool:
+    """Return whether two texts say the same, whatever their typography."""
+    if answer == gold:
+        return True
+    given, wanted = without_markup(answer), without_markup(gold)
+    if not any(map(str.isalnum, wanted)):
+        return "".join(wanted.split()) in _readings_of_marks(given)
+    if _ENDS_IN_A_FACTORIAL.search(gold) and not _ENDS_IN_A_FACTORIAL.search(answer):
+        return False
+    if not wanted.startswith("_"):
+        given = without_underscores(given)
+    return any(
+        _are_same(_joined(tokens_of(one), articles), _joined(tokens_of(other), articles))
+        for one, other in _readings(given, wanted)
+        for articles in (False, True)
+    )
+
+
+def contains(answer: str, gold: str) -> bool:
+    """Return whether the gold is in the answer, with no sign, operator or bound that changes it."""
+    given, wanted = (
+        [token for token in tokens_of(without_markup(text)) if token.kind != "article"]
+        for text in (answer, gold)
+    )
+    if all(token.kind == "mark" for token in wanted):
+        return False
+    return any(
+        _are_same(given[start : start + len(wanted)], wanted)
+        and _stands_alone(given, start, start + len(wanted))
+        for start, token in enumerate(given)
+        if token.text == wanted[0].text or token.kind == "number"
+    )
+
+
+def gold_number(gold: str) -> GoldNumber | None:
+    """Return the gold's value, if it is one number with at most a sign and a currency or %."""
+    if not any(map(str.isnumeric, gold)) or _ENDS_IN_A_FACTORIAL.search(gold):
+        return None
+    tokens = tokens_of(without_markup(gold))
+    units = [token.text for token in tokens if token.text in _WORDS_OF_UNIT]
+    *signs, number = [token for token in tokens if token.text not in units] or tokens
+    sign = {"": 1, "+": 1, "-": -1}.get("".join(token.text for token in signs))
+    if sign is None or number.value is None or len(units) > 1:
+        return None
+    return GoldNumber(sign * number.value, next(iter(units), None))
+
+
+def ends_in_number(answer: str, gold: GoldNumber) -> bool:
+    """Return whether the answer's last number is the gold, and is no part of a bound or a sum."""
+    tokens = tokens_of(_with_decimal_points(without_markup(answer)))
+    places = [place for place, token in enumerate(tokens) if token.kind == "number"]
+    if not places or (value := tokens[places[-1]].value) is None:
+        return False
+    start, end = places[-1], places[-1] + 1
+    start -= start > 0 and tokens[start - 1].text in _WORDS_OF_UNIT
+    if start and tokens[start - 1].text in "+-" and not _ends_a_term(tokens[: start - 1]):
+        start -= 1
+        value = -value if tokens[start].text == "-" else value
+    return (
+        value == gold.value
+        and _stands_alone(tokens, start, end)
+        and _has_no_other_unit(tokens[start : end + 1], gold.unit)
+    )
+
+
+def states_a_bound(answer: str) -> bool:
+    """Return whether words such as "at least" or "not" come before a number of the answer."""
+    tokens = tokens_of(without_markup(answer))
+    return any(
+        token.kind == "number" and _BOUND_BEFORE.search(_spaced(tokens[max(0, place - 4) : place]))
+        for place, token in enumerate(tokens)
+        if place and tokens[place - 1].kind == "word" and tokens[place - 1].text != "or"
+    )
+
+
+def _readings_of_marks(answer: str) -> set[str]:
+    """Return an answer of marks alone as it is, and without a closing point or its quotes."""
+    bare = "".join(answer.split())
+    readings = {bare, bare.removesuffix(".")} if bare.strip(".") else {bare}
+    return readings | {found[2] for text in readings if (found := _AROUND_MARKS.fullmatch(text))}
+
+
+def _readings(given: str, wanted: str) -> Iterator[tuple[str, str]]:
+    yield given, wanted
+    if "," in given or "," in wanted:
+        yield _with_decimal_points(given), _with_decimal_points(wanted)
+
+
+def _with_decimal_points(text: str) -> str:
+    """Return the text with 0,5 as 0.5 and 1.234,56 as 1234.56. It leaves 1,234 as it is."""
+    if "," not in text:
+        return text
+    return _DECIMAL_COMMA.sub(lambda found: f"{found[1].replace('.', '')}.{found[2]}", text)
+
+
+def _joined(tokens: Sequence[Token], keeps_articles: bool) -> list[Token]:
+    """Return the tokens with each run of words as one, so that spacing makes no difference."""
+    joined: list[Token] = []
+    for token in tokens:
+        if token.kind in ("number", "mark"):
+            joined.append(token)
+        elif token.kind == "word" or keeps_articles:
+            before = joined.pop().text if joined and joined[-1].kind == "word" else ""
+            joined.append(Token("word", before + token.text))
+    return joined
+
+
+def _are_same(given: Sequence[Token], wanted: Sequence[Token]) -> bool:
+    return len(given) == len(wanted) and all(
+        one.text == other.text
+        or _is_same_number(
+            one, other, follows_a_word=bool(place and wanted[place - 1].kind == "word")
+        )
+        for place, (one, other) in enumerate(zip(given, wanted, strict=True))
+    )
+
+
+def _is_same_number(one: Token, other: Token, follows_a_word: bool) -> bool:
+    """Return whether two spellings are of one amount, and neither is a code, date or version."""
+    if one.value is None or one.value != other.value:
+        return False
+    first, second = (token.text.replace(" ", "") for token in (one, other))
+    is_code = any(re.match(r"0\d", text) for text in (first, second))  # 007
+    are_fractions = "/" in first and "/" in second and " " not in (one.text + other.text).strip()
+    are_versions = follows_a_word and "." in first and "." in second and one.value % 1 != 0
+    return first == second or not (is_code or are_fractions or are_versions)  # 6/8; Python 3.10
+
+
+def _ends_a_term(tokens: Sequence[Token]) -> bool:
+    """Return whether a sign after these tokens is an operator, as in 9 - 4 and x + 1."""
+    last = tokens[-1] if tokens else Token("mark", "")
+    is_a_variable = last.kind == "word" and len(last.text) == 1 and last.text.isascii()
+    return last.kind == "number" or is_a_variable or last.text in (")", "%")
+
+
+def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
+    """Return whether nothing beside a span of tokens makes it another answer."""
+    before, after = tokens[max(0, start - 4) : start], tokens[end : end + 4]
+    has_number = any(token.kind == "number" for token in tokens[start:end])
+    left = [token for token in before if token.text not in ("(", "{", *_WORDS_OF_UNIT)]
+    if left and left[-1].text in _OPERATORS and (has_number or tokens[start].is_attached):
+        return False
+    if after and after[0].text in _OPERATORS and (has_number or after[0].is_attached):
+        # "18/day" and "an 18-inch pipe" are still about 18.
+        is_a_unit = len(after) > 1 and after[1].kind == "word" and len(after[1].text) > 1
+        return after[0].text == "/" and is_a_unit and tokens[end - 1].kind == "number"
+    if not has_number:
+        return not (before and before[-1].text == "not")
+    # The parts of a time, a ratio or a date are no numbers of their own.
+    pairs = (before[:-3:-1], after[:2])
+    if any(
+        [token.text for token in pair[:1]] == [":"] and pair[-1].kind == "number" for pair in pairs
+    ):
+        return False
+    is_a_factor = bool(after) and after[0].is_attached and after[0].text in _FACTORS
+    return not (
+        is_a_factor or _BOUND_BEFORE.search(_spaced(before)) or _BOUND_AFTER.match(_spaced(after))
+    )
+
+
+def _has_no_other_unit(tokens: Sequence[Token], unit: str | None) -> bool:
+    """Return whether a number, with the token after it, has the gold's unit or none."""
+    beside = {
+        token.text for token in tokens if token.kind == "word" or token.text in _WORDS_OF_UNIT
+    }
+    return not (unit and beside) or bool(beside & _WORDS_OF_UNIT[unit or ""])
+
+
+def _spaced(tokens: Sequence[Token]) -> str:
+    return " ".join(token.text for token in tokens)

@@ -1,0 +1,76 @@
+"""Remove the differences between two spellings of one answer: Unicode forms and markup."""
+
+import re
+import unicodedata
+
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
+_VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_INVISIBLE = "\u00ad\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u2060\ufe0f\ufeff"
+_PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("‘’‚ʼ′", "'")
+    | dict.fromkeys("“”„«»「」『』《》", '"')
+    | dict.fromkeys("・‧•", "·")
+    | dict.fromkeys(_INVISIBLE, "")
+    | {"。": ". ", "、": ", ", "【": "[", "】": "]", "⁄": "/", "∕": "/", "÷": "/", "×": "*"}
+    | {"≤": "<=", "≥": ">=", "≠": "!=", "٫": ".", "٬": ","}
+)
+_LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|textrm|mathrm|mathbf|mbox)\s*\{([^{}]*)\}")
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\s*(?:\{\s*(\d+)\s*\}|(\d))\s*(?:\{\s*(\d+)\s*\}|(\d))")
+_LATEX_SPACE = re.compile(r"\\[,;: ]|\\left(?![a-z])|\\right(?![a-z])")
+_LATEX_ESCAPE = re.compile(r"\\([$%&#])|\{(,)\}|\\!")
+_FENCE = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*?)```", re.DOTALL)
+# A pair of these marks is markup only where no letter or digit touches it from outside.
+_MARKUP = re.compile(
+    r"""(?<![A-Za-z0-9*)\]])(\*{1,3}|`|"|')(?![\s*])(.+?)(?<![\s*])\1(?![A-Za-z0-9*(])""", re.DOTALL
+)
+_WRAPPED = re.compile(
+    r"""\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\]|"\s*([^"]+?)\s*"|\*\*([^*]+)\*\*""", re.DOTALL
+)
+_UNDERSCORED = re.compile(r"(_{1,2})([^_]+)\1")
+_HEADING_OR_BULLET = re.compile(r"(?:#{1,6}|[-*·])[ \t]+(?=[^\W\d_]{2})")
+_SIGN_AFTER_CURRENCY = re.compile(r"([$€£¥])\s*-")
+_CLOSING = ".,;:!? \t\r\n"
+_HAS_MARKUP = re.compile(r"""[*`"'$\\#·{-]""")
+
+
+def plain_characters(text: str) -> str:
+    """Return the text with one character for each digit, dash, quote and operator."""
+    if text.isascii():
+        return text
+    # NFKC alone would make 2³ into 23, 1½ into 11/2, and the list 100，200 into one number.
+    text = _SUPERSCRIPT.sub(r"^\g<0>", _VULGAR_FRACTION.sub(r" \g<0>", text))
+    text = re.sub(r"，(?![0-9０-９])", ", ", text).replace("´", "'")
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
+
+
+def without_markup(text: str) -> str:
+    """Return plain text without wrapping quotes, Markdown, simple LaTeX and closing punctuation.
+
+    Text that has no letter or digit is only trimmed, since its marks are the answer.
+    """
+    text = plain_characters(text).strip()
+    if "\\" in text or "{,}" in text:
+        text = _LATEX_ESCAPE.sub(lambda found: found[1] or found[2] or "", text)
+        text = _LATEX_FRACTION.sub(r" \1\2/\3\4", _LATEX_TEXT.sub(r"\1", text))
+        text = _LATEX_SPACE.sub(" ", text).strip()
+    if not any(map(str.isalnum, text)):
+        return text
+    while True:
+        bare = text.rstrip(_CLOSING).lstrip("¿¡ \t\r\n")
+        if not _HAS_MARKUP.search(bare):
+            return bare
+        bare = _MARKUP.sub(r"\2", _FENCE.sub(r"\1", bare))
+        if wrapped := _WRAPPED.fullmatch(bare):
+            bare = wrapped[wrapped.lastindex or 0]
+        if bullet := _HEADING_OR_BULLET.match(bare):
+            bare = bare[bullet.end() :]
+        if bare == text:
+            return _SIGN_AFTER_CURRENCY.sub(r"-\1", bare)
+        text = bare
+
+
+def without_underscores(text: str) -> str:
+    """Return the text inside Markdown's underscores. In gold they may be code, as in __init__."""
+    found = _UNDERSCORED.fullmatch(text)
+    return found[2] if found else text

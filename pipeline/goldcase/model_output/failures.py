@@ -1,0 +1,108 @@
+"""Tell whether a reply reports a failure: an error, a bad status, a cut-off or a refusal."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any
+
+from pydantic.alias_generators import to_snake
+
+from goldcase.core.names import quote, spelt
+from goldcase.core.results import Row
+
+_ERRORS = set(
+    """error errors error_message error_msg error_code error_type err exception traceback is_error
+    failed timed_out block_reason incomplete_details""".split()
+)
+_STATUSES = {"status", "status_code", "http_status", "http_status_code"}
+_STOP_REASONS = ("finish_reason", "stop_reason", "done_reason")  # the first that is there counts
+_NOTHING = {"", "none", "null", "nan", "false", "no", "0", "[]", "{}"}  # as a table spells no error
+_GOOD = set(
+    """ok success successful succeeded complete completed done finished stop end_turn stop_sequence
+    eos eos_token tool_call tool_calls tool_use function_call unknown unset""".split()
+)
+_BAD = re.compile(
+    r"error|fail|exception|crash|abort|cancel|expire|time_?d?_?out|unavailable|unauthori[sz]ed"
+    r"|rate_?limit|throttl|overload|incomplete|interrupt|truncat|^length$|max_\w*tokens|exceeded"
+    r"|exhausted|filter|^safety$|^refusal$|^in_progress$|^queued$|^[45]\d\d(?!\d)"
+)
+_ERROR_MESSAGE = re.compile(
+    r"Error during inference|Traceback \(|[\w.]+(?:Error|Exception)\b|(?i:<!doctype html|<html)"
+    r"|(?i:\W*(?:api |http[/\d.]* ?|error(?: code)?:? ?|status(?: code)?:? ?)+)[45]\d\d\b"
+    r"|[45]\d\d:? [A-Z]|(?i:internal server error|service unavailable|bad gateway)|\{\s*.error.\s*:"
+)
+
+
+def failure_in(reply: Row, spared: Collection[str] = ()) -> str | None:
+    """Return what one object says has gone wrong. Keys in `spared` are its answer, and not read."""
+    stops = False
+    for key, value in reply.items():
+        if value is None or key in spared:
+            continue
+        name = _snake(key)
+        if name in _ERRORS and value and str(value).strip().lower() not in _NOTHING:
+            return quote(_message_of(value), 200) if value is not True else key
+        is_kind = name in ("type", "object") and value == "error"
+        is_flag = name in ("success", "ok") and value is False
+        stops |= name in _STOP_REASONS
+        if is_kind or is_flag or (name in _STATUSES and _BAD.search(_word(value))):
+            return failure_in(reply, [*spared, key]) or f"the {key} {spelt(value)}"
+    found = _stop_reason(reply, spared) if stops else None
+    return f"the {found[0]} {spelt(found[1])}" if found and _BAD.search(_word(found[1])) else None
+
+
+def failure_in_reply(reply: Row) -> str | None:
+    """Return the failure in a vendor's object, where any unknown status or stop reason is one."""
+    if failure := failure_in(reply):
+        return failure
+    if refusal := reply.get("refusal"):
+        return f"a refusal, {quote(refusal, 200)}"
+    if reply.get("done") is False or reply.get("state") in (
+        "incomplete",
+        "suspended",
+        "interrupted",
+    ):
+        return "that it had not finished"
+    key, reason = _stop_reason(reply, ()) or ("", "")
+    if reason and _word(reason) not in _GOOD:
+        return f"the {key} {spelt(reason)}"
+    return unknown_status(reply)
+
+
+def is_an_error_message(text: str) -> bool:
+    """Return whether a text is a program's report of an error, and not a model's words."""
+    return bool(_ERROR_MESSAGE.match(text.strip()))
+
+
+def unknown_status(reply: Row) -> str | None:
+    """Return the reply's status, unless it has none or one that is known to mean success."""
+    for key, value in reply.items():
+        if _snake(key) in _STATUSES and value not in (None, ""):
+            word = _word(value)
+            if not (word in _GOOD or re.match(r"2\d\d(?!\d)", word)):
+                return f"the {key} {spelt(value)}"
+    return None
+
+
+def _stop_reason(reply: Row, spared: Collection[str]) -> tuple[str, Any] | None:
+    keys = {_snake(key): key for key in reply if reply[key] is not None and key not in spared}
+    return next(((keys[name], reply[keys[name]]) for name in _STOP_REASONS if name in keys), None)
+
+
+def _message_of(error: Any) -> Any:
+    while isinstance(error, dict) and (inner := error.get("error") or error.get("message")):
+        error = inner
+    return error
+
+
+def _word(value: Any) -> str:
+    """Return a status in one spelling. Some SDKs give FinishReason.STOP, or {"code": 500}."""
+    if isinstance(value, dict):
+        value = next((value[key] for key in ("code", "unified", "type") if key in value), "?")
+    text = re.sub(r"^[A-Za-z]+\.", "", str(value).strip())
+    return re.sub(r"[ -]", "_", text.lower())
+
+
+@lru_cache(maxsize=1024)
+def _snake(key: str) -> str:
+    return to_snake(key.strip()).replace(" ", "_")
