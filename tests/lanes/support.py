@@ -9,8 +9,8 @@ from goldcase.lanes.registry import LANES
 from goldcase.scoring.predictions import prediction_of
 
 
-def ready(lane, expected, k=10, given=None, **options):
-    lane = LANES[lane].changed(**options)
+def ready(lane, expected, k=10, given=None, shared=None, **options):
+    lane = shared or LANES[lane].changed(**options)
     texts = dict.fromkeys(field.name for field in fields(ReadyCase)[1:-1])
     if given is not None:
         texts |= {"input_text": given} if isinstance(given, str) else {"input": json.dumps(given)}

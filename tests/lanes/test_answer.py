@@ -1,45 +1,261 @@
-"""The `answer` lane. Expected values are worked by hand."""
+"""The `answer` lane. The cases are invented, and the expected values are worked by hand."""
+
+import random
+import string
+import unicodedata
 
 import pytest
 
-from goldcase.lanes.registry import LANES
+from goldcase.scoring.calls import Reply
+from goldcase.scoring.case_scores import score_rows
+from goldcase.scoring.prediction_warnings import prediction_warnings
 from goldcase.scoring.replies import contract_fault
 from tests.lanes.support import measured, ready
+
+COLOURS = {"question": "Which?", "choices": ["red", "green", "blue", "dark grey"]}
+
+
+def values(gold, answer, **settings):
+    return measured(ready("answer", {"answer": gold}, **settings), {"answer": answer})
+
+
+def pairs(table):
+    """Return the pairs of a text in which " = " divides gold from answer, and " ; " the pairs."""
+    rows = (row.strip() for line in table.strip().splitlines() for row in line.split(" ; "))
+    return [tuple(row.replace("⏎", "\n").split(" = ", 1)) for row in rows]
+
+
+SAME = pairs(r"""
+The Eiffel Tower = eiffel tower. ; O'Brien = O’Brien ; 马克·吐温 = 马克吐温 ; 北京 = “北京”。
+U.S.A. = USA ; well-known = well known ; ice cream = icecream ; COVID-19 = Covid 19
+Lima, Peru = Lima Peru ; Lima = **Lima** ; Lima = _Lima_ ; Lima = `Lima` ; Lima = "Lima."
+a cold = Cold ; catch a cold = Catch A Cold ; the 1960s = 1960s ; 5-year plan = 5 year plan
+A = (a) ; A = **A** ; A = （A） ; (B) = B ; B = B) ; A, C = A,C ; Straße = STRASSE
+18 = １８ ; 18 = 18.0 ; 1000 = 1,000 ; 1500 = 1 500 ; 100000 = 1,00,000 ; 0.5 = .5 ; 0.5 = 0,5
+1234.56 = 1.234,56 ; 0.5 = 1/2 ; 1/2 = ½ ; 1.5 = 1½ ; 1/3 = \frac{1}{3} ; 30000 = 3万
+120000000 = 1亿2000万 ; 2000000 = 2 million ; 1000 = 1e3 ; -5 = –5 ; -5 = −5 ; -$5 = $-5
+2.5 mg = 2.50mg ; x > 3 = x>3 ; x ≥ 3 = x >= 3 ; x^2 = x² ; H2O = H₂O ; 42 = 42! ; 5% = 5 %
+(1, -2) = (1,-2) ; ] ) = ]) ; ] ) = ] ). ; < = `<` ; 3:45 = 3:45. ; 18 = $18$ ; 1000 = 1{,}000
+{"a": 1, "b": [2]} = {"b":[2.0],"a":1} ; Lima = {"answer": "Lima"} ; [1, 2] = [1,2]
+Lima = <think>Cusco? The answer is Cusco.</think>Lima ; Lima = Perhaps Cusco.</think>⏎Lima
+Lima = It is not Cusco, so the answer is Lima. ; Lima = Answer: Lima⏎Confidence: high
+Lima = The answer is Cusco. No: the answer is **Lima** ; Lima = **Final Answer:** Lima
+Lima = **Answer: Lima** ; Lima = ### Final Answer⏎⏎Lima ; Lima = <answer>Lima</answer>
+Lima = The answer is Lima, because it is the capital. ; Lima = The answer is Lima. It is large.
+St. Louis = The answer is St. Louis. ; 18 = 9 + 9⏎#### 18 ; 9 + 9⏎#### 18 = 18 ; so⏎A: 7 = A: 7
+18 = So \boxed{18}. ; So $\boxed{18}$. = 18 ; 5 kg = \boxed{5} kg ; 北京 = 答案是北京。
+北京 = 答案：北京 ; 3 = 所以答案为3 ; B = 故选B。 ; B = 【答案】 B <eoa> ; B = \boxed{\text{B}}
+""")
+DIFFERENT = pairs(r"""
+1/2 = 12 ; C++ = C# ; C = C++ ; 1.5 kg = 15 kg ; 2.5 mg = 25 mg ; 5 mg = 5 g ; -5 °C = 5 °C
+1.5万 = 15万 ; 3 = 3万 ; 2 = 2 million ; 2 = 1/2 ; 3 = \frac{1}{3} ; 10 = 2^10 ; 23 = 2³ ; 5 = –5
+500 = 1 500 ; 5 = 0,5 ; 12 = 1 2 ; 5 = 5k ; 5 = 5x ; 5 = 3-5 ; 5 = 5 or 6 ; 6 = 5 or 6 ; 45 = 3:45
+5 = > 5 ; 5 = ≤5 ; 5 = at least 5 ; 5 = more than 5 ; 5 = 5 or more ; 5 = not 5 ; 5 = 5以上
+5 = 至少5 ; 5 = 5+ ; 5 = √5 ; 4 = 9 - 4 ; $5 = 5% ; 5% = 5 kg ; 5! = 5 ; x > 3 = x < 3
+x > 3 = x ≥ 3 ; O+ = O- ; O = O- ; x-y = xy ; x-1 = x+1 ; (1, -2) = (-1, 2) ; (1, 2) = [1, 2]
+(100,200) = 100200 ; 1/11/2020 = 11/1/2020 ; Python 3.10 = Python 3.1 ; 1.2.3 = 1.23
+> = < ; ] ) = > } ; ] ) = ] ) ) ; C = A, C ; B = A B ; A, C = C ; A = the ; vitamin A = vitamin
+A minor = minor ; art = Stuart ; .NET = ,NET ; __init__ = init ; Lima = not Lima
+2.5 mg = 2.5 mg/kg ; {"a": 1} = {"a": true} ; {"a": [1]} = {"a": [true]} ; [1, 2] = 1
+Lima = <think>The answer is Lima.</think>Cusco ; Lima = The answer is Lima. No, the answer is Cusco
+5 = \boxed{5} or \boxed{6} ; 6 = \boxed{5}, \boxed{6} ; 5 = \boxed{5} or 6 ; 5 = The answer is 5. Or 6.
+B = Answer: B or C ; A = The answer is:⏎A⏎B⏎C ; काम = कम
+""")
+
+
+@pytest.mark.parametrize(("gold", "answer"), SAME)
+def test_the_same_answer(gold, answer):
+    assert values(gold, answer)["exact_match"]
+
+
+@pytest.mark.parametrize(("gold", "answer"), DIFFERENT)
+def test_another_answer_is_wrong_in_each_of_our_metrics(gold, answer):
+    found = values(gold, answer)
+    assert not any(found.get(name) for name in ("exact_match", "contains", "numeric_match"))
 
 
 @pytest.mark.parametrize(
     ("gold", "answer", "expected"),
     [
-        ("The Eiffel Tower", "eiffel tower.", (1, 1, 1)),
-        (["Bobby Scott", "Bob Russell"], "by Bob Russell", (0, 0.8, 1)),
-        ("北京", "北京市。", (0, 0.8, 1)),
-        ("art", "Stuart", (0, 0, 0)),
-        ("A", "", (0, 0, 0)),
-        ("A", "the", (0, 0, 0)),
-        ("A", "(a)", (1, 1, 1)),
-        (5, "-5", (0, 0, 0, 0)),
-        ("1.5", "15", (0, 0, 0, 0)),
-        (1000, "$1,000", (1, 1, 1, 1)),
-        (18, "18.0", (0, 0, 0, 1)),
-        (18, "18 eggs, less 2", (0, 0.4, 1, 0)),
-        (20, "from 2019-20", (0, 0, 0, 1)),
-        (-3, "答案是-3", (0, 0.4, 1, 1)),
+        ("The Eiffel Tower", "eiffel tower.", (1, 1, 1, 1)),
+        (["Bobby Scott", "Bob Russell"], "by Bob Russell", (0, 0, 0.8, 1)),
+        ("北京", "北京市。", (0, 0, 0.8, 1)),
+        ("2.5 mg", "25 mg", (0, 1, 1, 0)),
+        ("Lima", ["Lima", "Cusco"], (0, 1, 1, 0)),
+        ("Lima", ["Lima"], (1, 1, 1, 1)),
+        ("<", "", (0, 1, 0, 0)),
+        (1000, "$1,000", (0, 1, 1, 1, 1)),
+        (18, "18 eggs, less 2", (0, 0, 0.4, 1, 0)),
+        (18, "9 + 9 = 18", (0, 0, 0.5, 1, 1)),
+        ("007", "7", (0, 0, 0, 0, 1)),
+        ("3/4", "6/8", (0, 0, 0, 0, 1)),
+        ([], "", (1, 1, 1, 1)),
+        ([], "No answer.", (1, 0, 0, 1)),
+        ([], "Oslo", (0, 0, 0, 0)),
+        ([], "?", (0, 1, 1, 0)),
     ],
 )
-def test_metrics(gold, answer, expected):
-    values = measured(ready("answer", {"answer": gold}), answer)
-    assert tuple(values.values()) == pytest.approx(expected)
+def test_exact_match_squad_match_token_f1_contains_and_numeric_match(gold, answer, expected):
+    assert tuple(values(gold, answer).values()) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
     ("gold", "answer", "is_right"),
-    [("so\nA: 7", "A: 3\nA: 7", 1), ("7", "A: 7", 1), ("A: 7", "7", 0)],
+    [("so\nA: 7", "A: 3\nA: 7", 1), ("7", "A: 7\n#### 8", 1), ("A: 7", "7", 0), ([], "", 0)],
 )
 def test_extract_takes_the_last_match(gold, answer, is_right):
-    assert (
-        measured(ready("answer", {"answer": gold}, extract="A: (.*)$"), answer)["exact_match"]
-        == is_right
+    assert values(gold, answer, extract="A: (.*)$")["exact_match"] == is_right
+
+
+@pytest.mark.parametrize("gold", [1, "B", "(B)", "green"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        COLOURS,
+        {"options": dict(zip("ABCD", COLOURS["choices"], strict=True))},
+        {"choices": {"label": list("ABCD"), "text": COLOURS["choices"]}},
+        {"question": {"choices": [{"label": "A", "text": "red"}, {"label": "B", "text": "green"}]}},
+        {"options": ["A)red", "B)green", "C)blue"]},
+    ],
+)
+def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
+    right = ["B", "b", 1, "Green.", "B. green", "(B) green", "Option B", "B. It is grass's colour."]
+    wrong = ["A", 0, "red", "", "A, B", "AB", "B or C", "B. red", "A. red\nB. green", "B is wrong"]
+    wrong += [["B", "A"], "B. green\nA. red", "red, green", "B. green, or maybe C"]
+    found = {str(said): values(gold, said, given=given) for said in right + wrong}
+    assert [said for said in found if found[said]["exact_match"]] == list(map(str, right))
+    assert [said for said in found if found[said]["contains"]] == list(map(str, right))
+
+
+@pytest.mark.parametrize(
+    ("gold", "given", "answer", "is_right"),
+    [
+        ("AC", COLOURS, "C and A", 1),
+        ("A, C", COLOURS, ["A", "C"], 1),
+        ("A, C", COLOURS, "A", 0),
+        ("A, C", COLOURS, "A or C", 0),
+        ("A", COLOURS, "A colour that I like", 0),
+        ("2", COLOURS | {"first_index": 1}, "green", 1),
+        (2, COLOURS | {"first_index": 1}, "blue", 0),
+        ("B", {"choices": ["AA", "Aa", "aa"]}, "Aa", 1),
+        ("B", {"choices": ["AA", "Aa", "aa"]}, "aa", 0),
+        ("B", {"choices": ["A", "B", "A and B"]}, "A and B", 0),
+        ("(B)", "Which?\nOptions:\n(A) red\n(B) green", "So the answer is (B) green.", 1),
+        ("B", "Which? A. red B. green", "green", 1),
+        ("B", "Which? A. red B. green", "B. red", 0),
+        ("B", "Which bacterium?", "B. cereus", 0),
+    ],
+)
+def test_options(gold, given, answer, is_right):
+    assert values(gold, answer, given=given)["exact_match"] == is_right
+
+
+def run_of(golds, answers, **settings):
+    first = ready("answer", {}, **settings)
+    cases = [ready("answer", {"answer": gold}, **settings, shared=first.lane) for gold in golds]
+    return [(case, [Reply(said)]) for case, said in zip(cases, answers, strict=True)]
+
+
+@pytest.mark.parametrize("answers", [["0", "2", "1"], ["1", "7", "2"]])
+def test_a_run_shows_whether_its_numbers_are_indexes_or_options(answers):
+    asked = run_of([0, 2, 1], answers, given={"choices": ["1", "2", "7"]})
+    assert [row["metrics"]["exact_match"] for row in score_rows(asked)] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "is_right"),
+    [
+        (r"\dfrac{2}{7}", r"So it is $\boxed{\frac{4}{14}}$.", 1),
+        (r"35^\circ", "35", 1),
+        (r"14\text{ metres}", "14", 1),
+        (r"2\sqrt{2}", r"The answer is $\sqrt{8}$.", 1),
+        ("x^2 - 1", "(x-1)(x+1)", 1),
+        (r"\left( 3, \frac{\pi}{2} \right)", r"(3, \pi/2)", 1),
+        (r"5\text{ cm}", r"5\text{ kg}", 0),
+        ("5", r"5\text{ million}", 0),
+        ("5", r"5 \text{ or more}", 0),
+        ("2t", "2", 0),
+        ("east", "seat", 0),
+        ("52_8", "52_9", 0),
+        ("3", "1 2", 0),
+        ("0.0000001", "0.0000002", 0),
+        ("10^{-20}", r"2\cdot10^{-20}", 0),
+        ("(1,2]", "[1,2]", 0),
+        ("x > 3", r"x \ge 3", 0),
+        (r"\frac{1}{2}", "", 0),
+    ],
+)
+def test_mathematics(gold, answer, is_right):
+    assert values(gold, answer, match="math")["exact_match"] == is_right
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "advice"),
+    [
+        ("18", "She makes $18 a day.", 'match = "number"'),
+        ("Lima", "The capital of Peru is Lima.", "extract"),
+        (r"\frac{x}{2}", "x/2", 'match = "math"'),
+        ("Lima", ["Lima", "Cusco"], "several answers"),
+        ("Lima", {"answer": "Lima", "generation": "Cusco"}, "generation"),
+    ],
+)
+def test_a_run_that_another_setting_would_score_is_told_so(gold, answer, advice):
+    (warning,) = prediction_warnings("mine", run_of([gold], [answer]), ())
+    assert advice in warning
+
+
+def test_match_number_counts_the_last_number():
+    found = [values(18, said, match="number")["exact_match"] for said in ("It is $18.", "18 or 19")]
+    assert found == [True, False]
+
+
+def invented_answer(rng):
+    number = rng.choice([str(rng.randint(1, 999)), f"{rng.randint(1, 99)}.{rng.randint(1, 9)}"])
+    word = "".join(rng.choices("bcdfgklmoprsu", k=6))
+    return rng.choice(
+        [
+            f"{rng.choice('-+')}{number} {rng.choice(['mg', 'kg', 'km'])}",
+            f"x {rng.choice('<>=')} {number}",
+            f"({rng.randint(1, 9)}, -{number})",
+            f"{rng.randint(1, 9)}/{rng.randint(10, 99)}",
+            f"{word} {word[::-1]}é",
+            f"{number}%",
+            f"{rng.choice('BCDE')}, {rng.choice('FGHJ')}",
+            f"北京{number}万",
+            " ".join(rng.choices(")]}>", k=3)),
+        ]
     )
+
+
+def test_changing_one_meaningful_character_makes_another_answer():
+    rng, groups = random.Random(28), ["123456789", "+-", "<>=", "([{", ")]}", "%$", "万亿", "北南"]
+    groups += [string.ascii_lowercase, string.ascii_uppercase]
+    for _ in range(3_000):
+        gold = invented_answer(rng)
+        place = rng.choice([place for place, mark in enumerate(gold) if mark not in " ,0"])
+        group = next((group for group in groups if gold[place] in group), "")
+        other = rng.choice([*group.replace(gold[place], ""), ""])
+        answer = gold[:place] + other + gold[place + 1 :]
+        assert not values(gold, answer)["exact_match"], (gold, answer)
+
+
+def test_changing_only_the_typography_keeps_the_answer():
+    rng = random.Random(28)
+    wide = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+    spellings = [
+        str.upper,
+        lambda text: text.translate(wide),
+        lambda text: unicodedata.normalize("NFD", text),
+        lambda text: text.replace("-", rng.choice("−–‐")),
+        lambda text: text.replace(" ", rng.choice(["\u00a0", "  ", "\u2009"])),
+    ]
+    wrappers = ["{}", "**{}**", "“{}”", "`{}`", "{}.", "{}。", " {}\n", "\u200b{}", "Answer: {}"]
+    for _ in range(3_000):
+        answer = gold = invented_answer(rng)
+        for spelling in rng.sample(spellings, 2):
+            answer = spelling(answer)
+        answer = rng.choice(wrappers).format(answer)
+        assert values(gold, answer)["exact_match"], (gold, answer)
 
 
 @pytest.mark.parametrize(
@@ -47,10 +263,11 @@ def test_extract_takes_the_last_match(gold, answer, is_right):
     [
         ("answer", {"answer": {"a": 1}}, "text, a number, or a list"),
         ("answer", {"output": "x"}, 'no "answer"'),
+        ("answer", "<think>The answer is x", "cut off"),
         ("tool_calls", {"calls": [{"tool": "x"}]}, '{"name": ..., "arguments"'),
         ("tool_calls", "x", '"calls" or "messages"'),
         ("relevance", {"ranking": "a"}, "valid list"),
     ],
 )
 def test_a_prediction_of_the_wrong_form_is_told_the_right_one(lane, prediction, form):
-    assert form in contract_fault(LANES[lane], prediction)[1]
+    assert form in contract_fault(ready(lane, {"answer": "x"}), prediction)[1]

@@ -1,7 +1,7 @@
 """The `tool_calls` lane. Expected values are worked by hand."""
 
 import pytest
-from goldcase.lanes.tool_calls.forms import gold_calls
+from goldcase.lanes.tool_calls.gold import gold_calls
 
 from tests.lanes.support import measured, ready
 

@@ -21,6 +21,8 @@ _GOOD = set(
     """ok success successful succeeded complete completed done finished stop end_turn stop_sequence
     eos eos_token tool_call tool_calls tool_use function_call unknown unset""".split()
 )
+_STOPS_TO_CALL = ("tool_call", "tool_calls", "tool_use", "function_call")
+_GEMINIS_STOP = 1  # where its SDK gives the reason as a number
 _BAD = re.compile(
     r"error|fail|exception|crash|abort|cancel|expire|time_?d?_?out|unavailable|unauthori[sz]ed"
     r"|rate_?limit|throttl|overload|incomplete|interrupt|truncat|^length$|max_\w*tokens|exceeded"
@@ -64,9 +66,15 @@ def failure_in_reply(reply: Row) -> str | None:
     ):
         return "that it had not finished"
     key, reason = _stop_reason(reply, ()) or ("", "")
-    if reason and _word(reason) not in _GOOD:
+    if reason and reason != _GEMINIS_STOP and _word(reason) not in _GOOD:
         return f"the {key} {spelt(reason)}"
     return unknown_status(reply)
+
+
+def stops_to_call(reply: Row) -> bool:
+    """Return whether a vendor's object says that the model stopped in order to call a tool."""
+    found = _stop_reason(reply, ())
+    return found is not None and _word(found[1]) in _STOPS_TO_CALL
 
 
 def is_an_error_message(text: str) -> bool:

@@ -13,7 +13,7 @@ from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import counted, listing, quote
 from goldcase.core.results import Row
 from goldcase.model_output.calls import Call, call_of
-from goldcase.model_output.failures import failure_in, failure_in_reply
+from goldcase.model_output.failures import failure_in, failure_in_reply, stops_to_call
 from goldcase.model_output.parts import Part, is_typed_part, part_of
 from goldcase.model_output.reasoning import split_reasoning
 from goldcase.model_output.text import decoded, nested
@@ -50,6 +50,7 @@ class Message:
     calls: list[Call] = field(default_factory=list)
     given: list[Any] = field(default_factory=list)  # what it records of users and tools
     failure: str | None = None
+    stops_to_call: bool = False
 
 
 Reader = Callable[[Row], Iterator[Message]]
@@ -60,6 +61,11 @@ def is_model_output(value: Any) -> bool:
     if isinstance(value, list):
         return any(isinstance(item, dict) and is_model_output(item) for item in value)
     return isinstance(value, dict) and _reader_of(value) is not None
+
+
+def is_message(value: Row) -> bool:
+    """Return whether an object is itself one message, and not something that holds some."""
+    return _reader_of(value) in (_message, _serialised)
 
 
 def read_messages(value: Any) -> list[Message]:
@@ -165,30 +171,33 @@ def _out_of_a_batch(value: Any) -> Any:
     return value[0] if is_batch else value
 
 
-def _failure(*holders: Any) -> Iterator[Message]:
-    failures = (failure_in_reply(holder) for holder in holders if isinstance(holder, dict))
-    if failure := next(filter(None, failures), None):
+def _outcome(*holders: Any) -> Iterator[Message]:
+    """Yield a message without content, if some object says that the reply failed or has calls."""
+    objects = [holder for holder in holders if isinstance(holder, dict)]
+    if failure := next(filter(None, map(failure_in_reply, objects)), None):
         yield Message("assistant", failure=failure)
+    elif any(map(stops_to_call, objects)):
+        yield Message("assistant", stops_to_call=True)
 
 
 def _wrapper(value: Row) -> Iterator[Message]:
     inner, outcome = _wrapped(value), _object_at(value, "result").get("type")
-    failures = list(_failure(value, value.get("generation_info")))
-    if inner is None and not failures:  # a line of a batch that failed
+    outcomes = list(_outcome(value, value.get("generation_info")))
+    if inner is None and not outcomes:  # a line of a batch that failed
         holders = (value.get("result"), _at(value, "response.body"), value.get("response"))
-        failures = list(_failure(*holders, {"status": outcome}))
-        if not failures:
+        outcomes = list(_outcome(*holders, {"status": outcome}))
+        if not outcomes:
             raise ValueError("its response has no message")
     yield from _messages(inner or [])
-    yield from failures
+    yield from outcomes
 
 
 def _choices(value: Row) -> Iterator[Message]:
     choices = value.get("choices") or value.get("candidates") or []
-    failures = list(
-        _failure(value, value.get("promptFeedback"), value.get("prompt_feedback"), *choices[:1])
+    outcomes = list(
+        _outcome(value, value.get("promptFeedback"), value.get("prompt_feedback"), *choices[:1])
     )
-    if len(choices) != 1 and not failures:
+    if len(choices) != 1 and not any(outcome.failure for outcome in outcomes):
         raise ValueError(f"the reply has {counted(len(choices), 'choice')}, and should have one")
     yield from _messages(value.get("automatic_function_calling_history") or [])
     for choice in choices[:1]:
@@ -196,7 +205,7 @@ def _choices(value: Row) -> Iterator[Message]:
         if "delta" in choice and not said:
             raise ValueError("it is one chunk of a stream, and not the whole reply")
         yield from _message({"role": "assistant"} | (said or {"content": choice.get("text")}))
-    yield from failures
+    yield from outcomes
 
 
 def _steps(value: Row) -> Iterator[Message]:
@@ -210,7 +219,7 @@ def _span(value: Row) -> Iterator[Message]:
         if said:
             yield from _messages(given if isinstance(given, list) else [])
             yield from _messages(said)
-            yield from _failure(attributes.get("llm"))
+            yield from _outcome(attributes.get("llm"))
             return
     raise ValueError("the span has no output messages")
 
@@ -254,7 +263,7 @@ def _message(value: Row) -> Iterator[Message]:
         if not any(part.kind == "reasoning" for part in parts):
             parts[:0] = [Part("reasoning", text) for text in reasoning if isinstance(text, str)][:1]
         yield from _of_the_assistant([*parts, *_listed_calls(value, parts)])
-        yield from _failure(value, value.get("response_metadata"), value.get("additional_kwargs"))
+        yield from _outcome(value, value.get("response_metadata"), value.get("additional_kwargs"))
 
 
 def _of_the_user(value: Row, listed: list[Any]) -> Message:

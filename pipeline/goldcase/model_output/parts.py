@@ -39,7 +39,7 @@ class Part(NamedTuple):
 
 def is_typed_part(value: Row) -> bool:
     """Return whether an object is a part by its type, as the items of OpenAI's Responses are."""
-    name = value.get("type") or value.get("part_kind")
+    name = _type_of(value)
     return isinstance(name, str) and _kind_of(name) not in (None, "other")
 
 
@@ -50,7 +50,7 @@ def part_of(given: Any) -> Part:
     if not isinstance(given, dict):
         raise ValueError(f"a message has the part {quote(given, 40)}, which is not an object")
     part = given.get("message_content", given)  # as OpenInference has it
-    name = part.get("type") or part.get("part_kind")
+    name = _type_of(part)
     if isinstance(name, str):
         kind = _kind_of(name)
     else:
@@ -74,6 +74,11 @@ def part_of(given: Any) -> Part:
     if kind == "text" and text is None:
         raise ValueError(f"a message has a part of the kind {quote(name)} that has no text")
     return Part("reasoning" if part.get("thought") is True else kind, text or "")
+
+
+def _type_of(part: Row) -> Any:
+    is_a_call = part.keys() >= {"toolCallId", "toolName"}  # Vercel's traces leave the type out
+    return part.get("type") or part.get("part_kind") or ("tool-call" if is_a_call else None)
 
 
 def _kind_of(name: str) -> Kind | None:

@@ -41,11 +41,14 @@ class ModelReply:
         """Return the calls, with any that were written as text. Raise ValueError if unreadable."""
         if all(message.text is None and not message.calls for _, message in self.messages):
             raise ValueError("it has neither text nor a call")
-        return [
+        calls = [
             call._replace(turn=call.turn or turn)
             for turn, message in self.messages
             for call in message.calls or calls_in_text(message.text or "")
         ]
+        if not calls and self.messages[-1][1].stops_to_call:
+            raise ValueError("it stopped to call a tool, but has no call in a known form")
+        return calls
 
 
 def read_reply(said: Any, given: str | None = None) -> ModelReply:

@@ -19,8 +19,8 @@ def bundle_fields(bundle: list[Any], mapping: DraftConfig) -> Row:
     if not mapping.columns.keys() & {"input_text", "input"} and not any(
         _values(bundle, ["input_text"], "input_text")
     ):
-        said = (message.content for message in messages_in(bundle) if message.role == "user")
-        fields |= {"input_text": text} if (text := next(said, None)) else {}
+        said = (message.text for message in messages_in(bundle) if message.role == "user")
+        fields |= {"input_text": text} if (text := next(filter(None, said), None)) else {}
     return fields
 
 

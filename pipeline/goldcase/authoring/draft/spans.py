@@ -1,6 +1,6 @@
 """Read the spans of some traces from their export, in one form whichever tool wrote them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +14,7 @@ from goldcase.core.cells import decode_python
 from goldcase.core.config.timed_source import SpanColumns
 from goldcase.core.json_values import ABSENT, decode, dig
 from goldcase.core.results import Row
+from goldcase.model_output.text import nested
 from goldcase.read.files import RawFile
 from goldcase.read.formats import open_reader
 from goldcase.read.json.paths import otlp_attributes
@@ -30,6 +31,18 @@ attributes.langfuse.trace.output attributes.langfuse.observation.output
 attributes.traceloop.entity.output attributes.ai.response.text""".split()
 _TOOL_NAMES = ("attributes.tool.name", "attributes.gen_ai.tool.name", "name")
 _DOCUMENTS = ("attributes.retrieval.documents", "attributes.gen_ai.retrieval.documents")
+# For each event, the role of its message, or the attribute that lists several.
+_DETAILS = "gen_ai.client.inference.operation.details"
+_EVENTS_OF_INPUT = {
+    **{f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")},
+    "gen_ai.content.prompt": "gen_ai.prompt",
+    _DETAILS: "gen_ai.input.messages",
+}
+_EVENTS_OF_OUTPUT = {
+    "gen_ai.choice": "assistant",
+    "gen_ai.content.completion": "gen_ai.completion",
+    _DETAILS: "gen_ai.output.messages",
+}
 _KIND_OF_WORD = (
     dict.fromkeys(("llm", "generation", "chat", "generate_content", "text_completion"), "model")
     | dict.fromkeys(("tool", "execute_tool"), "tool")
@@ -51,11 +64,13 @@ class Span:
     @property
     def input(self) -> Any:
         is_mapped = set(self.input_paths).isdisjoint(_INPUTS)
-        return self._first([*(self.input_paths if is_mapped else ()), *_INPUTS, *self.input_paths])
+        found = self._first([*(self.input_paths if is_mapped else ()), *_INPUTS, *self.input_paths])
+        return self._in_events(_EVENTS_OF_INPUT) if found is None else found
 
     @property
     def output(self) -> Any:
-        return self._first(_OUTPUTS)
+        found = self._first(_OUTPUTS)
+        return self._in_events(_EVENTS_OF_OUTPUT) if found is None else found
 
     @property
     def tool_name(self) -> str:
@@ -71,6 +86,27 @@ class Span:
         if isinstance(found, dict):
             found = next((value for value in found.values() if isinstance(value, list)), None)
         return found if isinstance(found, list) else None
+
+    def _in_events(self, names: Mapping[str, str]) -> list[Any] | None:
+        """Return the messages that OpenTelemetry GenAI records as a span's events."""
+        events = self._first(("events", "attributes.events"))
+        messages: list[Any] = []
+        for event in events if isinstance(events, list) else ():
+            name = dig(event, "name") if "event.name" not in event else event["event.name"]
+            if not (isinstance(name, str) and name in names):
+                continue
+            said = nested(_attributes(event.get("attributes", event)))
+            said = decoded(said.get("body", said))
+            if names[name].startswith("gen_ai."):
+                listed = decoded(dig(said, names[name]))
+                messages += listed if isinstance(listed, list) else []
+            elif isinstance(said, dict):
+                inner = decoded(said.get("message", said))
+                inner = inner if isinstance(inner, dict) else {"content": inner}
+                messages.append(
+                    {"role": names[name]} | inner | {"content": decoded(inner.get("content"))}
+                )
+        return messages or None
 
     def _first(self, paths: Collection[str]) -> Any:
         found = (decoded(dig(self.values, path)) for path in paths)
@@ -125,26 +161,17 @@ def _records(file: RawFile, export: ExportSource, rows: set[int]) -> Iterator[tu
             yield record.row, record.values
 
 
-def _nested(value: Any, depth: int = 0) -> Any:
-    """Return a value with keys such as a.0.b as objects and lists, and a cell's JSON decoded."""
-    if isinstance(value, list):
-        return [_nested(item, depth + 1) for item in value]
-    if not isinstance(value, dict):
-        return value
-    groups: dict[str, Row] = {}
-    members = {}
-    for key, inner in value.items():
-        head, _, rest = key.partition(".")
-        inner = inner if depth else decoded(inner)
-        if key == "attributes" and isinstance(inner, list):
-            inner = otlp_attributes(inner)
-        if rest and (depth == 0 or not isinstance(value.get(head), str)):
-            groups.setdefault(head, {})[rest] = inner
-        else:
-            # What the system was given or said is kept as it is.
-            is_of_the_tool = depth > 0 or key == "attributes"
-            members[key] = _nested(inner, depth + 1) if is_of_the_tool else inner
-    members |= {head: _nested(group, depth + 1) for head, group in groups.items()}
-    if members and all(key.isascii() and key.isdecimal() for key in members):
-        return [members[key] for key in sorted(members, key=int)]
-    return members
+def _nested(values: Row) -> Row:
+    """Return a span with its cells' JSON decoded, and its tool's dotted keys as objects."""
+    cells = {key: decoded(value) for key, value in values.items()}
+    # What the system was given or said is kept as it is.
+    own = {
+        key: _attributes(cells[key]) if key == "attributes" else cells[key]
+        for key in cells
+        if "." in key or key == "attributes"
+    }
+    return {key: cells[key] for key in cells if key not in own} | dict(nested(own))
+
+
+def _attributes(given: Any) -> Any:
+    return otlp_attributes(given) if isinstance(given, list) else given

@@ -11,7 +11,6 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import BeforeValidator
 
 from goldcase.core.canonical import verbatim
-from goldcase.core.config.tunable import is_same as is_same_value
 from goldcase.core.names import counted, quote
 from goldcase.core.results import Row
 from goldcase.lanes.answer import latex
@@ -34,6 +33,7 @@ from goldcase.model_output.reasoning import split_reasoning
 from goldcase.model_output.text import decoded
 
 _FORM = "text, a number, or a list of those"
+_AN_OUTPUT = re.compile("pred|generat|output$|response$|completion$", re.IGNORECASE)
 _NOTICEABLE = 0.005  # the share of cases from which another setting would move the score
 _LONG_ANSWER = 4  # times the length of the gold, in words
 
@@ -259,6 +259,12 @@ class AnswerLane(Lane[Answer]):
                 f"missed {counted(formulas, 'case')} whose gold is LaTeX, which was compared as "
                 f'text; set  match = "math"  in {table}'
             )
+        others = [key for key in answers[0][1].explanation() if _AN_OUTPUT.search(key)]
+        if others and right == len(answers):
+            yield (
+                f"has the gold as every answer, beside the key {quote(others[0])}; if that is the "
+                f'prediction, set  columns = {{ answer = {quote(others[0])} }}'
+            )
         if beyond > few:
             yield (
                 f"named an option past the last in {counted(beyond, 'case')}; if its indexes count "
@@ -359,5 +365,5 @@ def _is_same(answer: str, gold: str) -> bool:
         with suppress(ValueError, RecursionError):
             wanted, given = json.loads(gold), decoded(answer)
             if isinstance(given, dict | list) and wanted:
-                return is_same_value(wanted, given)
+                return verbatim(wanted) == verbatim(given)
     return is_same(answer, gold)

@@ -63,10 +63,10 @@ def is_same(answer: str, gold: str) -> bool:
 def contains(answer: str, gold: str) -> bool:
     """Return whether the gold is in the answer, with no sign, operator or bound that changes it."""
     given, wanted = (
-        [token for token in tokens_of(without_markup(text)) if token.kind != "article"]
-        for text in (answer, gold)
+        [token for token in tokens_of(text) if token.kind != "article"]
+        for text in (_with_decimal_points(without_markup(text)) for text in (answer, gold))
     )
-    if all(token.kind == "mark" for token in wanted):
+    if all(token.kind == "mark" for token in wanted) or _ENDS_IN_A_FACTORIAL.search(gold):
         return False
     return any(
         _are_same(given[start : start + len(wanted)], wanted)
@@ -104,16 +104,6 @@ def ends_in_number(answer: str, gold: GoldNumber) -> bool:
         value == gold.value
         and _stands_alone(tokens, start, end)
         and _has_no_other_unit(tokens[start : end + 1], gold.unit)
-    )
-
-
-def states_a_bound(answer: str) -> bool:
-    """Return whether words such as "at least" or "not" come before a number of the answer."""
-    tokens = tokens_of(without_markup(answer))
-    return any(
-        token.kind == "number" and _BOUND_BEFORE.search(_spaced(tokens[max(0, place - 4) : place]))
-        for place, token in enumerate(tokens)
-        if place and tokens[place - 1].kind == "word" and tokens[place - 1].text != "or"
     )
 
 
@@ -190,6 +180,9 @@ def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
         return after[0].text == "/" and is_a_unit and tokens[end - 1].kind == "number"
     if not has_number:
         return not (before and before[-1].text == "not")
+    others = [token for token in (*tokens[:start], *tokens[end:]) if token.text not in ("and", ",")]
+    if others and all(token.kind == "number" for token in others):  # a list of several answers
+        return False
     # The parts of a time, a ratio or a date are no numbers of their own.
     pairs = (before[:-3:-1], after[:2])
     if any(

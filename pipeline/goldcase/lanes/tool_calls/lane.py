@@ -107,7 +107,8 @@ class ToolCallsLane(Lane[ToolCalls]):
         return prediction
 
     def from_reply(self, case: ReadyCase, reply: ModelReply) -> Any:
-        return _prediction(reply.calls, reply.messages[-1][1].text)
+        texts = [message.text for _, message in reply.messages if message.text]
+        return _prediction(reply.calls, texts[-1] if texts else None)
 
     def from_text(self, case: ReadyCase, text: str) -> Any:
         calls = calls_in_text(text)
