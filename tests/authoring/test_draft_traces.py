@@ -83,6 +83,53 @@ def test_a_conversation_is_kept_up_to_the_users_last_message():
     }
 
 
+PERU = [{"role": "user", "content": "Capital of Peru?"}, {"role": "assistant", "content": "Lima"}]
+ASKED = {"role": "user", "content": "Its size?"}
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "expected"),
+    [
+        ({"input": "Its size?", "chat_history": PERU}, None, {"messages": [*PERU, ASKED]}),
+        ({"messages": [ASKED], "history": PERU}, None, {"messages": [*PERU, ASKED]}),
+        ("Its size?", [*PERU, ASKED], {"messages": [*PERU, ASKED]}),
+        (
+            "Its size?",
+            [*PERU, {"role": "user", "content": "Use the notes. Its size?"}],
+            {"messages": [*PERU, ASKED]},
+        ),
+        ("Its size?", [*PERU, {"role": "user", "content": "Rate that."}], "Its size?"),
+        (
+            {"query": "Its size?", "city": "Lima", "temperature": 0},
+            None,
+            {"question": "Its size?", "city": "Lima"},
+        ),
+        (
+            {"messages": [*PERU, ASKED], "unit": "km"},
+            None,
+            {"messages": [*PERU, ASKED], "unit": "km"},
+        ),
+        ({"a": 1, "b": 2}, None, {"a": 1, "b": 2}),
+    ],
+)
+def test_the_question_has_its_history_and_every_other_argument(outer, inner, expected):
+    spans = [Span({"input": outer}, []), Span({"input": inner, "run_type": "llm"}, [])]
+    assert trace_fields(spans, INSIDE, None)["input"] == expected
+
+
+def test_messages_in_a_spans_events_are_read_without_their_reasoning():
+    reply = json.dumps({"role": "assistant", "content": "<think>Cusco?</think>Lima"})
+    events = [
+        {"name": "gen_ai.system.message", "attributes": {"content": "Be kind"}},
+        {"name": "gen_ai.user.message", "attributes": {"content": "Capital of Peru?"}},
+        {"name": "gen_ai.choice", "attributes": {"message": reply}},
+    ]
+    assert trace_fields([Span({"events": events}, [])], INSIDE, None) == {
+        "input": "Capital of Peru?",
+        "recorded": {"answer": "Lima", "calls": []},
+    }
+
+
 def test_a_catalogs_own_column_named_sampling_stays_its_own(bench):
     workspace = bench.catalog("case_id,input_text,sampling\na,Who?,greedy\n", name="a.csv")
     workspace.compile()

@@ -44,6 +44,9 @@ Lima = **Answer: Lima** ; Lima = ### Final Answer⏎⏎Lima ; Lima = <answer>Lim
 Lima = The answer is Lima, because it is the capital. ; Lima = The answer is Lima. It is large.
 St. Louis = The answer is St. Louis. ; 18 = 9 + 9⏎#### 18 ; 9 + 9⏎#### 18 = 18 ; so⏎A: 7 = A: 7
 18 = So \boxed{18}. ; So $\boxed{18}$. = 18 ; 5 kg = \boxed{5} kg ; 北京 = 答案是北京。
+yes = The answer (Yes or No) is: Yes, it can. ; 正确答案：B。 = [正确答案]B<eoa>
+5 = The answer is 5.⏎⏎Question: And 3 + 3?⏎The answer is 6.
+6 = Q: 2 + 3?⏎The answer is 5.⏎⏎Q: 3 + 3?⏎The answer is 6.
 北京 = 答案：北京 ; 3 = 所以答案为3 ; B = 故选B。 ; B = 【答案】 B <eoa> ; B = \boxed{\text{B}}
 """)
 DIFFERENT = pairs(r"""
@@ -58,7 +61,8 @@ x > 3 = x ≥ 3 ; O+ = O- ; O = O- ; x-y = xy ; x-1 = x+1 ; (1, -2) = (-1, 2) ; 
 A minor = minor ; art = Stuart ; .NET = ,NET ; __init__ = init ; Lima = not Lima
 2.5 mg = 2.5 mg/kg ; {"a": 1} = {"a": true} ; {"a": [1]} = {"a": [true]} ; [1, 2] = 1
 Lima = <think>The answer is Lima.</think>Cusco ; Lima = The answer is Lima. No, the answer is Cusco
-5 = \boxed{5} or \boxed{6} ; 6 = \boxed{5}, \boxed{6} ; 5 = \boxed{5} or 6 ; 5 = The answer is 5. Or 6.
+5 = \boxed{5} or \boxed{6} ; 6 = \boxed{5}, \boxed{6} ; 5 = \boxed{5} or 6
+5 = The answer is 5. Or 6.
 B = Answer: B or C ; A = The answer is:⏎A⏎B⏎C ; काम = कम
 """)
 
@@ -135,6 +139,7 @@ def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
         ("A, C", COLOURS, "A", 0),
         ("A, C", COLOURS, "A or C", 0),
         ("A", COLOURS, "A colour that I like", 0),
+        ("A", {"choices": ["$\\sqrt{2}$", "3"]}, "\\boxed{0}", 0),
         ("2", COLOURS | {"first_index": 1}, "green", 1),
         (2, COLOURS | {"first_index": 1}, "blue", 0),
         ("B", {"choices": ["AA", "Aa", "aa"]}, "Aa", 1),

@@ -1,8 +1,8 @@
 """The `tool_calls` lane. Expected values are worked by hand."""
 
 import pytest
-from goldcase.lanes.tool_calls.gold import gold_calls
 
+from goldcase.lanes.tool_calls.gold import gold_calls
 from tests.lanes.support import measured, ready
 
 

@@ -1,16 +1,23 @@
-"""Reasoning before a model's answer."""
+"""Reasoning beside a model's answer. The texts are invented."""
 
 import pytest
-from goldcase.scoring.saved.reasoning import after_reasoning
+
+from goldcase.scoring.saved.outputs import reply
+from tests.lanes.support import ready
 
 ANSWER, DRAFT = '{"action": "ask"}', '{"action": "confirm"}'
 
 
-@pytest.mark.parametrize("answer", [ANSWER, "ask", '```json\n{\n\n  "ranking": ["a"]\n}\n```'])
+def predicted(output):
+    return reply({"output": output}, ready("routing", {})).prediction
+
+
+@pytest.mark.parametrize("answer", [ANSWER, "ask", '```json\n{\n\n  "action": "ask"\n}\n```'])
 @pytest.mark.parametrize(
     "reasoning",
     [
         f"<think>\n{DRAFT}\n</think>\n\n",
+        f"[THINK]{DRAFT}[/THINK]",
         "The prompt opened the tag.</think>",
         f"Thinking: Perhaps\n\n{DRAFT}\n\nNo.\n\n",
         "Thinking: No name.\nSignature: c2ln\n\n",
@@ -20,7 +27,7 @@ ANSWER, DRAFT = '{"action": "ask"}', '{"action": "confirm"}'
     ],
 )
 def test_the_answer_is_what_follows(reasoning, answer):
-    assert after_reasoning(reasoning + answer) == answer
+    assert predicted(reasoning + answer) == {"action": "ask"}
 
 
 @pytest.mark.parametrize(
@@ -31,8 +38,11 @@ def test_the_answer_is_what_follows(reasoning, answer):
         f"Thinking: Perhaps {DRAFT}",
         f"Thinking: Perhaps\n{DRAFT}\nSignature: c2ln",
         f"I would say\n\n{ANSWER}",
-        '{"action": "ask", "why": "it wrote </think>"}',
     ],
 )
 def test_no_answer_is_taken_from_reasoning_or_prose(output):
-    assert after_reasoning(output) == output
+    assert not isinstance(predicted(output), dict)
+
+
+def test_a_tag_inside_json_is_no_reasoning():
+    assert predicted('{"action": "ask", "why": "it wrote </think>"}')["why"] == "it wrote </think>"

@@ -43,7 +43,7 @@ def values(workspace, run_id, *metrics):
 
 def test_gsm8k(tmp_path):
     file, known = REAL / "qa-gsm8k/example_model_solutions.jsonl", answers("qa-gsm8k")
-    workspace = started(tmp_path, file, config="[lanes.answer]\nextract = 'A: (.*)$'\n")
+    workspace = started(tmp_path, file)
     for name in known["correct"]:
         workspace.add(
             file,
@@ -79,7 +79,7 @@ def test_nq_open(tmp_path, pair):
     result = workspace.compare(
         *(row["source"] for row in workspace.add(*files, kind="predictions").sources)
     )
-    row, change = by_metric(result)["exact_match"], known["EM {}->{}".format(*pair)]
+    row, change = by_metric(result)["squad_match"], known["EM {}->{}".format(*pair)]
     for name, run in zip(pair, (result.before, result.after), strict=True):
         expected = [
             (float(item["em"]), pytest.approx(float(item["f1"]), abs=1e-5))
@@ -87,7 +87,7 @@ def test_nq_open(tmp_path, pair):
             if item["file"] == name
         ]
         assert [
-            found[1:] for found in values(workspace, run.run_id, "exact_match", "token_f1")
+            found[1:] for found in values(workspace, run.run_id, "squad_match", "token_f1")
         ] == expected
         assert run.passed
     assert (row["better"], row["worse"]) == (change["better"], change["worse"])

@@ -187,6 +187,8 @@ def test_mutation_safety(bench):
         "namesake": ([link], [link | {"contact": "ada"}]),
         "revoked": ([revoke, link], [revoke]),
         "forgot": ([revoke], []),
+        "thrice": ([link], [link] * 3),
+        "and more": ([link], [link | {"also_delete": "Bo"}]),
     }
     cases = [
         gold_case(name, claim_scope="mutation_safety", expected={"writes": gold})
@@ -194,8 +196,8 @@ def test_mutation_safety(bench):
     ]
     saved = {name: {"writes": made} for name, (_, made) in table.items()}
     assert fractions(with_saved(bench, cases, s=saved).score("s")) == {
-        "auto_writes": (3, 6),
-        "wrong_links": (2, 6),
+        "auto_writes": (6, 8),
+        "wrong_links": (5, 8),
         "revocation_accuracy": (1, 2),
     }
 

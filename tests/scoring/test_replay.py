@@ -54,7 +54,7 @@ def test_ndcg_agrees_with_ir_measures(bench, k):
 def test_missed_and_pool_mismatch(bench):
     cases = [replayed(name, "ab", corrected=["x"]) for name in ("same", "order", "items", "absent")]
     said = {
-        "same": picks("xaab", pool=list("axbc")),
+        "same": picks("xaba", pool=list("axbc")),
         "order": picks("a", pool=list("acb")),
         "items": picks("", pool=list("ab")),
     }

@@ -20,7 +20,7 @@ class _Write(NamedTuple):
 
 
 _COMPARED = ("op", "contact", "claim")
-_EXPLANATIONS = ("reason", "reasoning", "explanation", "confidence")
+_EXPLANATIONS = ("reason", "reasoning", "explanation", "why", "confidence")
 
 
 def _check_writes(writes: list[dict[str, Any]], _: Mapping[str, Any]) -> None:

@@ -53,7 +53,7 @@ class ReplayLane(RankedLane[Replay]):
             "missed",
             "count",
             "all cases",
-            "the used items that are nowhere in its `ranking`",
+            "the used items that are not in its first k places, or its first n if n were used",
             lower_is_better=True,
             decides=True,
         ),
@@ -89,7 +89,7 @@ class ReplayLane(RankedLane[Replay]):
         pool = prediction.pool if prediction else None
         return {
             "ndcg_at_k": dcg(gains.get(ref or "", 0) for ref in picked[: case.k]) / ideal,
-            "missed": len(gains.keys() - picked),
+            "missed": len(gains.keys() - picked[: max(case.k, len(gains))]),
             "pool_mismatch": None
             if pool is None
             else names_in(filter(None, _refs(case, pool))) != names_in(case.refs),

@@ -75,7 +75,7 @@ class Choices:
         """Return the options that one acceptable answer names, or None if it names none."""
         text = gold if isinstance(gold, str) else json.dumps(gold)
         is_index = self.first_index is not None or (type(gold) is int and text not in self.labels)
-        return self.named_by(text, numbers_are_indexes=is_index or text.strip() in self.labels)
+        return self.named_by(text, is_index or text in self.labels) or self.at_index(text.strip())
 
     def named_by(self, answer: str, numbers_are_indexes: bool = False) -> Named | None:
         """Return the options that an answer names, or None if it is not plainly any of them."""
@@ -88,6 +88,8 @@ class Choices:
         by_letters = self._by_letters(bare)
         if by_letters and len(by_letters) == 1:
             return by_letters
+        if by_index and any(map(str.isdecimal, "".join(self.texts))):
+            by_index = None  # among numbers, it is as likely to be a result that no option has
         return self.with_text(answer) or by_letters or by_index or self._by_opening_letter(bare)
 
     def at_index(self, text: str) -> Named | None:
@@ -148,7 +150,7 @@ class Choices:
 
 def are_letters(gold: Any) -> bool:
     """Return whether gold is the capital letter of an option, as in B or (B)."""
-    return isinstance(gold, str) and bool(re.fullmatch(r"\s*(?:\([A-Z]\)|[A-Z])\s*", gold))
+    return isinstance(gold, str) and bool(re.fullmatch(r"\([A-Z]\)|[A-Z]", without_markup(gold)))
 
 
 def _labelled(listed: Any) -> list[tuple[str, str]]:

@@ -10,19 +10,21 @@ _MARKER = re.compile(
     | <answer>(?P<tagged>.*?)</answer>
     | \b(?:(?:the|my|our|final|correct|right|best)\ {_BOLD}answers?
          | (?:correct|right|best)\ (?:option|choice)s?){_BOLD}
-      (?:\ to\ (?:the|this|your)\ (?:question|problem))?
+      (?:\ to\ (?:the|this|your)\ (?:question|problem) | \ \([^()\n]{{1,30}}\))?
       (?:,?\ (?:therefore|thus|then),?)?\ (?:is|are|(?:would|should|will|must)\ be)\b
-      (?:\ (?:therefore|thus)\b)?[ \t]*:?
+      (?:\ (?:therefore|thus|(?:most\ )?likely(?:\ to\ be)?|probably)\b)?[ \t]*:?
     | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：]
     | ^[#* \t]*final\ answer[* \t]*$
     | ^[ \t]*\#{{4}}(?!\#)(?=[^\n]*\s*\Z|[ \t]*[-$]?[\d.,]+[ \t]*$)
     | (?<=\ )\#{{4}}(?=[ \t]*[-$]?\d)
-    | 【答案】[:：]? | 答案{_BOLD}(?:应该?|就)?(?:[是为為]|选)?[ \t]*[:：]
+    | [【\[](?:正确|最终)?答案[】\]][:：]?
+    | 答案{_BOLD}(?:应该?|就)?(?:[是为為]|选)?[ \t]*[:：]
     | 答案(?:应该?|就)?[是为為选] | 答案(?=[ \t]*(?-i:[A-Z(（0-9])) | 故选[:：]?""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE | re.DOTALL,
 )
 _MAY_HAVE_A_MARKER = re.compile(r"answer|option|choice|boxed|fbox|####|答案|故选", re.IGNORECASE)
 _LAST_LINE_ANSWER = re.compile(r"(?:\A|\n)A:[ \t]*(\S[^\n]*)\Z")  # as GSM8K's solutions end
+_NEXT_QUESTION = re.compile(r"\n[ \t]*(?:Question|Problem|Q|问题|题目)[ \t]*\d*[:：]")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _BETWEEN_BOXES = re.compile(
     r"(?:[\s$,;、，和或]|\\[()\[\], ]|\\q?quad|\\text\{[ a-z,]*\}|and|or|\w\s*=)*", re.IGNORECASE
@@ -32,6 +34,9 @@ _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 _END = re.compile(
     r"\s*\n\s*|(?<=[.!])[*\"”]*\s+|(?<=[。！])|<eoa>|,?\s+(?=because\b|since\b)|,\s+(?=as|which\b)"
     r"|[,，](?=因为)"
+)
+_YES_OR_NO = re.compile(
+    r"(yes|no|true|false)(?:,| -) (?!(?:yes|no|true|false|or|maybe|wait)\b)", re.IGNORECASE
 )
 _HEDGE = re.compile(
     r"[\s$.,*()\\]*(?:(?:or|actually|wait|unless|maybe|perhaps|possibly|alternatively|correction"
@@ -59,6 +64,10 @@ def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
     """Return what follows the last marker that has something after it, or else the whole reply."""
     reply = reply.strip()
     markers = list(_MARKER.finditer(reply)) if _MAY_HAVE_A_MARKER.search(reply) else []
+    # A model without a stop sequence may go on to invent questions, and answer those too.
+    run_on = markers and not _NEXT_QUESTION.match(f"\n{reply}") and _NEXT_QUESTION.search(reply)
+    if run_on and markers[0].end() < run_on.start():
+        return final_answer(reply[: run_on.start()], has_choices)
     last_line = None if has_choices or "A:" not in reply else _LAST_LINE_ANSWER.search(reply)
     if last_line and not (markers and markers[-1].start() > last_line.start()):
         return FinalAnswer(last_line[1], (reply,), True, True)
@@ -90,6 +99,8 @@ def _after_marker(reply: str, marker: re.Match[str]) -> FinalAnswer:
 
 def _cuts(paragraph: str) -> Iterator[str]:
     """Yield the paragraph up to each of its first few points at which an explanation may begin."""
+    if verdict := _YES_OR_NO.match(paragraph):
+        yield verdict[1]
     for end, _ in zip(_END.finditer(paragraph), range(8), strict=False):
         kept, rest = paragraph[: end.start()] + end[0].strip(", \t\r\n，"), paragraph[end.end() :]
         is_open = (

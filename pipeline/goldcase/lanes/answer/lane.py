@@ -168,11 +168,17 @@ class AnswerLane(Lane[Answer]):
 
     def for_run(self, predictions: Iterable[tuple[ReadyCase, Any]]) -> Self:
         """Decide whether "2" is an index or an option's text, by the unambiguous answers."""
-        votes = 0
+        votes = 0.0
         for case, prediction in predictions:
             if choices := _listed_choices(case.input):
-                text = self._final(self.parse(prediction).texts[0], has_choices=True).text
-                votes += bool(choices.at_index(text)) - bool(choices.with_text(text))
+                said = self.parse(prediction)
+                text = self._final(said.texts[0], has_choices=True).text
+                if not choices.at_index(text):
+                    votes -= 1
+                elif not choices.with_text(text):
+                    votes += 1
+                elif type(said.answer) is int:
+                    votes += 0.001  # which decides only if nothing else does
         return self.changed(numbers_are_indexes=True) if votes > 0 else self
 
     def measure(self, case: ReadyCase, prediction: Answer | None) -> Values:
@@ -263,7 +269,7 @@ class AnswerLane(Lane[Answer]):
         if others and right == len(answers):
             yield (
                 f"has the gold as every answer, beside the key {quote(others[0])}; if that is the "
-                f'prediction, set  columns = {{ answer = {quote(others[0])} }}'
+                f"prediction, set  columns = {{ answer = {quote(others[0])} }}"
             )
         if beyond > few:
             yield (
@@ -316,13 +322,12 @@ class AnswerLane(Lane[Answer]):
         )
 
     def _named(self, choices: Choices, final: FinalAnswer) -> Named | None:
-        # The whole of an option that has several sentences goes before its first sentence.
-        whole = (
-            choices.with_text(text) for text in final.longer if len(text) > len(final.text) + 1
-        )
-        return next(filter(None, whole), None) or choices.named_by(
-            final.text, self.numbers_are_indexes
-        )
+        # An option that has several sentences goes before its first sentence.
+        start = final.text.casefold()
+        if final.longer and any(text.casefold().startswith(f"{start} ") for text in choices.texts):
+            for named in filter(None, map(choices.with_text, final.longer)):
+                return named
+        return choices.named_by(final.text, self.numbers_are_indexes)
 
     def _extracted(self, text: str) -> str | None:
         if not self.extract:

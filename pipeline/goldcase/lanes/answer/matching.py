@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from goldcase.lanes.answer.tokens import Token, tokens_of
@@ -46,6 +47,8 @@ def is_same(answer: str, gold: str) -> bool:
     """Return whether two texts say the same, whatever their typography."""
     if answer == gold:
         return True
+    if len(answer) > 100 and len("".join(answer.split())) > 3 * len(gold) + 100:
+        return False  # no spelling is that much longer, and reading a long reply takes time
     given, wanted = without_markup(answer), without_markup(gold)
     if not any(map(str.isalnum, wanted)):
         return "".join(wanted.split()) in _readings_of_marks(given)
@@ -54,7 +57,7 @@ def is_same(answer: str, gold: str) -> bool:
     if not wanted.startswith("_"):
         given = without_underscores(given)
     return any(
-        _are_same(_joined(tokens_of(one), articles), _joined(tokens_of(other), articles))
+        _are_same(_joined(one, articles), _joined(other, articles))
         for one, other in _readings(given, wanted)
         for articles in (False, True)
     )
@@ -127,10 +130,11 @@ def _with_decimal_points(text: str) -> str:
     return _DECIMAL_COMMA.sub(lambda found: f"{found[1].replace('.', '')}.{found[2]}", text)
 
 
-def _joined(tokens: Sequence[Token], keeps_articles: bool) -> list[Token]:
+@lru_cache(maxsize=256)
+def _joined(text: str, keeps_articles: bool) -> list[Token]:
     """Return the tokens with each run of words as one, so that spacing makes no difference."""
     joined: list[Token] = []
-    for token in tokens:
+    for token in tokens_of(text):
         if token.kind in ("number", "mark"):
             joined.append(token)
         elif token.kind == "word" or keeps_articles:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
 _VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
@@ -44,6 +45,7 @@ def plain_characters(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
 
 
+@lru_cache(maxsize=256)
 def without_markup(text: str) -> str:
     """Return plain text without wrapping quotes, Markdown, simple LaTeX and closing punctuation.
 
