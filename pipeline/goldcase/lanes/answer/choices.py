@@ -148,9 +148,9 @@ class Choices:
         return None
 
 
-def are_letters(gold: Any) -> bool:
+def are_letters(gold: str) -> bool:
     """Return whether gold is the capital letter of an option, as in B or (B)."""
-    return isinstance(gold, str) and bool(re.fullmatch(r"\([A-Z]\)|[A-Z]", without_markup(gold)))
+    return len(gold) < 20 and bool(re.fullmatch(r"\([A-Z]\)|[A-Z]", without_markup(gold)))
 
 
 def _labelled(listed: Any) -> list[tuple[str, str]]:

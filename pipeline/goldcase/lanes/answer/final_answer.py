@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _BOLD = r"[*_]{0,3}"
@@ -56,10 +57,18 @@ class FinalAnswer(NamedTuple):
 
     text: str
     longer: tuple[str, ...] = ()  # as "St. Louis" goes on after what looks like a sentence's end
-    is_marked: bool = False
     is_last: bool = False  # it is in a box, or nothing follows its line
 
 
+def extracted(text: str, pattern: str | None) -> str | None:
+    """Return the group of a pattern's last match, or None. With no pattern, return the text."""
+    if not pattern:
+        return text
+    matches = list(re.finditer(pattern, text, re.MULTILINE))
+    return (matches[-1][min(1, matches[-1].re.groups)] or "").strip() if matches else None
+
+
+@lru_cache(maxsize=16)
 def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
     """Return what follows the last marker that has something after it, or else the whole reply."""
     reply = reply.strip()
@@ -70,7 +79,7 @@ def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
         return final_answer(reply[: run_on.start()], has_choices)
     last_line = None if has_choices or "A:" not in reply else _LAST_LINE_ANSWER.search(reply)
     if last_line and not (markers and markers[-1].start() > last_line.start()):
-        return FinalAnswer(last_line[1], (reply,), True, True)
+        return FinalAnswer(last_line[1], (reply,), is_last=True)
     for place in reversed(range(len(markers))):
         marker = markers[place]
         if marker["box"]:
@@ -80,7 +89,7 @@ def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
         else:
             found = _after_marker(reply, marker)
         if found.text:
-            return found._replace(longer=(*found.longer, reply), is_marked=True)
+            return found._replace(longer=(*found.longer, reply))
     return FinalAnswer(reply)
 
 

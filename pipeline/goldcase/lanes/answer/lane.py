@@ -1,12 +1,10 @@
 """The `answer` lane, which tests a short answer against one or more acceptable ones."""
 
-import json
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import Annotated, Any, NamedTuple, Self
+from functools import cached_property
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator
 
@@ -14,15 +12,15 @@ from goldcase.core.canonical import verbatim
 from goldcase.core.names import counted, quote
 from goldcase.core.results import Row
 from goldcase.lanes.answer import latex
-from goldcase.lanes.answer.choices import Choices, Named, are_letters
-from goldcase.lanes.answer.final_answer import FinalAnswer, final_answer
-from goldcase.lanes.answer.matching import (
-    GoldNumber,
-    contains,
-    ends_in_number,
-    gold_number,
-    is_no_answer,
-    is_same,
+from goldcase.lanes.answer.advice import Miss, advice
+from goldcase.lanes.answer.final_answer import FinalAnswer, extracted, final_answer
+from goldcase.lanes.answer.gold import (
+    Gold,
+    as_list,
+    as_text,
+    final_of_gold,
+    gold_of,
+    listed_choices,
 )
 from goldcase.lanes.answer.squad import squad_scores
 from goldcase.lanes.base import Answers, Lane, ReadyCase, Values
@@ -34,30 +32,21 @@ from goldcase.model_output.text import decoded
 
 _FORM = "text, a number, or a list of those"
 _AN_OUTPUT = re.compile("pred|generat|output$|response$|completion$", re.IGNORECASE)
-_NOTICEABLE = 0.005  # the share of cases from which another setting would move the score
-_LONG_ANSWER = 4  # times the length of the gold, in words
+_MOST_TRIED = 2_000  # answers, for advice on settings
 
 
 def _is_scalar(value: Any) -> bool:
     return isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
 
 
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _gold(value: Any) -> Any:
-    if not all(_is_scalar(option) and str(option).strip() for option in _as_list(value)):
+    if not all(_is_scalar(option) and str(option).strip() for option in as_list(value)):
         raise ValueError(f"{quote(value, 40)} is not {_FORM}")
     return value
 
 
 def _scalar_or_list(given: Any) -> Any:
-    if not all(map(_is_scalar, _as_list(given))):
+    if not all(map(_is_scalar, as_list(given))):
         raise ValueError(f"it should be {_FORM}")
     return given
 
@@ -68,21 +57,11 @@ class Answer(Prediction):
         BeforeValidator(_scalar_or_list, json_schema_input_type=str | float | list[str | float]),
     ]
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         """Return the answer without its reasoning, or each distinct answer of a list."""
-        texts = (split_reasoning(_as_text(item)).answer for item in _as_list(self.answer))
+        texts = (split_reasoning(as_text(item)).answer for item in as_list(self.answer))
         return list(dict.fromkeys(texts)) or [""]
-
-
-class _Gold(NamedTuple):
-    """A case's acceptable answers, in each form that the lane compares."""
-
-    finals: list[str]
-    texts: list[str]  # the finals, and the worked solutions that some were taken from
-    numbers: list[GoldNumber]
-    choices: Choices | None  # if each acceptable answer names options
-    named: list[Named]
 
 
 class AnswerLane(Lane[Answer]):
@@ -170,9 +149,9 @@ class AnswerLane(Lane[Answer]):
         """Decide whether "2" is an index or an option's text, by the unambiguous answers."""
         votes = 0.0
         for case, prediction in predictions:
-            if choices := _listed_choices(case.input):
+            if choices := listed_choices(case.input):
                 said = self.parse(prediction)
-                text = self._final(said.texts[0], has_choices=True).text
+                text = (self._final(said.texts[0], has_choices=True) or FinalAnswer("")).text
                 if not choices.at_index(text):
                     votes -= 1
                 elif not choices.with_text(text):
@@ -183,16 +162,13 @@ class AnswerLane(Lane[Answer]):
 
     def measure(self, case: ReadyCase, prediction: Answer | None) -> Values:
         gold, texts = self._gold(case), prediction.texts if prediction else []
-        final = self._answer(gold, texts)
         is_right = is_number = is_inside = False
-        if final:
-            is_number = any(ends_in_number(final.text, one) for one in gold.numbers)
-            is_right = self._is_right(gold, final) or (self.match == "number" and is_number)
-            is_inside = is_right or (
-                not gold.choices and any(contains(final.text, text) for text in gold.finals)
-            )
+        if final := self._answer(gold, texts):
+            is_right = gold.is_right(final, self.match, self.numbers_are_indexes)
+            is_number = is_right or gold.is_last_number(final)
+            is_inside = is_right or gold.is_inside(final)
         # SQuAD's script knows no markers, and published figures take a list's first item.
-        whole = self._extracted(texts[0]) if texts else None
+        whole = extracted(texts[0], self.extract) if texts else None
         is_squad_match, f1 = (False, 0.0) if whole is None else squad_scores(whole, gold.finals)
         values: Values = {
             "exact_match": is_right,
@@ -200,18 +176,18 @@ class AnswerLane(Lane[Answer]):
             "token_f1": f1,
             "contains": is_inside,
         }
-        return values | ({"numeric_match": is_right or is_number} if gold.numbers else {})
+        return values | ({"numeric_match": is_number} if gold.numbers else {})
 
     def references(self, expected: Mapping[str, Any]) -> list[str]:
         """Return the acceptable answers, each without the worked solution that it may end."""
-        return [self._final_of_gold(_as_text(gold)) for gold in _as_list(expected["answer"])]
+        return [final_of_gold(as_text(gold), self.extract) for gold in as_list(expected["answer"])]
 
     def repeats_gold(self, case: Row, value: Any) -> bool:
         """Return whether a value is a case's gold, or a worked solution that ends in it."""
-        gold = _gold_of(self, case["expected"], case["input"], case["input_text"])
+        gold = gold_of(case["expected"], case["input"], case["input_text"], self.extract)
         return all(
-            _is_scalar(item) and self._is_right(gold, final_answer(_as_text(item)))
-            for item in _as_list(value) or [""]
+            _is_scalar(item) and gold.is_right(final_answer(as_text(item)), "text", False)
+            for item in as_list(value) or [""]
         )
 
     def show_gold(self, case: ReadyCase) -> str:
@@ -224,57 +200,35 @@ class AnswerLane(Lane[Answer]):
         final = self._answer(gold, texts)
         if not final:
             return " | ".join(texts) if len(texts) > 1 else "(no match for extract)"
-        if gold.choices and (named := self._named(gold.choices, final)):
+        if gold.choices and (named := gold.options_in(final, self.numbers_are_indexes)):
             return gold.choices.show(named)
         return final.text or "(empty)"
 
     def warnings(self, answers: Answers[Answer], spec_ids: Collection[str]) -> Iterator[str]:
-        lists = numbers = formulas = long = right = beyond = 0
-        for case, prediction in answers:
-            gold, texts = self._gold(case), prediction.texts
-            final = self._answer(gold, texts)
-            lists += len(texts) > 1 and not final
-            if not final or self._is_right(gold, final):
-                right += bool(final)
-            elif gold.choices and self._named(gold.choices, final):
-                pass
-            elif any(ends_in_number(final.text, one) for one in gold.numbers):
-                numbers += 1
-            else:
-                formulas += any(map(latex.is_latex, gold.finals))
-                most = max((len(text.split()) for text in gold.finals), default=1)
-                long += not final.is_marked and len(final.text.split()) >= _LONG_ANSWER * most
-                beyond += bool(gold.choices and final.text == str(len(gold.choices.texts)))
-        table, few = f"[lanes.{self.name}]", _NOTICEABLE * len(answers)
-        if lists:
+        if lists := sum(
+            len(said.texts) > 1 and not self._answer(self._gold(case), said.texts)
+            for case, said in answers
+        ):
             yield f"gave a list of several answers for {counted(lists, 'case')}, which is no answer"
-        if self.extract and all(self._extracted(said.texts[0]) is None for _, said in answers):
+        if self.extract and all(
+            extracted(said.texts[0], self.extract) is None for _, said in answers
+        ):
             yield f"never gave an answer that matches  extract = {quote(self.extract)}"
-        if self.match == "text" and numbers > few:
-            yield (
-                f"gave the right number with other words or a unit in {counted(numbers, 'case')}; "
-                f'to count those as right, set  match = "number"  in {table}'
-            )
-        elif not self.extract and long > max(right, len(answers) / 2):
-            yield (
-                f"gave {counted(long, 'long answer')} to short gold, with no marker such as "
-                f'"Answer:"; set  extract  in {table} to a pattern for the answer, or use contains'
-            )
-        if self.match != "math" and formulas > few:
-            yield (
-                f"missed {counted(formulas, 'case')} whose gold is LaTeX, which was compared as "
-                f'text; set  match = "math"  in {table}'
-            )
+        tried = answers[:: math.ceil(len(answers) / _MOST_TRIED)]
+        right, misses = 0, []
+        for case, prediction in tried:
+            gold = self._gold(case)
+            final = self._answer(gold, prediction.texts)
+            if final and gold.is_right(final, self.match, self.numbers_are_indexes):
+                right += 1
+            elif final and not gold.options_in(final, self.numbers_are_indexes):
+                misses.append(Miss(gold, final))
+        yield from advice(misses, right, len(tried), f"[lanes.{self.name}]", self.match)
         others = [key for key in answers[0][1].explanation() if _AN_OUTPUT.search(key)]
-        if others and right == len(answers):
+        if others and right == len(tried):
             yield (
                 f"has the gold as every answer, beside the key {quote(others[0])}; if that is the "
                 f"prediction, set  columns = {{ answer = {quote(others[0])} }}"
-            )
-        if beyond > few:
-            yield (
-                f"named an option past the last in {counted(beyond, 'case')}; if its indexes count "
-                'from 1, set  "input.first_index" = 1  in the source\'s defaults'
             )
 
     def right_prediction(self, case: Row) -> Row:
@@ -283,92 +237,19 @@ class AnswerLane(Lane[Answer]):
     def natural_form(self, case: Row) -> Row:
         return {"answers": self.references(case["expected"])}
 
-    def _gold(self, case: ReadyCase) -> _Gold:
-        return _gold_of(self, case.expected, case.input, case.input_text)
+    def _gold(self, case: ReadyCase) -> Gold:
+        return gold_of(case.expected, case.input, case.input_text, self.extract)
 
-    def _final_of_gold(self, text: str) -> str:
-        if self.extract and (extracted := self._extracted(text)):
-            return extracted
-        final = final_answer(text)
-        return final.text if final.is_last else text
-
-    def _answer(self, gold: _Gold, texts: list[str]) -> FinalAnswer | None:
+    def _answer(self, gold: Gold, texts: list[str]) -> FinalAnswer | None:
         """Return the one answer that was given. A list is one only if the gold names several."""
         if len(texts) > 1 and any(len(named) > 1 for named in gold.named):
             return FinalAnswer(", ".join(texts))
-        if len(texts) != 1 or self._extracted(texts[0]) is None:
-            return None
-        return self._final(texts[0], has_choices=bool(gold.choices))
+        return self._final(texts[0], bool(gold.choices)) if len(texts) == 1 else None
 
-    def _final(self, text: str, has_choices: bool) -> FinalAnswer:
+    def _final(self, text: str, has_choices: bool) -> FinalAnswer | None:
         if self.extract:
-            return FinalAnswer(self._extracted(text) or "", is_marked=True)
+            return None if (found := extracted(text, self.extract)) is None else FinalAnswer(found)
         said = decoded(text)
         if isinstance(said, dict) and _is_scalar(said.get("answer")):
-            return FinalAnswer(_as_text(said["answer"]), (text,), is_marked=True)
+            return FinalAnswer(as_text(said["answer"]), (text,))
         return final_answer(text, has_choices)
-
-    def _is_right(self, gold: _Gold, final: FinalAnswer) -> bool:
-        if not gold.finals:
-            return is_no_answer(final.text)
-        if gold.choices:
-            named = self._named(gold.choices, final)
-            return named in gold.named or named == frozenset().union(*gold.named)
-        readings = (final.text, *final.longer)
-        if any(_is_same(reading, text) for reading in readings for text in gold.texts):
-            return True
-        return self.match == "math" and any(
-            latex.is_same_mathematics(final.text, text) for text in gold.finals
-        )
-
-    def _named(self, choices: Choices, final: FinalAnswer) -> Named | None:
-        # An option that has several sentences goes before its first sentence.
-        start = final.text.casefold()
-        if final.longer and any(text.casefold().startswith(f"{start} ") for text in choices.texts):
-            for named in filter(None, map(choices.with_text, final.longer)):
-                return named
-        return choices.named_by(final.text, self.numbers_are_indexes)
-
-    def _extracted(self, text: str) -> str | None:
-        if not self.extract:
-            return text
-        matches = list(re.finditer(self.extract, text, re.MULTILINE))
-        return (matches[-1][min(1, matches[-1].re.groups)] or "").strip() if matches else None
-
-
-_listed_choices = lru_cache(maxsize=16)(Choices.of_input)
-
-
-@lru_cache(maxsize=16)
-def _gold_of(lane: AnswerLane, expected: str, given: str | None, question: str | None) -> _Gold:
-    values = _as_list(json.loads(expected)["answer"])
-    texts = list(map(_as_text, values))
-    finals = list(map(lane._final_of_gold, texts))
-    choices = _listed_choices(given)
-    if not choices and finals and all(map(are_letters, finals)):
-        choices = Choices.of_question(question or _question_in(given))
-    named = [
-        choices.named_by_gold(value if text == final else final)
-        for value, text, final in zip(values, texts, finals, strict=True)
-        if choices
-    ]
-    if named and all(named):
-        return _Gold(finals, finals, [], choices, list(filter(None, named)))
-    numbers = list(filter(None, map(gold_number, finals)))
-    return _Gold(finals, list(dict.fromkeys([*finals, *texts])), numbers, None, [])
-
-
-def _question_in(given: str | None) -> str:
-    """Return the last text of a case's `input` that lists options, such as a user's message."""
-    texts = re.findall(r'"(?:[^"\\]|\\.)*+"', given or "")
-    return next((json.loads(text) for text in texts[::-1] if re.search(r"B[).:、．]", text)), "")
-
-
-def _is_same(answer: str, gold: str) -> bool:
-    """Return whether two texts say the same. JSON objects are compared by their values."""
-    if gold.startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):
-            wanted, given = json.loads(gold), decoded(answer)
-            if isinstance(given, dict | list) and wanted:
-                return verbatim(wanted) == verbatim(given)
-    return is_same(answer, gold)

@@ -14,6 +14,7 @@ _DECIMAL_COMMA = re.compile(
     r"(?<![\d,.(\[{])(0(?=,\d)|\d{1,3}(?:\.\d{3})+|\d+(?!,\d{3}(?!\d))),(\d+)(?![\d)\]}]|[,.]\d)"
 )
 _ENDS_IN_A_FACTORIAL = re.compile(r"(?:\d|\b[a-z]|\))!\W*$")
+_ONLY_WORDS = re.compile(r"(?:(?!(?:an?|the) )[a-z]+(?: |\Z))++", re.IGNORECASE | re.ASCII)
 _AROUND_MARKS = re.compile(r"""(`{1,3}|\*\*|"|'|\$)(.+?)\1""")
 _WORDS_OF_UNIT = {
     "$": {"$", "dollar", "dollars", "usd"},
@@ -35,7 +36,7 @@ _FACTORS = {"k", "b", "bn", "x", "y", "n", "i", "π", "pi"}  # 5k and 5x are not
 
 
 class GoldNumber(NamedTuple):
-    value: Fraction
+    value: Fraction | int
     unit: str | None  # a currency or %
 
 
@@ -54,6 +55,10 @@ def is_same(answer: str, gold: str) -> bool:
         return "".join(wanted.split()) in _readings_of_marks(given)
     if _ENDS_IN_A_FACTORIAL.search(gold) and not _ENDS_IN_A_FACTORIAL.search(answer):
         return False
+    if given.casefold() == wanted.casefold():
+        return True
+    if _ONLY_WORDS.fullmatch(given) and _ONLY_WORDS.fullmatch(wanted):  # the usual case, quickly
+        return given.lower().replace(" ", "") == wanted.lower().replace(" ", "")
     if not wanted.startswith("_"):
         given = without_underscores(given)
     return any(
@@ -81,6 +86,8 @@ def contains(answer: str, gold: str) -> bool:
 
 def gold_number(gold: str) -> GoldNumber | None:
     """Return the gold's value, if it is one number with at most a sign and a currency or %."""
+    if gold.isdecimal() and len(gold) < 100:
+        return GoldNumber(int(gold), None)
     if not any(map(str.isnumeric, gold)) or _ENDS_IN_A_FACTORIAL.search(gold):
         return None
     tokens = tokens_of(without_markup(gold))

@@ -47,7 +47,7 @@ _AFTER_A_NAME = set("and or nor is to vs major minor flat sharp positive negativ
 class Token(NamedTuple):
     kind: Literal["word", "article", "number", "mark"]
     text: str  # in lower case
-    value: Fraction | None = None  # of a number
+    value: Fraction | int | None = None  # of a number
     is_attached: bool = False  # no space comes before it
 
 
@@ -83,7 +83,7 @@ def _token(kind: str, typed: str, is_attached: bool) -> Token:
     return Token("number", text, _value(kind, text), is_attached)
 
 
-def _value(kind: str, text: str) -> Fraction | None:
+def _value(kind: str, text: str) -> Fraction | int | None:
     """Return a number's value, or None for one such as the version 1.2.3."""
     if kind == "code":
         return None
@@ -91,7 +91,9 @@ def _value(kind: str, text: str) -> Fraction | None:
         *whole, above, below = map(int, re.findall(r"\d+", text))
         return sum(whole) + Fraction(above, below)
     if text.isdecimal():
-        return Fraction(int(text))
+        return int(text)
+    if text.replace(".", "", 1).isdecimal():
+        return Fraction(text)
     parts = (
         Fraction(re.sub("[,' ]", "", digits))
         * math.prod(10 ** _SCALES[word] for word in _SCALE.findall(scale))

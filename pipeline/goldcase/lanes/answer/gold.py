@@ -1,0 +1,118 @@
+"""Hold a case's acceptable answers in each form that the lane compares, and judge by them."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from goldcase.core.canonical import verbatim
+from goldcase.lanes.answer import latex
+from goldcase.lanes.answer.choices import Choices, Named, are_letters
+from goldcase.lanes.answer.final_answer import FinalAnswer, extracted, final_answer
+from goldcase.lanes.answer.matching import (
+    GoldNumber,
+    contains,
+    ends_in_number,
+    gold_number,
+    is_no_answer,
+    is_same,
+)
+from goldcase.model_output.text import decoded
+
+listed_choices = lru_cache(maxsize=16)(Choices.of_input)
+
+
+@dataclass(frozen=True)
+class Gold:
+    """The acceptable answers of one case. It has none if the right reply is no answer."""
+
+    finals: Sequence[str]
+    texts: Sequence[str]  # the finals, and the worked solutions that some were taken from
+    numbers: Sequence[GoldNumber] = ()
+    choices: Choices | None = None  # if each acceptable answer names options
+    named: Sequence[Named] = ()
+
+    def is_right(self, final: FinalAnswer, match: str, numbers_are_indexes: bool) -> bool:
+        if not self.finals:
+            return is_no_answer(final.text)
+        if self.choices:
+            named = self.options_in(final, numbers_are_indexes)
+            return named in self.named or named == frozenset().union(*self.named)
+        readings = (final.text, *final.longer)
+        if any(_is_same(reading, text) for reading in readings for text in self.texts):
+            return True
+        if match == "math":
+            return any(latex.is_same_mathematics(final.text, text) for text in self.finals)
+        return match == "number" and self.is_last_number(final)
+
+    def is_last_number(self, final: FinalAnswer) -> bool:
+        return any(ends_in_number(final.text, number) for number in self.numbers)
+
+    def is_inside(self, final: FinalAnswer) -> bool:
+        return not self.choices and any(contains(final.text, text) for text in self.finals)
+
+    def options_in(self, final: FinalAnswer, numbers_are_indexes: bool) -> Named | None:
+        """Return the options that an answer names, if the case has options and it names some."""
+        if not self.choices:
+            return None
+        # An option that has several sentences goes before its first sentence.
+        start = f"{final.text.casefold()} "
+        if final.longer and any(text.casefold().startswith(start) for text in self.choices.texts):
+            for named in filter(None, map(self.choices.with_text, final.longer)):
+                return named
+        return self.choices.named_by(final.text, numbers_are_indexes)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def final_of_gold(text: str, extract: str | None) -> str:
+    """Return an acceptable answer without the worked solution that it may end."""
+    if extract and (found := extracted(text, extract)):
+        return found
+    final = final_answer(text)
+    return final.text if final.is_last else text
+
+
+@lru_cache(maxsize=16)
+def gold_of(expected: str, given: str | None, question: str | None, extract: str | None) -> Gold:
+    """Return the gold of a case with this `expected`, `input` and `input_text`."""
+    values = as_list(json.loads(expected)["answer"])
+    texts = list(map(as_text, values))
+    finals = [final_of_gold(text, extract) for text in texts]
+    choices = listed_choices(given)
+    if not choices and finals and all(map(are_letters, finals)):
+        choices = Choices.of_question(question or _question_in(given))
+    named = [
+        choices.named_by_gold(value if text == final else final)
+        for value, text, final in zip(values, texts, finals, strict=True)
+        if choices
+    ]
+    if named and all(named):
+        return Gold(finals, finals, (), choices, list(filter(None, named)))
+    numbers = list(filter(None, map(gold_number, finals)))
+    return Gold(finals, list(dict.fromkeys([*finals, *texts])), numbers)
+
+
+def _question_in(given: str | None) -> str:
+    """Return the last text of a case's `input` that lists options, such as a user's message."""
+    texts = re.findall(r'"(?:[^"\\]|\\.)*+"', given or "")
+    return next((json.loads(text) for text in texts[::-1] if re.search(r"B[).:、．]", text)), "")
+
+
+def _is_same(answer: str, gold: str) -> bool:
+    """Return whether two texts say the same. JSON objects are compared by their values."""
+    if gold.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            wanted, given = json.loads(gold), decoded(answer)
+            if isinstance(given, dict | list) and wanted:
+                return verbatim(wanted) == verbatim(given)
+    return is_same(answer, gold)
