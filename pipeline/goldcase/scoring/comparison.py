@@ -12,7 +12,7 @@ from goldcase.core.statistics import ALPHA, sign_of
 from goldcase.lanes.base import Lane
 from goldcase.lanes.metrics import STABILITY
 from goldcase.lanes.ranked_lists import RankedLane
-from goldcase.lanes.registry import lane_in_comparison
+from goldcase.lanes.registry import lane_in_comparison, lane_like
 from goldcase.scoring.calibration.summary import change_row
 from goldcase.scoring.graders.grader import JUDGE_KEY
 from goldcase.scoring.graders.reuse import is_same_grader
@@ -149,12 +149,22 @@ def _regrade_advice(before: Score, after: Score) -> str:
 
 def _check_lane_options(before: Score, after: Score, paired: Rows) -> None:
     old, new = (json.loads(side.run["lane_options"]) for side in (before, after))
-    for lane in {row["lane"] for row in paired}:
+    versions = sorted(_release(side.run["goldcase_version"]) for side in (before, after))
+    for lane, row in {row["lane"]: row for row in paired}.items():
+        if versions[0] < lane_like(row).rules_since <= versions[1]:
+            raise RunError(
+                f"the two runs were scored by releases with different rules for the lane {lane}",
+                _regrade_advice(before, after),
+            )
         if old.get(lane, {}) != new.get(lane, {}):
             raise RunError(
                 f"the options in [lanes.{lane}] changed between the two runs",
                 _regrade_advice(before, after),
             )
+
+
+def _release(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")[:2]))
 
 
 def _check_graders(before: Score, after: Score, paired: Rows, is_a_check: bool) -> Iterator[str]:

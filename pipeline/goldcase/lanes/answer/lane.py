@@ -84,6 +84,7 @@ class AnswerLane(Lane[Answer]):
     extract: str | None = None
     match = "text"
     numbers_are_indexes = False  # in one run's answers, where an option's text is a number too
+    rules_since = (0, 8)
     prediction = Answer
     keys = ("answer",)
     has_common_keys = True
