@@ -104,6 +104,8 @@ class Workspace:
         name: str | None = None,
         id_column: str | None = None,
         time_column: str | None = None,
+        inputs: str | Sequence[str] = (),
+        gold: str | None = None,
         settings: Mapping[str, Any] | None = None,
         holdout: bool | None = None,
         ask: Callable[[str, Sequence[str]], int] | None = None,
@@ -113,7 +115,10 @@ class Workspace:
         from goldcase.authoring.add.add_files import add_files
         from goldcase.authoring.add.options import AddOptions
 
-        request = AddOptions(kind, name, id_column, time_column, settings or {}, ask, holdout)
+        columns = (inputs,) if isinstance(inputs, str) else tuple(inputs)
+        request = AddOptions(
+            kind, name, id_column, time_column, settings or {}, ask, holdout, columns, gold
+        )
         return add_files(self.path, [Path(file).expanduser() for file in files], request, progress)
 
     def pull(

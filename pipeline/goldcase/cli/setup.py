@@ -80,6 +80,13 @@ def add(
     time_column: Annotated[
         str | None, typer.Option("--time", metavar="COLUMN", help="The column of times.")
     ] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="COLUMN", help="A column of the input; repeatable."),
+    ] = None,
+    gold: Annotated[
+        str | None, typer.Option("--gold", metavar="COLUMN", help="The column of gold.")
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Any key of a source; repeatable."),
@@ -104,6 +111,8 @@ def add(
             name=name,
             id_column=id_column,
             time_column=time_column,
+            inputs=inputs or (),
+            gold=gold,
             settings=_parse_settings(settings or []),
             holdout=holdout,
             ask=partial(_ask, progress) if sys.stdin and sys.stdin.isatty() else None,
@@ -137,7 +146,9 @@ def _parse_settings(pairs: Sequence[str]) -> dict[str, Any]:
         if not (equals and table):
             raise ConfigError(f"--set {quote(pair)} is not KEY=VALUE", "Try  --set sheet=Cases")
         value: Any = text
-        is_number = text.isdecimal() and (table in ("header_row", "nightly"))
+        is_number = text.isdecimal() and (
+            table in ("header_row", "nightly") or inner == "input.first_index"
+        )
         if is_number or text in ("true", "false") or text.startswith(("[", "{")):
             try:
                 value = tomllib.loads(f"value = {text}")["value"]

@@ -10,6 +10,8 @@ from goldcase.core.names import fold
 from goldcase_schemas.fields import COMMON_FIELDS, Field
 from goldcase_schemas.vocabulary import PLACEHOLDERS
 
+ANSWER, CHOICES = "expected.answer", "input.choices"
+
 _ESCAPE = r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})"""
 _TEXT = rf"""'(?:[^'\\\r\n\0]|{_ESCAPE})*+'|"(?:[^"\\\r\n\0]|{_ESCAPE})*+\""""
 _TOKEN = re.compile(
@@ -67,7 +69,9 @@ def missing_kind(path: str, value: Any) -> str | None:
     if not (text := value.strip()):
         return "blank"
     is_placeholder = len(text) <= _LONGEST_PLACEHOLDER and fold(text) in PLACEHOLDERS
-    return "placeholder" if is_placeholder and path not in _NAMES else None
+    if not is_placeholder or path in _NAMES or path.startswith(f"{CHOICES}."):
+        return None
+    return "placeholder"
 
 
 def as_text(value: Any) -> str | None:
@@ -88,6 +92,8 @@ def cell_value(field: Field, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     shape, text = field.shape, value.strip()
+    if is_answer(field):
+        return answer_in_cell(value)
     if shape == "flag":
         return _FLAGS.get(fold(text), value)
     is_json = shape in ("object", "objects", "texts", "any") and text.startswith(("[", "{"))
@@ -101,6 +107,29 @@ def cell_value(field: Field, value: Any) -> Any:
         separator = _NAME_SEPARATOR if field.name == "aliases" else _LIST_SEPARATOR
         return [item.strip() for item in separator.split(text) if item.strip()]
     return value
+
+
+def is_answer(field: Field) -> bool:
+    """Return whether a field is the gold of the answer lane, whose text may look like anything."""
+    return field.name == ANSWER and field.shape == "any"
+
+
+def answer_in_cell(cell: str) -> str | list[str]:
+    """Return the acceptable answers that a cell lists in quotes, or else the cell as it is."""
+    if cell.strip() == "[]":
+        return []
+    items = collection_in(cell)
+    are_texts = isinstance(items, list) and items and all(isinstance(item, str) for item in items)
+    return list(items) if are_texts else cell
+
+
+def collection_in(cell: str) -> Any:
+    """Return the list or object that a cell spells as JSON or Python does, or else the cell."""
+    if (text := cell.strip()).startswith(("[", "{")):
+        for read in (decode, decode_python):
+            with suppress(ValueError):
+                return read(text)
+    return cell
 
 
 def is_yes(value: Any) -> bool:

@@ -40,6 +40,15 @@ class RawFile:
         """Return whether its format has lists and objects of its own, so that text is only text."""
         return self.suffix in (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 
+    @property
+    def has_cells(self) -> bool:
+        """Return whether its format has no lists, so that a list has to be spelt out as text."""
+        return not self.has_json_values and self.suffix not in (".parquet", ".pq")
+
+    @property
+    def stem(self) -> str:
+        return split_suffix(PurePosixPath(self.name).name)[0]
+
     def setting(self, key: str, value: str) -> str:
         """Return advice to set `key` in goldcase.toml or, for a new file, with --set."""
         if self.is_new:

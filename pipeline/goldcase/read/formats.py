@@ -11,7 +11,13 @@ from goldcase.read.word_lines import WordLinesReader
 
 
 def open_reader(file: RawFile, key_columns: Sequence[str]) -> Reader:
-    return reader_class(file)(file, key_columns)
+    reader = reader_class(file)
+    if file.config.header and reader is not CsvReader:
+        raise InputError(
+            f"{file.name} is {reader.FORMAT}, but sources.{file.source}.header is only for CSV",
+            "Remove that key, and name the columns in the file itself.",
+        )
+    return reader(file, key_columns)
 
 
 def reader_class(file: RawFile) -> type[Reader]:

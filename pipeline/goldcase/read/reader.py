@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, ClassVar
 
 import polars as pl
 
 from goldcase.core.config.case_source import CaseSourceConfig
+from goldcase.core.config.source import SourceConfig
 from goldcase.core.names import fold
 from goldcase.read import totals
 from goldcase.read.column_paths import routes
@@ -51,9 +52,19 @@ class Record:
     row: int
     values: dict[str, Any] = field(default_factory=dict)
     fault: str | None = None
-    # What Markdown has around the values, such as their heading. It can be mapped like a column.
-    context: dict[str, str] = field(default_factory=dict)
+    # What is around the values, such as their heading in Markdown or their parents' fields in
+    # JSON. It can be mapped like a column.
+    context: dict[str, Any] = field(default_factory=dict)
     title: str | None = None  # the heading of a record that has one to itself
+
+
+def _mapped_names(config: SourceConfig) -> set[str]:
+    if not isinstance(config, CaseSourceConfig):
+        return set()
+    tool = config.tool
+    groups = [*config.columns.values(), *tool.columns.values(), *tool.sign_columns]
+    names = chain(INPUT_FIELDS, GOLD_FIELDS, *groups)
+    return {fold(key) for name in names for key, _ in first_steps(name)}
 
 
 class Reader(ABC):
@@ -74,6 +85,7 @@ class Reader(ABC):
         self.text = Text(file)
         # For each key column, the columns that its dotted name may be, or be a path into.
         self._key_names = [{fold(key) for key, _ in first_steps(name)} for name in key_columns]
+        self._mapped_names = _mapped_names(file.config)
         self._warnings: dict[str, None] = {}
         self.open()
 
@@ -103,6 +115,14 @@ class Reader(ABC):
 
     def has_key_column(self, names: Collection[str]) -> bool:
         return self.count_keys(names) > 0
+
+    def count_mapped(self, names: Collection[str]) -> int:
+        """Return how many of the names are columns that a source of cases takes a field from."""
+        return len(self._mapped_names.intersection(map(fold, names)))
+
+    def count_known(self, names: Collection[str]) -> int:
+        """Return a score for how much the names look like the columns of this file's records."""
+        return self.count_keys(names) + self.count_mapped(names)
 
     def key_indexes(self, header: Sequence[str]) -> list[int]:
         return [index for index, name in enumerate(header) if self.has_key_column([name])]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import polars as pl
 
+from goldcase.core.errors import InputError
 from goldcase.core.file_hashes import sha256_of
 from goldcase.core.pools.pool import on_threads
 from goldcase.core.progress import Progress
@@ -22,6 +23,7 @@ from goldcase.read.json.reader import pages_of
 from goldcase.read.missing_columns import no_id_column
 from goldcase.read.patches import IS_PATCH, fold_patches
 from goldcase.read.reader import ROUNDED_ID, Block, Reader
+from goldcase.read.samples import first_columns
 from goldcase.read.timed_parts import Parsed, Part, TimedColumns, store_part, value_column
 from goldcase.read.times.columns import no_usable_time, other_time_columns
 from goldcase.read.times.extents import Extent, extent_of, joined
@@ -64,8 +66,13 @@ def parse(
                 store_part(finish(frame), path)
         reader.warn_of_rounded_ids([row for result in written for row in result.rounded_ids])
         parsed = _summary(reader, columns, zone, folder, written, sha256.result())
-        _refuse_unusable(reader, columns, parsed, folder.parent)
-    return parsed
+        lack_of_times = _lack_of_times(reader, columns, parsed, folder.parent)
+        if parsed.records and columns.task_id and not parsed.has_ids:
+            if lack_of_times:
+                raise InputError(*lack_of_times)
+            lacking = next(name for name in columns.id_columns if name not in parsed.found)
+            raise no_id_column(reader, columns, lacking)
+    return replace(parsed, lack_of_times=lack_of_times)
 
 
 @dataclass(frozen=True)
@@ -173,20 +180,27 @@ def _summary(
         {name: extent for name, extent in extents.items() if extent},
         zone,
         pages_of(reader),
+        [],
     )
 
 
-def _refuse_unusable(reader: Reader, columns: TimedColumns, parsed: Parsed, cache: Path) -> None:
-    if parsed.records > len(reader.left_out) and not parsed.times:
-        times = [name for name in columns.time_columns if name in parsed.found]
-        lacks_column = not times and reader.column_names()
-        why = "there is no such column" if lacks_column else _commonest_fault(parsed, cache)
-        raise no_usable_time(
-            reader, times or columns.time_columns, columns.created_at, parsed.zone, why
-        )
-    if parsed.records and columns.task_id and not parsed.has_ids:
-        lacking = next(name for name in columns.id_columns if name not in parsed.found)
-        raise no_id_column(reader, columns, lacking)
+def _lack_of_times(reader: Reader, columns: TimedColumns, parsed: Parsed, cache: Path) -> list[str]:
+    """Return the cause and fix if no row has a time, or raise them if the mapping is to blame."""
+    if parsed.records <= len(reader.left_out) or parsed.times:
+        return []
+    times = [name for name in columns.time_columns if name in parsed.found]
+    lacks_column = not times and reader.column_names()
+    why = "there is no such column" if lacks_column else _commonest_fault(parsed, cache)
+    error = no_usable_time(
+        reader, times or columns.time_columns, columns.created_at, parsed.zone, why
+    )
+    samples = first_columns(reader)
+    is_unreadable = not samples or any(column_paths.routes(name, samples) for name in times)
+    if parsed.other_times or (lacks_column and reader.headers):
+        raise error
+    if is_unreadable and parsed.records > 1:
+        raise error
+    return list(error.args)
 
 
 def _first_present(options: Iterable[pl.Expr]) -> pl.Expr:

@@ -81,6 +81,8 @@ class Parsed:
     other_times: dict[str, Extent]
     zone: str
     pages: list[Page]  # the API replies that its records are in
+    # The cause and fix of the error that it is, if no other file of its source has a time either.
+    lack_of_times: list[str]
 
     @property
     def records(self) -> int:

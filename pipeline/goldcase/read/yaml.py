@@ -17,7 +17,7 @@ from goldcase.core.json_values import quoted
 from goldcase.read.files import RawFile
 from goldcase.read.json.document import refuse_empty_cases
 from goldcase.read.json.reader import BLOCK_RECORDS, JsonReader, numbered, parts_at
-from goldcase.read.json.record_paths import Tree
+from goldcase.read.json.record_paths import EXPLORED_ITEMS, Tree
 from goldcase.read.json.record_walk import RecordWalk
 from goldcase.read.text import Text, unfenced
 
@@ -190,14 +190,17 @@ class YamlReader(JsonReader):
         config, values = self.file.config, _read_documents(self.file, self.text)
         uses_preset = not config.records and _TREE.matches_preset(config.tool.records, values)
         if values and not uses_preset:
-            self.records_path = config.records or _TREE.infer_records_path(self, values[0])
-        walk = RecordWalk(self, _TREE, uses_preset)
+            self.records_path = config.records or _TREE.infer_records_path(
+                self, values[:EXPLORED_ITEMS], is_paged=False
+            )
+        walk = RecordWalk(self, _TREE, uses_preset, with_parents=self.carries_parents)
         records = [(node.line, text) for node, text in walk.records(lambda: values)]
         lines = [line for line, _ in records]
         self._document = numbered(pl.Series([text for _, text in records], dtype=pl.String))
         # Records that share a line, or come through an alias, keep their place as their row.
         if lines == sorted(set(lines)):
             self._document = self._document.with_columns(row=pl.Series(lines, dtype=pl.Int64))
+        self._parents = dict(zip(self._document["row"], walk.parents, strict=False))
 
     def _frames(self, wanted: Sequence[str] | None) -> Iterator[pl.DataFrame]:
         return self._document.iter_slices(BLOCK_RECORDS)

@@ -1,24 +1,28 @@
 """Add files to a workspace: understand them all, then copy them and write the config."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from goldcase.authoring import naming
 from goldcase.authoring.add.dry_run import DryRun, try_source
 from goldcase.authoring.add.encoding_guess import EncodingGuess, guess_encoding
 from goldcase.authoring.add.file_survey import FileSurvey, survey_file
-from goldcase.authoring.add.joining import source_to_join
+from goldcase.authoring.add.joining import refuse_overlaps, source_to_join
 from goldcase.authoring.add.kind_guess import guess_kind
 from goldcase.authoring.add.known_cases import KnownCases
+from goldcase.authoring.add.layouts import Layout, reads_such_spans
 from goldcase.authoring.add.options import PREDICTIONS, AddOptions, blaming_the_options
 from goldcase.authoring.add.placement import Placement
 from goldcase.authoring.add.predictions_guess import scorer_table
 from goldcase.authoring.add.preview import shown_columns, zone_note
 from goldcase.authoring.add.source_table import SourceTable
+from goldcase.compile.cases.mapping import FILE, ROW
 from goldcase.compile.config import parse_config, parse_source
+from goldcase.compile.sources.case_files import numbered_cases
 from goldcase.core.config.edit import ConfigText, editing
 from goldcase.core.config.load import validated
 from goldcase.core.config.scoring import ScorerConfig
@@ -27,7 +31,7 @@ from goldcase.core.globs import given_file, is_office_lock, portable
 from goldcase.core.progress import Progress
 from goldcase.core.results import Added, Row
 from goldcase.read.archive import ARCHIVE_FOLDERS
-from goldcase.read.files import RawFile, find_files, split_suffix
+from goldcase.read.files import RawFile, split_suffix
 from goldcase.read.formats import reader_class
 from goldcase.read.json.pagination import refuse_partial
 from goldcase.read.json.reader import is_a_reply
@@ -38,29 +42,37 @@ def add_files(root: Path, paths: Sequence[Path], request: AddOptions, progress: 
     if not paths:
         raise ConfigError("there is no file to add", "Name one:  goldcase add FILE")
     with editing(root) as text:
-        job = _Job(root, text, request, progress)
+        job = _Job(root, text, request, progress, has_several=len(paths) > 1)
         for path in paths:
             job.add(given_file(root, path))
         job.refuse_partial_replies()
         job.placement.copy_all()
+    for row in job.result.sources:  # a later file may have changed them
+        if row["kind"] != PREDICTIONS:
+            row["settings"] = text.settings_of(row["source"])
     return job.result
 
 
 class _Job:
     def __init__(
-        self, root: Path, text: ConfigText, request: AddOptions, progress: Progress
+        self,
+        root: Path,
+        text: ConfigText,
+        request: AddOptions,
+        progress: Progress,
+        *,
+        has_several: bool,
     ) -> None:
-        self._root, self._text, self._request, self._progress = root, text, request, progress
+        self._text, self._request, self._progress = text, request, progress
+        self._has_several = has_several
+        self._layouts: dict[str, list[Layout]] = {}  # of the files of each new source
         config = parse_config(text.text)
         self._window, self._sources = config.window, config.sources
         self._scorers = set(config.scorers)
         if not config.split.holdout and request.holdout is None:  # so there is nothing to ask
             self._request = replace(request, holdout=True)
         self._holds_out = bool(config.split.holdout)
-        self._unread = {
-            name: source for name, source in config.sources.items() if source.kind == "catalog"
-        }
-        self._case_ids: set[str] = set()
+        self._forget_ids()
         self._paged: list[str] = []  # the sources that were given an API's replies
         self.placement = Placement(root, self._sources)
         self.result = Added([], [])
@@ -92,10 +104,15 @@ class _Job:
         place = None
         for survey in surveys:
             kind = self._kind(survey)
-            if len(surveys) > 1 or not self._join(survey, kind, guess):
-                name = self._new_name(survey, kind, is_one_of_several=len(surveys) > 1)
-                place = place or self.placement.own_place(path, kind, name)
-                self._append(SourceTable.of(survey, self._request, name, kind, place))
+            survey = survey.as_cases() if kind == "catalog" else survey
+            request = self._request.as_spelt_in(survey.converted())
+            if len(surveys) == 1 and self._join(survey, request, kind, guess):
+                continue
+            name = self._new_name(survey, kind, is_one_of_several=len(surveys) > 1)
+            place = place or self.placement.own_place(path, kind, name)
+            self._append(SourceTable.of(survey, request, name, kind, place))
+            if self._has_several and len(surveys) == 1:
+                self._layouts[name] = [Layout.of(survey, request, kind)]
         self.result.sources[-1]["notes"] += notes
         folder = surveys[0].file.config.tool.companion
         if folder and (gold := path.parent / folder / path.name).is_file():
@@ -217,8 +234,10 @@ class _Job:
                 return True
         return False
 
-    def _join(self, survey: FileSurvey, kind: str, guess: EncodingGuess | None) -> bool:
-        request, file = self._request, survey.file
+    def _join(
+        self, survey: FileSurvey, request: AddOptions, kind: str, guess: EncodingGuess | None
+    ) -> bool:
+        file = survey.file
         if (
             kind != "export"
             and not request.name
@@ -226,10 +245,14 @@ class _Job:
         ):
             raise _another_version(old, file)
         place = self.placement.usual_place(file.path, kind)
+        if kind != "export" and self._join_by_layout(survey, request, kind, place):
+            return True
         kin = self._base_name(survey, kind)
         found = source_to_join(survey, kind, place, kin, request, self.placement, self._try, guess)
-        # The pages of one reply belong together, whatever their files are called.
-        for name in self._paged[::-1] if is_a_reply(survey.reader) else []:
+        # The pages of one reply belong together whatever their names, and so do one tool's spans.
+        pages = self._paged[::-1] if is_a_reply(survey.reader) else []
+        traces = [name for name, one in self._sources.items() if reads_such_spans(one, survey)]
+        for name in (*pages, *traces):
             found = found or source_to_join(
                 survey, kind, place, name, request, self.placement, self._try, guess
             )
@@ -238,9 +261,84 @@ class _Job:
             if name not in self.placement.readers_of(place):
                 self._text.extend_path(name, place)
             if guess and not self._sources[name].encoding:
-                self._text.set_encoding(name, guess.encoding)
+                self._text.set_key(name, "encoding", guess.encoding)
             self._record("joined", name, place, survey, dry_run)
-        return bool(found)
+            return True
+        return kind == "export" and self._join_by_layout(survey, request, kind, place)
+
+    def _join_by_layout(
+        self, survey: FileSurvey, request: AddOptions, kind: str, place: str
+    ) -> bool:
+        """Give the file to a source that this command made for a file of the same layout."""
+        names = [
+            name
+            for name in self._layouts
+            if self._sources[name].kind == kind and request.name in (None, name)
+        ]
+        if not names or self.placement.readers_of(place):
+            return False
+        layout = Layout.of(survey, request, kind)
+        for name in (name for name in names if all(map(layout.can_join, self._layouts[name]))):
+            try:
+                dry_run = self._try(survey.file, name)
+                refuse_overlaps(survey.file, dry_run, self.placement.files_of(name), self._try)
+            except InputError:
+                continue
+            if kind == "catalog" and not request.name and self._is_a_version(survey, dry_run, name):
+                return False
+            if kind == "catalog":
+                dry_run = self._keep_ids_apart(survey.file, name, layout, dry_run)
+            self._layouts[name].append(layout)
+            self._text.extend_path(name, self._path_for(place, layout.settings, dry_run))
+            self._record("joined", name, place, survey, dry_run)
+            return True
+        return False
+
+    def _is_a_version(self, survey: FileSurvey, dry_run: DryRun, name: str) -> bool:
+        """Return whether a file has the ids of another download under nearly its name."""
+        own = naming.source_name(portable(survey.file.path.name))
+        alike = (
+            file
+            for file in self.placement.files_of(name)
+            if naming.source_name(portable(file.path.name)) == own
+        )
+        return any(
+            FILE in self._prefix(name) or dry_run.case_ids & self._known_ids() for _ in alike
+        )
+
+    def _prefix(self, name: str) -> str:
+        return str(self._text.settings_of(name).get("id_prefix", ""))
+
+    def _keep_ids_apart(self, file: RawFile, name: str, layout: Layout, dry_run: DryRun) -> DryRun:
+        """Change a new source's ids so that they tell all its cases apart, with the file's too."""
+        notes = []
+        if layout.is_numbered and not any(other.is_numbered for other in self._layouts[name]):
+            self._set_ids(name, "columns.case_id", ROW)
+            dry_run = self._try(file, name)
+        elif numbered_cases(file) in dry_run.warnings:
+            dry_run.warnings.remove(numbered_cases(file))  # an earlier file has said so
+        is_open = "id_prefix" not in self._request.settings and FILE not in self._prefix(name)
+        if is_open and dry_run.case_ids & self._known_ids():
+            self._set_ids(name, "id_prefix", f"{FILE}-")
+            dry_run.case_ids = self._try(file, name).case_ids
+            notes.append("Its files use the same ids, so each id now begins with its file's name")
+        if len(self._layouts[name]) == 1:
+            notes.append("To score each of its files apart, pass  --by file")
+        dry_run.notes += notes
+        return dry_run
+
+    def _set_ids(self, name: str, key: str, value: str) -> None:
+        self._text.set_key(name, key, value)
+        self._sources |= parse_config(self._text.text).sources
+        self._forget_ids()
+
+    def _path_for(self, place: str, table: Mapping[str, Any], dry_run: DryRun) -> str:
+        """Return a glob for a dated export's other days, or else the file's own place."""
+        pattern = naming.dated_pattern(place) if table.get("exported_on") == "filename" else None
+        if not (pattern and self.placement.is_unclaimed(pattern)):
+            return place
+        dry_run.notes.append(f"Earlier and later files are read too, if they match {pattern}")
+        return pattern
 
     def _try(self, file: RawFile, name: str) -> DryRun:
         source = self._sources[name]
@@ -255,10 +353,7 @@ class _Job:
             for old in self.placement.files_of(base):
                 if old.suffix == draft.survey.file.suffix:
                     raise _another_version(old.name, draft.survey.file)
-        pattern = naming.dated_pattern(place) if table.get("exported_on") == "filename" else None
-        if pattern and self.placement.is_unclaimed(pattern):
-            table["path"] = pattern
-            dry_run.notes.append(f"Earlier and later files are read too, if they match {pattern}")
+        table["path"] = self._path_for(place, table, dry_run)
         if (
             self._holds_out
             and table["kind"] == "catalog"
@@ -321,11 +416,15 @@ class _Job:
             )
         return naming.unused(name, self._sources)
 
+    def _forget_ids(self) -> None:
+        self._unread = [name for name, source in self._sources.items() if source.kind == "catalog"]
+        self._case_ids: set[str] = set()
+
     def _known_ids(self) -> set[str]:
         while self._unread:
-            name, source = self._unread.popitem()
+            name = self._unread.pop()
             with suppress(GoldcaseError):  # which is for compile to report
-                for file in find_files(self._root, name, source):
+                for file in self.placement.files_of(name):
                     self._case_ids |= self._try(file, name).case_ids
         return self._case_ids
 

@@ -1,23 +1,25 @@
 """Guess which of a catalog's columns and words are which case fields and values."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from goldcase.authoring.add.choice_guess import Choices, choices_among
 from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.gold_guess import GoldReading, gold_among, path_to_text, worked_solution
 from goldcase.authoring.add.options import AddOptions, blaming_the_options
+from goldcase.authoring.add.question_guess import QuestionGuess, best_first, neighbours, options_of
 from goldcase.authoring.add.words import WORDS, choice_meant, named
 from goldcase.compile.cases.mapping import HASH, ROW, canonical_name
+from goldcase.compile.cases.rows import merged
 from goldcase.compile.cases.values import from_cell
 from goldcase.compile.sources.case_updates import JudgementSource
 from goldcase.compile.sources.kinds import KINDS
 from goldcase.compile.sources.labelling_tools.questions import question_columns
 from goldcase.compile.sources.labelling_tools.reading import export_in
-from goldcase.core.cells import as_text, missing_kind
+from goldcase.core.cells import ANSWER, as_text, missing_kind
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.config.load import validated
-from goldcase.core.json_values import dig
 from goldcase.core.names import fold
 from goldcase.lanes.registry import ALTERNATIVES, DOCUMENTED_FIELDS, FIELDS, LANES, LANES_OF_SCOPE
 from goldcase.read.column_paths import routes
@@ -40,8 +42,6 @@ _LANE_SIGNS: dict[tuple[str, ...], dict[str, Any]] = {
 }
 # Graded documents and tool calls are surer signs than a snapshot, or an answer beside them.
 _SUREST = ("expected.calls", "expected.grades")
-# The last line of a worked solution, as GSM8K and its like have it.
-_FINAL_ANSWER = re.compile(r"\n(####|A:|Answer:) \S+\s*\Z")
 
 
 class CatalogGuess:
@@ -55,18 +55,33 @@ class CatalogGuess:
             for field, name in (given | dict(request.columns)).items()
             if isinstance(name, str | list) and name
         }
+        self.warnings: list[str] = []
+        self._reserved = list(request.inputs)  # for the input, so no other field may take them
+        self._is_input_mapped = any(field.startswith(INPUT_FIELDS) for field in self.columns)
+        self._choices: Choices | None = None
+        if request.gold:
+            self.columns[self._field_of_gold(request.gold)] = [request.gold]
+        self._is_gold_given = self.has_answer
         for name in survey.own_columns:
             field = canonical_name(name)
-            if field and name not in self._taken and self._suits(field, name, is_named_so=True):
+            if field and self._is_free(name) and self._suits(field, name, is_named_so=True):
                 self.columns.setdefault(field, [name])
-        self._take(WORDS.fields, only=("case_id", "input_text", *_IDENTITY))
-        if self._has(*_IDENTITY) or not self._has("input_text", "input_clues"):
+        self._take(WORDS.fields, only=("case_id", "input_text"))
+        if not self._is_input_mapped:
+            self._choices = options_of(survey, request, self.columns.get("input_text", []))
+            self._reserved += self._choices.names if self._choices else []
+        self._take(WORDS.fields, only=_IDENTITY)
+        is_asked = self._has("input_text", "input_clues") or self._reserved or self._conversation
+        if self._has(*_IDENTITY) or not is_asked:
             self._take(WORDS.identity_fields)
+        self._take_gold_of_choices()
         self._take(WORDS.fields)
-        if not self._has("input_text", *_CLUES):
+        if not self.has_answer and (solution := worked_solution(survey)):
+            self.columns[ANSWER] = [solution]
+        if not (self._has("input_text", *_CLUES) or request.inputs):
             self._take({"input_clues": WORDS.fields["input_text"]})
             if not self._has("input_clues"):
-                self._take({"input_clues.messages": ["input", "messages"]})
+                self.columns |= {"input": self._conversation} if self._conversation else {}
                 self._take_heading()
 
     def settings(self, kind: str) -> dict[str, Any]:
@@ -75,6 +90,10 @@ class CatalogGuess:
         model = KINDS[kind]
         is_said = issubclass(model, CaseSourceConfig) and model.holds_statements()
         own_fields = getattr(model, "own_fields", ()) if is_said else ()
+        if ANSWER in self.columns and ANSWER not in self._request.columns:
+            self.columns[ANSWER] = [path_to_text(self._survey, one) for one in self.columns[ANSWER]]
+        if kind == "catalog" or self._request.inputs:
+            self._complete_the_input()
         if "case_id" not in self.columns:
             self.columns["case_id"] = (own_fields and self.judged_ids) or [self._other_id()]
         times = [name for name in self._survey.times if self._is_free(name)]
@@ -89,12 +108,63 @@ class CatalogGuess:
             or names[0] in self._shared
         }
         values = {field: words for field in self.columns if (words := dict(self._words(field)))}
-        found = {"columns": columns, "values": values}
-        if kind == "catalog" and self._request.settings.keys().isdisjoint(
-            ["defaults", "lanes_by_field"]
-        ):
+        found: dict[str, Any] = {"columns": columns, "values": values}
+        given = {*self._request.defaults, *self._request.settings}
+        if kind == "catalog" and given.isdisjoint(["lanes", "claim_scope", "lanes_by_field"]):
             found |= self._lane_settings()
+        if kind == "catalog" and (answers := self._answers):
+            reading = GoldReading(self._survey, self._request, answers, self._choices)
+            found = merged(found, reading.settings)
+            self.warnings += reading.warnings
         return {key: table for key, table in found.items() if table}
+
+    @property
+    def _answers(self) -> str | None:
+        """Return the column or the path that has the gold of the answer lane."""
+        inside = [f"{name}.answer" for name in self.columns.get("expected", [])]
+        return next(iter(self.columns.get(ANSWER, inside)), None)
+
+    @property
+    def _conversation(self) -> list[str]:
+        """Return the column that has a list of messages or turns, if there is one."""
+        names = named(self._survey.own_columns, WORDS.conversations)
+        return [
+            name
+            for name in names
+            if any(isinstance(value, list) and value for value in self._survey.filled(name))
+        ][:1]
+
+    def _field_of_gold(self, name: str) -> str:
+        """Return the field that the column of `--gold` fills, by its name and its values."""
+        inputs = [*self._request.inputs, *self._survey.own_columns]
+        choices = choices_among(self._survey, inputs)
+        if choices and choices.are_named_by(self._survey, name):
+            return ANSWER
+        fields = [
+            *filter(None, [canonical_name(name)]),
+            *(field for field in WORDS.fields if named([name], WORDS.of(field))),
+        ]
+        return next((one for one in fields if is_gold(one) and self._suits(one, name)), ANSWER)
+
+    def _take_gold_of_choices(self) -> None:
+        if self._choices and not (self._is_gold_given or self._has(ANSWER)):
+            names = neighbours(self._survey, self.columns.get("input_text", []))
+            if gold := gold_among(self._survey, list(filter(self._is_free, names)), self._choices):
+                self.columns[ANSWER] = [gold]
+                self._is_gold_given = True
+
+    def _complete_the_input(self) -> None:
+        """Join to the question what else a system needs, unless the cases are about people."""
+        is_identity = self._has("input_clues", _CLUES[0], *_IDENTITY[2:]) and not self._answers
+        if not self._request.inputs and (self._is_input_mapped or is_identity):
+            return
+        question = self.columns.pop("input_text", None) or self.columns.pop("input", [])
+        if question or self._reserved:
+            guess = QuestionGuess(
+                self._survey, self._request, question, self._choices, self.columns
+            )
+            self.columns = guess.columns("input_text") | self.columns
+            self.warnings += guess.warnings
 
     def _keep_only_statements(self, own_fields: Collection[str]) -> None:
         """Keep only the columns that a judgement has: its gold, its labeller and its own time."""
@@ -125,7 +195,8 @@ class CatalogGuess:
 
     @property
     def has_input(self) -> bool:
-        return self._has("input", "input_text", "input_clues", *_CLUES)
+        has_passage = self._choices and named(self._survey.own_columns, WORDS.passages)
+        return bool(has_passage) or self._has("input", "input_text", "input_clues", *_CLUES)
 
     @property
     def has_answer(self) -> bool:
@@ -145,14 +216,18 @@ class CatalogGuess:
         return any(
             field in self.columns
             or any(
-                self._survey.has(name + field.removeprefix(parent))
+                self._survey.has(path) or bool(self._survey.filled(path))
                 for parent in [field.partition(".")[0]]
-                for name in self.columns.get(parent, [])
+                for path in (
+                    name + field.removeprefix(parent) for name in self.columns.get(parent, [])
+                )
             )
             for field in fields
         )
 
     def _is_free(self, name: str, field: str = "") -> bool:
+        if name in self._reserved:
+            return False
         if name == self._request.id_column:
             return field == "input_text"
         is_part = name not in self._survey.own_columns and not name.startswith(HEADING)
@@ -174,17 +249,38 @@ class CatalogGuess:
     def _take(self, words: dict[str, list[str]], only: tuple[str, ...] = ()) -> None:
         survey = self._survey
         for field in (field for field in words if field in (only or words)):
+            if self._is_ruled_out(field):
+                continue
             pool = survey.own_columns if field == "case_id" else survey.columns
             names = [
                 name
                 for name in named(pool, [field, *words[field]])
                 if self._is_free(name, field) and self._suits(field, name)
             ]
+            names = self._with_values(field, names)
             if field in self.columns or not self._has(field):
                 # Tables under different headings may each have their own word for a field.
                 for name in names:
                     if not any(self._meet(name, other) for other in self.columns.get(field, [])):
                         self.columns.setdefault(field, []).append(name)
+
+    def _is_ruled_out(self, field: str) -> bool:
+        """Return whether the user's options, or the gold of the choices, have settled a field."""
+        if field.startswith(INPUT_FIELDS):
+            return bool(self._request.inputs) and field != "candidate_snapshot"
+        is_settled = bool(self._request.gold) or (self._is_gold_given and bool(self._choices))
+        return is_gold(field) and is_settled
+
+    def _with_values(self, field: str, names: list[str]) -> list[str]:
+        """Return the columns that are not empty, with the likeliest by their values first."""
+        survey = self._survey
+        if not survey.records or field in self.columns:
+            return names
+        filled = [name for name in names if not survey.is_empty(name)]
+        if field == "input_text":
+            return best_first(survey, filled)
+        # An empty list is gold too: no call, no label or no answer.
+        return filled or [name for name in names if is_gold(field) and survey.filled(name)]
 
     def _meet(self, name: str, other: str) -> bool:
         is_given = other in (self._request.id_column, *self._request.columns.values())
@@ -247,19 +343,11 @@ class CatalogGuess:
             if field.startswith(INPUT_FIELDS)
             for name in names
         ]
-        inputs = [
-            [dig(record.context | record.values, name) for name in columns]
-            for record in self._survey.records
-        ]
-        filled = {
-            repr(parts) for parts in inputs if not all(missing_kind("", part) for part in parts)
-        }
-        return len(filled) == len(inputs)
+        return self._survey.tell_records_apart(columns)
 
     def _is_unique(self, name: str) -> bool:
-        values = (dig(record.context | record.values, name) for record in self._survey.records)
-        texts = {(as_text(value) or "").strip() for value in values} - {""}
-        return len(texts) == len(self._survey.records)
+        are_texts = all(as_text(value) for value in self._survey.filled(name))
+        return are_texts and self._survey.tell_records_apart([name])
 
     def _lane_settings(self) -> dict[str, Any]:
         """Return the settings that give a lane to the records with no column that names one.
@@ -279,6 +367,8 @@ class CatalogGuess:
             next((sign for sign in signs if self._is_in(sign[0], keys)), None) for keys in shapes
         ]
         signs = [sign for sign in signs if sign in used]
+        if not signs and shapes and self._choices:
+            return {"defaults": {"lanes": ["answer"]}}
         if not signs:
             return self._asked_lane() if shapes else {}
         if all(defaults == signs[0][1] for _, defaults in signs):
@@ -307,20 +397,6 @@ class CatalogGuess:
         choices = [*(f"{name}: {lane.question}" for name, lane in LANES.items()), "decide later"]
         chosen = self._request.ask(f"What do the cases of {self._survey.file.name} test?", choices)
         return {"defaults": {"lanes": [list(LANES)[chosen]]}} if chosen < len(LANES) else {}
-
-    def advice(self) -> Iterator[str]:
-        """Yield a note if each answer is a worked solution that ends in the final answer."""
-        texts = [
-            text
-            for name in self.columns.get("expected.answer", ())
-            for text in self._survey.values(name)
-        ]
-        markers = {(found := _FINAL_ANSWER.search(text)) and found[1] for text in texts}
-        if len(markers) == 1 and (marker := markers.pop()):
-            yield (
-                "Its gold is worked solutions. To compare final answers, add  [lanes.answer]  "
-                f"with  extract = '{marker} (.*)$'"
-            )
 
 
 def question_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:

@@ -1,14 +1,20 @@
 """Look at a file that no source describes yet: its parts, their columns, and its tool."""
 
+import csv
+import io
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from string import ascii_uppercase
 from typing import Any
 
 from goldcase.authoring.add.words import ID_COLUMNS, TELLING_COLUMNS, WORDS, bare, named
+from goldcase.compile.cases.eval_sets import converted
+from goldcase.compile.cases.mapping import mapped_value
+from goldcase.core.cells import ANSWER, as_text, missing_kind
 from goldcase.core.config.presets import PRESETS, Preset
 from goldcase.core.errors import InputError
 from goldcase.core.json_values import ABSENT, dig
@@ -27,7 +33,8 @@ _RECORDS = 1_000
 _RECORDS_WITH_SIGNS = 50
 _HEAD_CHARACTERS = 2_000
 _PLAIN_SUFFIXES = ("", ".txt", ".tsv", ".qrels", ".qrel", ".topics", ".queries", ".trec")
-_BEST = (2, True)  # see _rank
+# How much a list looks like records: it has ids, times or inputs, both, or inputs with gold.
+_HAS_IDS, _HAS_CONTENT, _HAS_BOTH, _HAS_CASES = 1, 2, 3, 4
 # A part of a heading, or the name that a reader made up for a blank or repeated one.
 _NO_COLUMN = re.compile(r"^heading\.|\(column [0-9]+\)$")
 
@@ -38,6 +45,8 @@ class FileSurvey:
     reader: Reader
     records: list[Record]  # the first sound ones
     zone: str
+    is_converted: bool = False  # its records are as its preset's converter leaves them
+    _filled: dict[str, list[Any]] = field(default_factory=dict, init=False)
 
     @property
     def file(self) -> RawFile:
@@ -45,7 +54,15 @@ class FileSurvey:
 
     @cached_property
     def samples(self) -> Samples:
+        if self.inherited:  # a parent's field is never guessed to be a case's id, time or status
+            return columns_of(Record(record.row, record.values) for record in self.records)
         return columns_of(self.records)
+
+    @cached_property
+    def inherited(self) -> list[str]:
+        """Return the fields of the objects that the records are nested in."""
+        records = self.records if self.file.has_json_values else []
+        return list(dict.fromkeys(key for record in records for key in record.context))
 
     @cached_property
     def own_columns(self) -> list[str]:
@@ -82,16 +99,90 @@ class FileSurvey:
         return named(self.columns, [word for field in fields for word in WORDS.of(field)])
 
     @property
+    def has_own_input(self) -> bool:
+        return any(name in self.samples for name in self.inputs if name in self.own_columns)
+
+    @cached_property
     def merit(self) -> int:
-        """Return one point for an id, and one for a time or a part of a case."""
+        """Return how much its records look like cases or the rows of a log."""
+        has_gold = self.has_gold or named(self.own_columns, WORDS.of(ANSWER))
+        if self.is_a_known_eval_set or (has_gold and self.inputs):
+            return _HAS_CASES
+        if self.are_spans:
+            return _HAS_BOTH
         ids = named(self.own_columns, [*WORDS.ids, *WORDS.maybe_ids, *WORDS.of("case_id")])
-        has_id = bool(ids) or (self.has_gold and bool(self.inputs))
-        return has_id + bool(
-            self.times
-            or self.has_gold
-            or self.inputs
-            or named(self.own_columns, WORDS.of_eval_sets)
+        parts = self.has_gold or self.inputs or named(self.own_columns, WORDS.of_eval_sets)
+        return (_HAS_IDS if ids else 0) + (_HAS_CONTENT if self.times or parts else 0)
+
+    @cached_property
+    def is_a_known_eval_set(self) -> bool:
+        return any(
+            len(signs) > 1 and all(map(self.has_path, signs)) and _is_from(self, preset)
+            for preset in PRESETS.values()
+            if preset.kind == "catalog"
+            for signs in preset.sign_columns
         )
+
+    @cached_property
+    def are_spans(self) -> bool:
+        parents = set(map(bare, WORDS.span_parents))
+        return not parents.isdisjoint(map(bare, self.columns)) and bool(self.times)
+
+    def as_cases(self) -> "FileSurvey":
+        """Return the survey as a catalog reads the file, with the fields of records' parents."""
+        if not self.reader.records_path:
+            return self
+        config = self.file.config.model_copy(update={"kind": "catalog"})
+        return _survey(replace(self.file, config=config), self.settings, self.zone)
+
+    def converted(self) -> "FileSurvey":
+        """Return the survey of the records as its preset converts them."""
+        if self.is_converted or not self.file.config.tool.convert:
+            return self
+        records = (converted(record, self.file.config.tool) for record in self.records)
+        sound = [record for record in records if not record.fault]
+        return replace(self, records=sound, is_converted=True)
+
+    def every_record(self) -> Iterator[Record]:
+        """Yield the sound records of the whole file, of which `records` are the first."""
+        if len(self.records) < _RECORDS // 2:
+            yield from self.records
+            return
+        for record in self.reader.records():
+            record = converted(record, self.file.config.tool) if self.is_converted else record
+            if not record.fault:
+                yield record
+
+    def filled(self, name: str) -> list[Any]:
+        """Return a column's whole values in the first records, without those that are missing."""
+        if name not in self._filled:
+            values = (mapped_value(record, name) for record in self.records)
+            self._filled[name] = [value for value in values if not missing_kind("", value)]
+        return self._filled[name]
+
+    def keys(self, name: str) -> list[str]:
+        """Return the keys of a column's objects, or of the dotted headers that begin with it."""
+        objects = (value for value in self.filled(name) if isinstance(value, dict))
+        dotted = (column for column in self.own_columns if column.startswith(f"{name}."))
+        keys = [column.removeprefix(f"{name}.") for column in dotted]
+        return list(dict.fromkeys([*(key for one in objects for key in one), *keys]))
+
+    def is_empty(self, name: str) -> bool:
+        """Return whether no record of the whole file has a value in a column."""
+        if any(value not in ([], {}) for value in self.filled(name)):
+            return False
+        values = (mapped_value(record, name) for record in self.every_record())
+        return all(value in ([], {}) or missing_kind("", value) for value in values)
+
+    def tell_records_apart(self, names: Sequence[str]) -> bool:
+        """Return whether each record of the whole file has its own values in these columns."""
+        seen: set[int] = set()
+        for count, record in enumerate(self.every_record(), 1):
+            parts = [mapped_value(record, name) for name in names]
+            seen.add(hash(repr([as_text(part) or part for part in parts])))
+            if len(seen) < count or all(missing_kind("case_id", part) for part in parts):
+                return False
+        return True
 
     def has(self, name: str) -> bool:
         return fold(name) in map(fold, self.columns)
@@ -105,10 +196,9 @@ class FileSurvey:
 
     def has_the_columns_of(self, other: RawFile) -> bool:
         """Return whether it has nearly the columns of another, since exports gain some."""
-        own, others = (
-            set(map(fold, survey.own_columns)) for survey in (self, _survey(other, {}, self.zone))
-        )
-        return own <= others or others <= own or 4 * len(own & others) >= 3 * len(own | others)
+        others = _survey(other, {}, self.zone)
+        both_are_spans = self.are_spans and others.are_spans and "preset" in self.settings
+        return both_are_spans or are_alike(self.own_columns, others.own_columns)
 
     def values(self, name: str) -> list[str]:
         key = next((key for key, inner in routes(name, self.samples) if not inner), None)
@@ -118,23 +208,37 @@ class FileSurvey:
         return self.samples[name][0].strip().isdigit()
 
 
+def are_alike(columns: Collection[str], other_columns: Collection[str]) -> bool:
+    own, others = set(map(fold, columns)), set(map(fold, other_columns))
+    return own <= others or others <= own or 4 * len(own & others) >= 3 * len(own | others)
+
+
 def survey_file(
     file: RawFile, given: Mapping[str, Any], zone: str, kind: str | None = None
 ) -> tuple[list[FileSurvey], list[str]]:
     """Return each sheet or list that holds records, and a note of the sheets that do not."""
     if not given.keys() & {"preset", *PART_KEYS} and (
-        survey := _of_word_lines(file, zone) or _in_a_tools_layout(file, zone)
+        survey := _of_choices_without_a_header(file, zone)
+        or _of_word_lines(file, zone)
+        or _in_a_tools_layout(file, zone)
     ):
         return [survey], []
     parts = [{}] if given.keys() & PART_KEYS else reader_class(file).parts(file)
     surveys: list[FileSurvey] = []
     errors: list[InputError] = []
     for part in parts:
-        if not any(_rank(outer) == _BEST and _holds(outer.settings, part) for outer in surveys):
-            try:
-                surveys.append(_survey(file, part, zone))
-            except InputError as error:
-                errors.append(error)
+        outers = [outer for outer in surveys if _holds(outer.settings, part)]
+        if any(map(_is_surely_records, outers)):
+            continue
+        try:
+            survey = _survey(file, part, zone)
+        except InputError as error:
+            errors.append(error)
+            continue
+        # A list inside each of several questions is a part of them, unless it holds whole cases.
+        are_questions = (len(outer.records) > 1 and outer.has_own_input for outer in outers)
+        if survey.merit == _HAS_CASES or not any(are_questions):
+            surveys.append(survey)
     if not surveys:
         raise errors[0]
     best = _best(surveys)
@@ -166,19 +270,27 @@ def _survey(file: RawFile, settings: dict[str, Any], zone: str) -> FileSurvey:
 
 
 def _rank(survey: FileSurvey) -> tuple[int, bool]:
-    return survey.merit, len(survey.records) > 1
+    return survey.merit, len(survey.records) > 1 or survey.is_a_known_eval_set
+
+
+def _is_surely_records(survey: FileSurvey) -> bool:
+    """Return whether it is a list of cases or a log, so that no list inside it need be tried."""
+    is_a_log = survey.merit == _HAS_BOTH and bool(survey.times)
+    return _rank(survey)[1] and (survey.merit == _HAS_CASES or is_a_log)
 
 
 def _best(surveys: list[FileSurvey]) -> list[FileSurvey]:
     """Return the best parts. An outer part wins, unless it only wraps an id and a date."""
-    most = max(survey.merit for survey in surveys)
+    if any(survey.are_spans for survey in surveys):  # a trace's scores and outputs are no tasks
+        surveys = [survey for survey in surveys if survey.are_spans or survey.has_gold]
+    most = min(max(survey.merit for survey in surveys), _HAS_BOTH)
     best: list[FileSurvey] = []
     outermost_first = sorted(surveys, key=lambda part: part.settings.get("records", "").count("."))
     for survey in sorted(outermost_first, key=_rank, reverse=True):
         is_had = (
             _is_kin(part.settings, survey.settings) or _repeats(survey, part) for part in best
         )
-        if survey.merit == most and not any(is_had):
+        if survey.merit >= most and not any(is_had):
             best.append(survey)
     return [survey for survey in surveys if survey in best] if most else best[:1]
 
@@ -203,6 +315,23 @@ def _holds(outer: dict[str, Any], part: dict[str, Any]) -> bool:
     path = outer.get("records")
     inside = f"{path}.".removesuffix("*.") if path else ""
     return "records" in part and f"{part['records']}.".startswith(inside)
+
+
+def _of_choices_without_a_header(file: RawFile, zone: str) -> FileSurvey | None:
+    """Return the survey of a table whose every row is a question, its options and a letter."""
+    if reader_class(file).FORMAT != "CSV" or file.config.header or file.config.header_row:
+        return None
+    head = Text(file).head()[: 10 * _HEAD_CHARACTERS]
+    for delimiter in file.config.delimiter or ",\t;":
+        rows = [row for row in csv.reader(io.StringIO(head), delimiter=delimiter) if any(row)]
+        rows = rows[:-1] or rows  # the last may be cut off
+        letters = list(ascii_uppercase[: max(len(rows[0]) - 2, 0)]) if rows else []
+        fits = [len(row) == len(rows[0]) and row[-1].strip() in letters for row in rows]
+        if len(letters) > 1 and fits[0] and 10 * sum(fits) >= 9 * len(fits):
+            if named(rows[0][:1], [*WORDS.of("input_text"), *WORDS.of("case_id")]):
+                return None
+            return _survey(file, {"header": ["question", *letters, "answer"]}, zone)
+    return None
 
 
 def _of_word_lines(file: RawFile, zone: str) -> FileSurvey | None:

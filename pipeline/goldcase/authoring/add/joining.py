@@ -47,10 +47,15 @@ def source_to_join(
             dry_run = attempt(survey.file, name)
         except InputError:
             continue
-        for other in [] if dry_run.has_ids else files:
-            _refuse_overlap(survey.file, dry_run, other, attempt(other, name))
+        refuse_overlaps(survey.file, dry_run, files, attempt)
         return name, dry_run
     return None
+
+
+def refuse_overlaps(file: RawFile, own: DryRun, files: list[RawFile], attempt: Attempt) -> None:
+    """Raise InputError if an export without ids covers the same time as another of `files`."""
+    for other in [] if own.has_ids else files:
+        _refuse_overlap(file, own, other, attempt(other, other.source))
 
 
 def _refuse_overlap(file: RawFile, own: DryRun, other: RawFile, others: DryRun) -> None:

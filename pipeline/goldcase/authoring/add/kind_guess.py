@@ -19,6 +19,8 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
         return "judgements"
     if kind := survey.file.config.tool.kind:
         return kind
+    if request.inputs:
+        return "catalog"
     if is_quiet_export(survey):
         return "export"
     cases = CatalogGuess(survey, request)
@@ -31,7 +33,7 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
     is_timed = has_time or bool(unusable_times(survey))
     is_typed = cases.has_answer or survey.reader.FORMAT in ("Markdown", "YAML")
     is_log = not (cases.has_input and is_typed) or bool(named(survey.times, WORDS.log_times))
-    if is_timed and is_log and not survey.has_gold:
+    if is_timed and is_log and not (survey.has_gold or request.gold):
         return "export"
     ids = _values(survey, cases.columns.get("case_id", []))
     if ids and not cases.has_input and _are_known(ids, known_ids()):
@@ -44,7 +46,7 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
     raise InputError(
         f"{survey.file.name} has neither a time, as an export has, nor a case's input; "
         f"it has {listing(survey.own_columns)}",
-        "Name its time with  --time COLUMN, or its input with  --set columns.input_text=COLUMN",
+        "Name its time with  --time COLUMN, or its input with  --input COLUMN",
     )
 
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from goldcase.core.config.source import SourceConfig
 from goldcase.core.errors import ConfigError, InputError
 from goldcase.core.globs import portable
 from goldcase.core.names import listing, quote, suggest
+from goldcase.read.column_paths import routes
 from goldcase.read.files import RawFile, check_readable
 
 PREDICTIONS = "predictions"  # not a kind of source: such a file becomes a scorer
@@ -32,6 +33,8 @@ class AddOptions:
     settings: Mapping[str, Any]
     ask: Ask | None
     holdout: bool | None = None
+    inputs: Sequence[str] = ()
+    gold: str | None = None
 
     def __post_init__(self) -> None:
         if self.kind in KINDS and self.kind not in _GUESSED_KINDS:
@@ -42,6 +45,12 @@ class AddOptions:
             raise ConfigError(cause, suggest(self.kind, _GUESSED_KINDS))
         if self.name is not None and not (self.name.strip() and self.name.isprintable()):
             raise ConfigError(f"--name: {quote(self.name)} cannot name a source", "Use a word.")
+        if self.names_columns and self.kind in ("export", "archive", "approvals", PREDICTIONS):
+            cause = f"--input and --gold name the columns of cases, but --kind is {self.kind}"
+            raise ConfigError(cause, "Leave them out, or use  --kind catalog")
+        if self.gold in self.inputs:
+            cause = f"--input {quote(self.gold)} is the gold too, which a system must not see"
+            raise ConfigError(cause, "Name each column once.")
         for key in self.settings.keys() & {"kind", "path"}:
             fix = "Use --kind." if key == "kind" else "Change it in goldcase.toml afterwards."
             raise ConfigError(f"--set cannot set {key}", fix)
@@ -67,7 +76,34 @@ class AddOptions:
 
     @property
     def describes_the_file(self) -> bool:
-        return bool(self.id_column or self.time_column or self.settings)
+        return bool(self.id_column or self.time_column or self.settings) or self.names_columns
+
+    @property
+    def names_columns(self) -> bool:
+        return bool(self.inputs) or self.gold is not None
+
+    def as_spelt_in(self, survey: FileSurvey) -> "AddOptions":
+        """Return the options with `--input` and `--gold` as the file spells them, or refuse one."""
+
+        def spelt(option: str, name: str) -> str:
+            known = [*survey.columns, *survey.inherited]
+            found = next((key for key, inner in routes(name, known) if not inner), name)
+            if found not in known and not survey.filled(name):
+                cause = f"{option}: {survey.file.name} has no column {quote(name)}"
+                raise InputError(cause, suggest(name, known))
+            if survey.records and survey.is_empty(found):
+                cause = f"{option}: {quote(found)} is empty in every row of {survey.file.name}"
+                raise InputError(cause, "Name another column.")
+            return found
+
+        inputs = list(dict.fromkeys(spelt("--input", name) for name in self.inputs))
+        gold = None if self.gold is None else spelt("--gold", self.gold)
+        return replace(self, inputs=inputs, gold=gold)
+
+    @property
+    def defaults(self) -> Mapping[str, Any]:
+        defaults = self.settings.get("defaults")
+        return defaults if isinstance(defaults, Mapping) else {}
 
     @property
     def columns(self) -> Mapping[str, Any]:

@@ -11,7 +11,6 @@ from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.compile.cases.eval_sets import converted
 from goldcase.compile.cases.mapping import HASH, canonical_name
 from goldcase.compile.sources.base import Source
-from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import fold
 from goldcase.core.results import Rows
 from goldcase.read import column_paths
@@ -35,14 +34,17 @@ def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
         survey = replace(
             survey, records=[converted(record, source.tool) for record in survey.records]
         )
+        is_laid_over = "input.question" in mapped or "input.messages" in mapped
         if source.tool.convert and survey.has("input"):
             mapped.setdefault("input", ["input"])
         for path, names in source.tool.columns.items():
+            if path == "input" and is_laid_over:
+                continue
             mapped.setdefault(
                 path,
                 [
                     name
-                    for name in names
+                    for name in dict.fromkeys([*names, path])
                     if survey.has(name) or survey.has_path(name) or name == HASH
                 ],
             )
@@ -58,6 +60,9 @@ def shown_columns(survey: FileSurvey, source: Source) -> tuple[Rows, list[str]]:
     used = {fold(name) for names in mapped.values() for name in column_paths.columns_in(names)}
     used |= set(map(fold, source.tool.ignore_columns))
     prose = ["text"] if any("text" in record.context for record in survey.records) else []
+    if source.tool.convert and survey.records:  # the converter has used the other columns
+        kept = {key for record in survey.records for key in record.values}
+        used |= {fold(name) for name in survey.own_columns if name not in kept}
     return rows, [name for name in (*survey.own_columns, *prose) if fold(name) not in used]
 
 
@@ -78,10 +83,9 @@ def _samples(survey: FileSurvey, names: list[str]) -> list[str]:
         text for name in columns for text in survey.values(name)[: 1 if columns != names else None]
     ]
     if not texts:
-        whole = (dig(record.values, names[0]) for record in survey.records)
         texts = [
-            json.dumps(value, ensure_ascii=False)[:100]
-            for value in whole
-            if value and value is not ABSENT
+            (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[:100]
+            for value in survey.filled(names[0])
+            if value
         ]
     return list(dict.fromkeys(texts))[:_SAMPLES]

@@ -12,6 +12,7 @@ from goldcase.authoring.add.dry_run import DryRun, try_source
 from goldcase.authoring.add.export_guess import export_settings
 from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.options import AddOptions, blaming_the_options
+from goldcase.authoring.add.preset_guess import beyond_the_preset
 from goldcase.compile.cases.rows import merged
 from goldcase.compile.config import parse_source
 from goldcase.core.config.tables import WindowConfig
@@ -29,17 +30,20 @@ class SourceTable:
     request: AddOptions
     name: str
     table: dict[str, Any]
+    warnings: list[str]
 
     @classmethod
     def of(
         cls, survey: FileSurvey, request: AddOptions, name: str, kind: str, place: str
     ) -> "SourceTable":
+        warnings: list[str] = []
         if kind == "export":
             guessed = export_settings(survey, request)
         elif survey.file.config.tool.columns:
-            guessed = {}
+            guessed, warnings = beyond_the_preset(survey, request)
         else:
-            guessed = CatalogGuess(survey, request).settings(kind)
+            guess = CatalogGuess(survey, request)
+            guessed, warnings = guess.settings(kind), guess.warnings
         table = {"kind": kind, "path": place} | survey.settings | guessed
         if (
             kind == "catalog"
@@ -49,7 +53,7 @@ class SourceTable:
             table["split"] = "dev"
         if encoding := survey.file.config.encoding:
             table["encoding"] = encoding
-        return cls(survey, request, name, merged(table, dict(request.settings)))
+        return cls(survey, request, name, merged(table, dict(request.settings)), warnings)
 
     def settle(
         self, window: WindowConfig, known_ids: Callable[[], set[str]], progress: Progress
@@ -82,14 +86,10 @@ class SourceTable:
                 f"{quote(min(clash))}, so its ids now begin with {quote(prefix)}"
             )
             dry_run = attempt()
-        if self.table["kind"] == "catalog":
-            tool = self.survey.file.config.tool
-            notes += (
-                filter(None, [tool.advice])
-                if tool.kind
-                else CatalogGuess(self.survey, self.request).advice()
-            )
+        if self.table["kind"] == "catalog" and (advice := self.survey.file.config.tool.advice):
+            notes.append(advice)
         dry_run.notes += notes
+        dry_run.warnings += self.warnings
         return dry_run
 
     def _time_format(self, error: InputError) -> str:

@@ -21,6 +21,18 @@ class Words:
     other_times: list[str]
     gold_prefixes: list[str]
     labellers: list[str]
+    span_parents: list[str]
+    conversations: list[str]
+    input_holders: list[str]
+    passages: list[str]
+    instructions: list[str]
+    options: list[str]
+    option_stems: list[str]
+    candidate_stems: list[str]
+    option_gold: list[str]
+    solutions: list[str]
+    answer_keys: list[str]
+    never_input: list[str]
     fields: dict[str, list[str]]
     identity_fields: dict[str, list[str]]
     predictions: dict[str, list[str]]
@@ -54,6 +66,12 @@ TELLING_COLUMNS = _spelt(*ID_COLUMNS, *WORDS.times, *WORDS.of("input_text"), *WO
 
 def bare(name: str) -> str:
     return re.sub(r"[\s_.*:。-]+", "", vocabulary_word(name))
+
+
+def words_in(name: str) -> set[str]:
+    """Return the words of a name such as "modelAnswers_2", each also without a final s."""
+    words = re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    return {*words, *(word.removesuffix("s") for word in words)}
 
 
 def named(columns: Iterable[str], words: Sequence[str]) -> list[str]:

@@ -7,7 +7,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from goldcase.core.cells import as_text
+from goldcase.core.canonical import canonical, sha256, verbatim
+from goldcase.core.cells import answer_in_cell, as_text, collection_in
 from goldcase.core.config.presets import Preset
 from goldcase.core.json_values import dig
 from goldcase.core.names import quote
@@ -32,6 +33,11 @@ _ASSERTION_IN_A_CELL = re.compile(
     r"python|file|grade|llm-rubric|model-graded[a-z-]+|latency|cost|levenshtein|rouge-n|bleu|webhook))"
     r"(?:\([0-9.]+\))?(?::\s*(.*))?",
     re.DOTALL,
+)
+_QUESTION_KEYS = ("question", "Question", "input", "prompt")
+_SCORED_OPTIONS = ("mc1_targets", "target_scores")
+_MARKED_OPTION = re.compile(
+    r"(?P<right>correctanswer|chosen)|incorrectanswer(?:s|[0-9]+)|distractor[0-9]+|rejected"
 )
 
 
@@ -157,6 +163,165 @@ def conversation(record: Row) -> Row:
     return rest | {"input": {"messages": earlier} | tools} | gold
 
 
+def harness_sample(record: Row) -> Row:
+    """Return a sample without what a model said, so that the rows of its filters are copies."""
+    arguments = record.get("arguments") or []
+    listed = arguments.values() if isinstance(arguments, dict) else arguments
+    requests = [list(one.values()) if isinstance(one, dict) else one for one in listed]
+    if not all(isinstance(request, list) and request for request in requests):
+        raise ValueError("its arguments are not a list of requests")
+    target = record.get("target")
+    sample = {
+        "doc_id": record.get("doc_id"),
+        "doc": record.get("doc"),
+        # The harness saves a list of answers as Python prints it.
+        "target": answer_in_cell(target) if isinstance(target, str) else target,
+        "full_prompt": requests[0][0] if requests else None,
+    }
+    endings = [request[-1].strip() for request in requests if isinstance(request[-1], str)]
+    return sample | ({"continuations": endings} if len(set(endings)) > 1 else {})
+
+
+def agent_session(record: Row) -> Row:
+    """Return the user's turns as the input, and the tool calls and the last reply as the gold."""
+    session = _in_snake_case(record)
+    turns = session.get("conversation", session.get("data", [record]))
+    if not (isinstance(turns, list) and turns and all(isinstance(one, dict) for one in turns)):
+        raise ValueError("its conversation is not a list of turns")
+    turns = list(map(_in_snake_case, turns))
+    said = [turn.get("query") or _text_of_parts(turn.get("user_content")) for turn in turns]
+    if not all(said):
+        raise ValueError("one of its turns has no text of the user's")
+    state = dig(session, "session_input.state"), dig(session, "initial_session.state")
+    given = next(({"state": one} for one in state if isinstance(one, dict) and one), {})
+    whole = ({"turns": said} if len(said) > 1 else {"question": said[0]}) | given
+    fields = {"input": whole if len(said) > 1 or given else said[0]}
+    uses = list(map(_tool_uses, turns))
+    if any(of_turn is not None for of_turn in uses):
+        fields["expected.calls"] = [
+            call | ({"turn": number} if len(turns) > 1 else {})
+            for number, of_turn in enumerate(uses, 1)
+            for call in of_turn or ()
+        ]
+    if reply := turns[-1].get("reference") or _text_of_parts(turns[-1].get("final_response")):
+        fields["expected.answer"] = reply
+    used = ("conversation", "data", "query", "expected_tool_use", "reference")
+    return _without(record, *used) | fields
+
+
+def _in_snake_case(value: Any) -> Row:
+    members = value.items() if isinstance(value, dict) else ()
+    return {re.sub("(?<=[a-z])([A-Z])", r"_\1", key).lower(): inner for key, inner in members}
+
+
+def _parts(content: Any) -> list[Row]:
+    parts = dig(content, "parts")
+    return list(map(_in_snake_case, parts)) if isinstance(parts, list) else []
+
+
+def _text_of_parts(content: Any) -> str:
+    texts = (part.get("text") for part in _parts(content) if not part.get("thought"))
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def _tool_uses(turn: Row) -> list[Row] | None:
+    """Return the calls that a turn of an ADK session expects, or None if it does not say."""
+    steps = _in_snake_case(turn.get("intermediate_data"))
+    uses = turn.get("expected_tool_use", steps.get("tool_uses"))
+    if isinstance(events := steps.get("invocation_events"), list):
+        parts = (part for event in events for part in _parts(dig(event, "content")))
+        uses = [part["function_call"] for part in parts if part.get("function_call")]
+    if uses is None:
+        return None
+    calls = [
+        {
+            "name": use.get("name", use.get("tool_name")),
+            "arguments": use.get("args", use.get("tool_input")) or {},
+        }
+        for use in map(_in_snake_case, uses if isinstance(uses, list) else [uses])
+    ]
+    if not all(isinstance(call["name"], str) for call in calls):
+        raise ValueError("one of its expected tool uses has no name")
+    return calls
+
+
+def typed_output(record: Row) -> Row:
+    """Return the expected output as the gold. An object or a list is one answer, as JSON text."""
+    gold = record.get("expected_output")
+    text = canonical(gold) if isinstance(gold, dict | list) else gold
+    return _without(record, "expected_output") | ({} if gold is None else {"expected.answer": text})
+
+
+def questions_in_turn(record: Row) -> Row:
+    """Return the turns as the input, and the reference of the last one as the gold."""
+    turns, references = record.get("turns"), record.get("reference")
+    if not (isinstance(turns, list) and turns):
+        raise ValueError("its turns are not a list")
+    fields: Row = {"input": {"turns": turns}}
+    if isinstance(references, str):
+        fields["expected.answer"] = references
+    elif isinstance(references, list) and len(references) == len(turns):
+        fields["expected.answer"] = references[-1]
+    return _without(record, "turns") | fields
+
+
+def true_answers(record: Row) -> Row:
+    """Return the best answer and the other correct ones as the acceptable answers."""
+    cells = {_plain_name(key): cell for key, cell in record.items()}
+    correct = cells.get("correctanswers") or []
+    if isinstance(correct, str):
+        listed = answer_in_cell(correct)
+        correct = listed if isinstance(listed, list) else correct.split(";")
+    if not isinstance(correct, list):
+        raise ValueError("its correct answers are neither text nor a list")
+    texts = ((as_text(answer) or "").strip() for answer in [cells.get("bestanswer"), *correct])
+    answers = list(dict.fromkeys(filter(None, texts)))
+    return record | ({"expected.answer": answers} if answers else {})
+
+
+def marked_options(record: Row) -> Row:
+    """Return the options in the order of their hashes, and the right ones as the gold."""
+    marks, used = _marks_of_options(record)
+    texts = [text for text, _ in marks]
+    if not (all(isinstance(text, str) for text in texts) and any(mark for _, mark in marks)):
+        raise ValueError("it needs options that are text, with at least one marked as right")
+    # With all the options in the hash, a recurring one such as "Yes" has no fixed place.
+    salt = verbatim([sorted(texts), *(record.get(key) for key in _QUESTION_KEYS)])
+    options = sorted(dict.fromkeys(texts), key=lambda text: sha256(salt + text))
+    best = max(mark for _, mark in marks)
+    right: list[Any] = list(dict.fromkeys(text for text, mark in marks if mark == best))
+    if any(len(text.strip(" ().")) < 2 for text in right):  # it could be taken for a letter
+        right = list(map(options.index, right))
+    gold = right[0] if len(right) == 1 else right
+    return _without(record, *used) | {"input.choices": options, "expected.answer": gold}
+
+
+def _marks_of_options(record: Row) -> tuple[list[tuple[Any, float]], list[str]]:
+    """Return each option with its score, and the keys that they were found under."""
+    for key in (key for key in _SCORED_OPTIONS if key in record):
+        scores = collection_in(record[key]) if isinstance(record[key], str) else record[key]
+        texts, marks = dig(scores, "choices"), dig(scores, "labels")
+        if isinstance(texts, list) and isinstance(marks, list) and len(texts) == len(marks):
+            scores = dict(zip(map(str, texts), marks, strict=True))
+        if not (
+            isinstance(scores, dict) and all(isinstance(n, int | float) for n in scores.values())
+        ):
+            raise ValueError(f"its {key} does not give each option a number")
+        return list(scores.items()), [key]
+    found = {key: match for key in record if (match := _MARKED_OPTION.fullmatch(_plain_name(key)))}
+    pairs: list[tuple[Any, float]] = [
+        (text.strip() if (text := as_text(option)) else option, bool(match["right"]))
+        for key, match in found.items()
+        for option in (record[key] if isinstance(record[key], list) else [record[key]])
+        if option not in (None, "")
+    ]
+    return pairs, list(found)
+
+
+def _plain_name(key: str) -> str:
+    return re.sub(r"[\s_]", "", key.lower())
+
+
 def _without(record: Row, *keys: str) -> Row:
     return {key: value for key, value in record.items() if key not in keys}
 
@@ -169,6 +334,12 @@ CONVERTERS = {
         judgement_of_relevance,
         promptfoo_test,
         conversation,
+        harness_sample,
+        agent_session,
+        typed_output,
+        questions_in_turn,
+        true_answers,
+        marked_options,
     )
 }
 

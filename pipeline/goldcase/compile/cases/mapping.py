@@ -10,7 +10,14 @@ from goldcase.compile.cases.rows import CaseRow, merged, nested
 from goldcase.compile.cases.validation import has_input
 from goldcase.compile.cases.values import from_cell
 from goldcase.core.canonical import sha256, verbatim
-from goldcase.core.cells import as_text, missing_kind
+from goldcase.core.cells import (
+    ANSWER,
+    CHOICES,
+    answer_in_cell,
+    as_text,
+    collection_in,
+    missing_kind,
+)
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.json_values import ABSENT, decode, dig
 from goldcase.core.names import fold, is_text
@@ -23,6 +30,8 @@ from goldcase_schemas.fields import INPUT_FIELDS, is_field
 
 # These stand for a column of ids in a file that has none: the row's number, or its input's hash.
 ROW, HASH = "(row)", "(hash)"
+FILE = "{file}"  # in `id_prefix`, it stands for the file's name without its suffix
+EACH_ITEM = "*"  # as a step of a path, it takes the rest of the path from every item of a list
 _HASH_LENGTH = 12
 
 _NO_ID = "its id is blank, or is not text"
@@ -44,6 +53,7 @@ class Mapper:
             path: {fold(word): value for word, value in mapping.items()}
             for path, mapping in config.values.items()
         }
+        self._has_cells, self._id_prefix = file.has_cells, id_prefix_of(file, config)
         self._is_numbered = ROW in config.columns.get("case_id", ())
         self._is_hashed = HASH in config.id_columns
         self._ignored = set(map(fold, [*config.ignore_columns, *config.tool.ignore_columns]))
@@ -79,7 +89,7 @@ class Mapper:
         if self._is_hashed and case_id == HASH:
             case_id = _input_hash(row)
         if case_id and is_text(case_id):
-            row.case_id = self._config.id_prefix + case_id
+            row.case_id = self._id_prefix + case_id
         else:
             no_id = "it has no input to hash for its id" if self._is_hashed else _NO_ID
             row.rejection = ("missing_id", no_id)
@@ -92,14 +102,19 @@ class Mapper:
         return self.plans[shape]
 
     def _new_plan(self, keys: tuple[str, ...], context: tuple[str, ...]) -> Plan:
+        # A parent's field fills only what the source maps it to, and is never a case's id.
+        is_nested = self._file.has_json_values
+        own = keys + tuple(key for key in context if not is_nested or key in (ROW, HASH))
         found = {
-            path: [route for name in names for route in routes(name, keys + context)]
+            path: [
+                route
+                for name in names
+                for route in routes(name, own if path == "case_id" else keys + context)
+            ]
             for path, names in self._config.columns.items()
         }
         for field, names in self._config.tool.columns.items():
-            if options := [
-                route for name in (field, *names) for route in routes(name, keys + context)
-            ]:
+            if options := [route for name in (field, *names) for route in routes(name, own)]:
                 found.setdefault(field, options)
         taken = {key for options in found.values() for key, inner in options if not inner}
         for key in sorted(keys, key=lambda key: key != fold(key)):
@@ -121,10 +136,9 @@ class Mapper:
                 self.found.add(path)
             value = self._translated(path, cell) if is_translated else cell
             if (kind := missing_kind(path, value)) is None:
-                value = (
-                    input_value(self._file, value) if path == "input" else from_cell(path, value)
-                )
-                if is_translated and isinstance(value, list):
+                is_replaced = value is not cell and isinstance(value, list)
+                value = self._decoded(path, value)
+                if is_translated and isinstance(value, list) and not is_replaced:
                     value = [self._translated(path, item) for item in value]
                 value = self._inner_translated(path, value) if self._values else value
                 if "." in path or path in row.fields:
@@ -135,6 +149,15 @@ class Mapper:
             kinds.append(kind)
         if kind := next((kind for kind in kinds if kind != "absent"), None):
             row.empty_cells[path] = kind
+
+    def _decoded(self, path: str, value: Any) -> Any:
+        if path == "input":
+            return input_value(self._file, value)
+        if path == CHOICES and isinstance(value, str):
+            return collection_in(value) if self._has_cells else value
+        if path == ANSWER and isinstance(value, str):
+            return answer_in_cell(value) if self._has_cells else value
+        return from_cell(path, value)
 
     def _translated(self, path: str, cell: Any) -> Any:
         word = str(cell) if isinstance(cell, bool) else as_text(cell)
@@ -147,6 +170,10 @@ class Mapper:
         if not isinstance(value, dict):
             return value
         return {key: self._translated(f"{path}.{key}", inner) for key, inner in value.items()}
+
+
+def id_prefix_of(file: RawFile, config: CaseSourceConfig) -> str:
+    return config.id_prefix.replace(FILE, file.stem)
 
 
 def canonical_name(key: str, own_fields: Collection[str] = ()) -> str | None:
@@ -190,16 +217,35 @@ def _input_hash(row: CaseRow) -> str:
     return sha256(verbatim(inputs))[:_HASH_LENGTH] if has_input(fields) else ""
 
 
+def mapped_value(record: Record, name: str) -> Any:
+    """Return what a name in `columns` finds in a record, or ABSENT."""
+    cells = record.context | record.values if record.context else record.values
+    if name in cells:
+        return cells[name]
+    found = (
+        _cell(cells[key], inner) if inner else cells[key] for key, inner in routes(name, cells)
+    )
+    return next((value for value in found if value is not ABSENT), ABSENT)
+
+
 def _cell(value: Any, inner: str) -> Any:
-    if isinstance(value, str):
-        try:
-            value = decode(value)
-        except ValueError:
-            return ABSENT
+    if isinstance(value, str) and (value := _decoded_text(value)) is ABSENT:
+        return ABSENT
+    before, each, after = f".{inner}.".partition(f".{EACH_ITEM}.")
+    if each and isinstance(items := dig(value, before[1:]), list):
+        parts = [dig(item, after[:-1]) for item in items]
+        return ABSENT if any(part is ABSENT for part in parts) else parts
     if (found := dig(value, inner)) is ABSENT:
         with suppress(ValueError):  # the path may name an attribute, or go on inside JSON text
             return ABSENT if (found := follow(value, inner, decode)) is None else found
     return found
+
+
+def _decoded_text(text: str) -> Any:
+    try:
+        return decode(text)
+    except ValueError:
+        return ABSENT if (value := collection_in(text)) is text else value
 
 
 def _is_undecided(row: CaseRow, path: str) -> bool:

@@ -30,7 +30,7 @@ class CaseRow:
     empty_cells: dict[str, str] = field(default_factory=dict)  # dotted field -> kind of missing
     extra: dict[str, Any] = field(default_factory=dict)
     # It joins `extra`, but two rows that differ only in this are still the same case.
-    context: dict[str, str] = field(default_factory=dict)
+    context: dict[str, Any] = field(default_factory=dict)
     # For each field with times in it, how the file that set it reads them.
     instants: dict[str, Mapping[str, datetime]] = field(default_factory=dict)
     settings: CatalogSettings = CatalogSettings()

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from goldcase.core.canonical import canonical
-from goldcase.core.cells import as_text, cell_value
+from goldcase.core.cells import as_text, cell_value, is_answer
 from goldcase.core.names import fold, is_text, quote
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.labels import label_name
@@ -48,7 +48,8 @@ def from_cell(path: str, value: Any) -> Any:
 def typed_gold(field: GoldField, value: Any) -> Any:
     """Return gold in the shape that its lane declares, whether it came as JSON or in a cell."""
     if not field.choices:
-        typed = cell_value(field, value)
+        # An answer was read from its cell, if it had one, when its row was mapped.
+        typed = value if is_answer(field) else cell_value(field, value)
         typed = field.parse(typed) if field.parse else checked(field, typed, {})
         canonical(typed)  # which refuses NaN and integers that it would round
         return typed

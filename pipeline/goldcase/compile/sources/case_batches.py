@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from goldcase.compile.cases.instants import read_instants
-from goldcase.compile.cases.mapping import ROW, Mapper
+from goldcase.compile.cases.mapping import ROW, Mapper, id_prefix_of
 from goldcase.compile.cases.rows import CaseRow
 from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.read.files import RawFile
@@ -62,7 +62,7 @@ class BatchReader(Generic[Result]):
     def __call__(self, records: Iterable[Record]) -> tuple[BatchSummary, Result]:
         mapper = self.mapper()
         rows = list(map(mapper.row, records))
-        prefix, plans = self.config.id_prefix, mapper.plans.values()
+        prefix, plans = id_prefix_of(self.file, self.config), mapper.plans.values()
         summary = BatchSummary(
             rows[0].row,
             rows[0].rejection and rows[0].rejection[1],

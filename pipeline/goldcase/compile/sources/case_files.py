@@ -200,6 +200,12 @@ def _read_file(
                 break
             mapper = replace(mapper, guesses=better)
     warnings = [numbered_cases(file)] if mapper.guesses.is_numbered else []
+    if not summaries and config.kind == "catalog" and reader.records_path and not config.records:
+        warnings.append(
+            f"{file.name} has no cases, since its list {quote(reader.records_path)} is empty. "
+            + file.setting("records", '"PATH"')
+            + "  if they are elsewhere"
+        )
     if left_out := sorted(reader.left_out.items()):
         results.append(work([CaseRow(file, row, rejection=why) for row, why in left_out]))
     fields = set[str]().union(*(summary.fields for summary in summaries))

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from goldcase.compile.cases.batches import LazyFrames, Work
+from goldcase.compile.cases.mapping import id_prefix_of
 from goldcase.compile.cases.rows import CaseFile, CaseRow, CatalogSettings
 from goldcase.compile.context import Context
 from goldcase.compile.sources.base import LoadedSources, Source, default_lanes
@@ -70,7 +71,7 @@ def _with_settings(
         frozenset(map(fold, [*config.blocking_maturity, *config.tool.blocking_maturity])),
         config.refs_are_global,
         config.split == "dev",
-        config.id_prefix,
+        id_prefix_of(rows[0].file, config) if rows else "",
         config.tool.disputes_need_note,
     )
     for row in rows:

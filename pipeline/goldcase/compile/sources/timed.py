@@ -57,6 +57,7 @@ class Parser:
             column_names=masked(parsed.column_names),
             warnings=masked(parsed.warnings),
             other_times=masked(parsed.other_times),
+            lack_of_times=masked(parsed.lack_of_times),
         )
 
     def key(self, file: RawFile) -> str:
@@ -89,6 +90,10 @@ def parse_all(
         cache.note_hash(file.path, statuses[file.name], parsed.sha256)
         by_name[file.name] = parsed
     read = {name: parsed for name, parsed in by_name.items() if parsed}
+    lacks = [parsed.lack_of_times for parsed in read.values() if parsed.lack_of_times]
+    if lacks and not any(parsed.times for parsed in read.values()):
+        raise InputError(*lacks[0])
+    context.warnings.extend(f"{cause}, so its rows are rejected" for cause, _ in lacks)
     check_pages([(name, parsed.sha256, parsed.pages) for name, parsed in read.items()], context)
     return list(read.values())
 

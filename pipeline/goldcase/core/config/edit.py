@@ -55,9 +55,12 @@ class ConfigText:
         addition = "\n" * (2 - self.text.endswith("\n")) + tomlkit.dumps({section: {name: table}})
         self.text += addition.replace("\n", "\r\n") if "\r\n" in self.text else addition
 
-    def set_encoding(self, source: str, encoding: str) -> None:
+    def set_key(self, source: str, key: str, value: str) -> None:
+        """Set one key of a source. A dotted key is one of a table that the source has."""
         document: Any = tomlkit.parse(self.text)
-        document["sources"][source]["encoding"] = encoding
+        table, _, inner = key.rpartition(".")
+        holder = document["sources"][source]
+        (holder[table] if table else holder)[inner] = value
         text = document.as_string()
         # tomlkit ends a new line with a bare line feed.
         self.text = text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else text

@@ -37,6 +37,7 @@ class Preset:
     ignore_columns: list[str] = field(default_factory=list)
     blocking_maturity: list[str] = field(default_factory=list)
     lanes_by_field: dict[str, list[str]] = field(default_factory=dict)
+    has_free_columns: bool = False  # so `add` looks among its others for parts of the question
     is_benchmark: bool = False  # so `add` holds none of it out, unless it is told to
     companion: str | None = None  # the folder beside it whose file of the same name has its gold
     advice: str | None = None  # what `add` says of it

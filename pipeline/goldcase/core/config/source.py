@@ -4,7 +4,7 @@ import codecs
 from pathlib import PurePosixPath
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from goldcase.core.config.base import ConfigTable, OneOrMany, SettingError, Zone
 from goldcase.core.config.presets import NO_PRESET, PRESETS, Preset
@@ -38,6 +38,7 @@ class SourceConfig(ConfigTable):
     encoding: str | None = None
     delimiter: str | None = None
     header_row: int | None = Field(None, ge=1)
+    header: list[str] | None = Field(None, min_length=1)
 
     @property
     def tool(self) -> Preset:
@@ -68,6 +69,16 @@ class SourceConfig(ConfigTable):
         except (LookupError, ValueError):
             fix = 'Use a name such as "utf-8", "gb18030" or "cp1252".'
             raise SettingError((), f"{quote(encoding)} is not a text encoding", fix) from None
+
+    @field_validator("header")
+    @classmethod
+    def _names_of_columns(cls, names: list[str], info: ValidationInfo) -> list[str]:
+        if info.data.get("header_row"):
+            cause = "it names the columns of a file with no header, but header_row is set too"
+            raise SettingError((), cause, "Remove one of the two.")
+        if len({fold(name) for name in names} - {""}) < len(names):
+            raise SettingError((), "a name is blank or repeated", "Give each column its own name.")
+        return names
 
     @field_validator("delimiter")
     @classmethod

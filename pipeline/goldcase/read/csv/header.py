@@ -1,14 +1,16 @@
 """Find a delimited file's header and delimiter, below any `sep=` line and titles."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from goldcase.core import limits
 from goldcase.core.errors import InputError
+from goldcase.core.names import counted
 from goldcase.read.csv.dialect import Dialect
 from goldcase.read.files import RawFile
-from goldcase.read.header_choice import TITLE_ROWS, HeaderChoice, choose_header
+from goldcase.read.header_choice import TITLE_ROWS, HeaderChoice, choose_header, no_header
 
 _DELIMITERS = ",\t;|"
 _SEP_LINE = re.compile(rb'"?sep=([^\r\n"\x80-\xff])"?[,;\t]*\r?\n', re.IGNORECASE)
@@ -28,7 +30,28 @@ class CsvHeader(HeaderChoice):
 def find_header(
     file: RawFile, chunk: bytes, count_keys: Callable[[list[str]], int], delimiter: str | None
 ) -> CsvHeader:
+    if file.config.header:
+        return _given_header(file, file.config.header, chunk, delimiter)
     return choose_header(file, list(_candidate_headers(file, chunk, delimiter)), count_keys)
+
+
+def _given_header(
+    file: RawFile, names: list[str], chunk: bytes, delimiter: str | None
+) -> CsvHeader:
+    """Return the source's own `header`, with the delimiter that gives most rows its width."""
+    rows = list(_candidate_headers(file, chunk, delimiter))
+    if not rows:
+        raise no_header(file)
+    fitting = Counter(row.dialect for row in rows if len(row.names) == len(names))
+    if not fitting:
+        width = max(len(row.names) for row in rows if row.row == rows[0].row)
+        raise InputError(
+            f"{file.name}:{rows[0].row} has {counted(width, 'cell')}, but "
+            f"sources.{file.source}.header names {counted(len(names), 'column')}",
+            "Give it one name for each column.",
+        )
+    declared = _SEP_LINE.match(chunk)
+    return CsvHeader(names, 0, fitting.most_common(1)[0][0], declared.end() if declared else 0)
 
 
 def rows_above(header: CsvHeader, chunk: bytes) -> Iterator[HeaderChoice]:

@@ -32,10 +32,10 @@ class CsvReader(GridReader):
         if self._is_empty and not isinstance(self.file.config, CaseSourceConfig):
             return
         delimiter = self.file.config.delimiter
-        self._header = find_header(self.file, self._first_chunk, self.count_keys, delimiter)
+        self._header = find_header(self.file, self._first_chunk, self.count_known, delimiter)
         self._has_wide_commas = False
         if (
-            not self.has_key_column(self._header.names)
+            not (self.file.config.header or self.count_known(self._header.names))
             and _WIDE_COMMA.encode() in self._first_chunk
         ):
             self._try_wide_commas()
@@ -43,8 +43,8 @@ class CsvReader(GridReader):
 
     def _try_wide_commas(self) -> None:
         chunk = _replace_wide_commas(self._first_chunk)
-        header = find_header(self.file, chunk, self.count_keys, _WIDE_COMMA_STAND_IN)
-        if self.has_key_column(header.names):
+        header = find_header(self.file, chunk, self.count_known, _WIDE_COMMA_STAND_IN)
+        if self.count_known(header.names):
             self._first_chunk, self._header, self._has_wide_commas = chunk, header, True
 
     def blocks(self, wanted: Sequence[str]) -> Iterator[Block]:

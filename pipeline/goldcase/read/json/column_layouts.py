@@ -42,14 +42,14 @@ def _is_split(members: dict[str, str]) -> bool:
 
 
 def _is_by_columns(reader: Reader, members: dict[str, str]) -> bool:
-    ids = [text for key, text in members.items() if reader.has_key_column([key])]
+    ids = [text for key, text in members.items() if reader.count_known([key])]
     if all(map(_TREE.is_list, members.values())):
         return any(_TREE.opening(text) not in ("[{", "[[") for text in ids)
     if not all(map(_TREE.is_object, members.values())):
         return False
     # A long column is outlined by its start.
     first, *others = (list(_TREE.members(text))[:100] for text in members.values())
-    if any(labels != first for labels in others) or reader.has_key_column(first):
+    if any(labels != first for labels in others) or reader.count_known(first):
         return False
     return all(map(str.isdecimal, first)) or (bool(ids) and len(first) > 1)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from goldcase.core.errors import InputError
-from goldcase.core.json_values import decode, dig
+from goldcase.core.json_values import ABSENT, decode, dig
 from goldcase.core.names import counted
 
 _CURSORS = (
@@ -103,7 +103,7 @@ def has_paging_keys(members: Mapping[str, str]) -> bool:
     meta = marks.pop("meta", None)
     is_langfuse = isinstance(meta, dict) and members.keys() == {"data", "meta"}
     is_marked = any(
-        name in marks or dig(marks, name) is not None for name in (*_CURSORS, *_HAS_MORE_FLAGS)
+        dig(marks | {"meta": meta}, name) is not ABSENT for name in (*_CURSORS, *_HAS_MORE_FLAGS)
     )
     is_paged = is_langfuse or is_marked or {"next", "previous"} <= members.keys()
     has_list = any(text.startswith("[") for text in members.values())

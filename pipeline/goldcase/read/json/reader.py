@@ -2,8 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, islice
 
@@ -34,7 +34,7 @@ from goldcase.read.json.document import (
 )
 from goldcase.read.json.pagination import Page, has_paging_keys
 from goldcase.read.json.record_paths import EXPLORED_ITEMS
-from goldcase.read.json.record_walk import SHARED, BadLine, RecordWalk
+from goldcase.read.json.record_walk import SHARED, BadLine, Parents, RecordWalk
 from goldcase.read.json.shapes import Shape
 from goldcase.read.reader import BATCH_RECORDS, ROWS, Block, Reader, Record
 from goldcase.read.text import CHUNK_BYTES, DAMAGE, DAMAGED, Text, as_series, split_lines
@@ -54,6 +54,7 @@ class JsonReader(Reader):
 
     pages: Sequence[Page] = ()  # the replies that its records are in, once it has been read
     _is_json_lines = False
+    _parents: Mapping[int, Parents] = {}  # by row, once the records have been read
 
     def open(self) -> None:
         config = self.file.config
@@ -99,10 +100,18 @@ class JsonReader(Reader):
         return chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[Iterable[Record]]:
-        slices = (piece for texts in self._texts() for piece in texts.iter_slices(BATCH_RECORDS))
-        return (
-            _UndecodedBatch(piece["row"].to_list(), piece["text"].to_list()) for piece in slices
-        )
+        frames: Iterable[pl.DataFrame] = self._texts()
+        if self.carries_parents:  # a parent's field may come after its records
+            frames = list(frames)
+        for piece in (piece for texts in frames for piece in texts.iter_slices(BATCH_RECORDS)):
+            rows = piece["row"].to_list()
+            parents = {row: self._parents[row] for row in rows} if self._parents else {}
+            yield _UndecodedBatch(rows, piece["text"].to_list(), parents)
+
+    @property
+    def carries_parents(self) -> bool:
+        """Return whether each record gets the fields of the objects that it is nested in."""
+        return self.file.config.kind == "catalog" and bool(self.records_path)
 
     def _first_values(self) -> Iterator[Cursor]:
         return _first_values(self.file, self.text, self._first_lines)
@@ -113,10 +122,12 @@ class JsonReader(Reader):
 
     def _infer_records_path(self) -> str:
         if self._first_lines is not None:
-            is_paged = self._first_lines and self.is_a_reply
-            return _TREE.infer_records_path(self, self._outline) if is_paged else ""
+            lines = list(outlines(self._first_values()))
+            return _TREE.infer_records_path(self, lines, bool(lines) and self.is_a_reply)
         self._table = records_of_table(self, self._outline)
-        return _TREE.infer_records_path(self, self._outline) if self._table is None else ""
+        if self._table is not None:
+            return ""
+        return _TREE.infer_records_path(self, [self._outline], self.is_a_reply)
 
     def _texts(self, wanted: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         """Yield the `row` and `text` of each record, with at least what `wanted` needs."""
@@ -135,10 +146,16 @@ class JsonReader(Reader):
         if self._table is not None:
             yield from self._table
             return
-        walk = RecordWalk(self, _STREAM, self._uses_preset, with_shared=with_shared)
+        walk = RecordWalk(
+            self,
+            _STREAM,
+            self._uses_preset,
+            with_shared=with_shared,
+            with_parents=self.carries_parents,
+        )
         with reporting_broken_json(self.file):
             yield from (text for _, text in walk.records(self._top_level_values))
-        self.pages = walk.pages
+        self.pages, self._parents = walk.pages, dict(enumerate(walk.parents, 1))
 
     def _top_level_values(self) -> Iterator[Cursor | BadLine]:
         if self._first_lines is None:
@@ -198,9 +215,20 @@ def pages_of(reader: Reader) -> list[Page]:
 class _UndecodedBatch:
     rows: list[int]
     texts: list[str]
+    parents: Mapping[int, Parents]
 
     def __iter__(self) -> Iterator[Record]:
-        return map(json_record, self.rows, self.texts)
+        records = map(json_record, self.rows, self.texts)
+        return map(self._with_parents, records) if self.parents else records
+
+    def _with_parents(self, record: Record) -> Record:
+        inherited = {
+            key: value
+            for fields in self.parents[record.row]
+            for key, value in fields.items()
+            if key not in record.values
+        }
+        return replace(record, context=inherited) if inherited else record
 
 
 def _numbered_lines(chunk: bytes, first: int) -> pl.DataFrame:

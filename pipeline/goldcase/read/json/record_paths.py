@@ -80,18 +80,45 @@ class Tree(ABC, Generic[Value]):
             key in keys for top in tops if self.is_object(top) for key, _ in self.pairs(top)
         )
 
-    def infer_records_path(self, reader: Reader, value: Value) -> str:
-        """Return the path of a wrapper's only list of objects, or "" if `value` is a record."""
+    def infer_records_path(self, reader: Reader, values: Sequence[Value], is_paged: bool) -> str:
+        """Return the path of the list that wraps the records, or "" if `values` are records.
+
+        `values` are the first top-level values. Several of them are records themselves, unless
+        they are an API's pages, hold nothing but a list, or have a list with the source's columns.
+        """
+        are_wrappers = (
+            is_paged or len(values) < 2 or all(len(self.members(value)) == 1 for value in values)
+        )
+        for value in values[:1] if are_wrappers else values:
+            if path := self._wrapped_list(reader, value, needs_proof=not are_wrappers):
+                return path
+            if reader.count_known(self.members(value)):
+                break
+        return ""
+
+    def _wrapped_list(self, reader: Reader, value: Value, *, needs_proof: bool) -> str:
         members = self.members(value)
         if reader.has_key_column(members) or _is_of_an_eval_set(reader, members):
             return ""
         lists = [key for key, inner in members.items() if self.opening(inner) == "[{"]
-        lists = lists or [key for key, inner in members.items() if self.opening(inner) == "[]"]
+        known = {key: self._known_in_items(reader, members[key]) for key in lists}
+        own = reader.count_known([key for key in members if not known.get(key)])
+        if own and own >= max(known.values(), default=0):
+            return ""
+        if needs_proof:
+            lists = [key for key in lists if known[key]]
+        elif not lists:
+            lists = [key for key, inner in members.items() if self.opening(inner) == "[]"]
+        lists = [key for key in lists if known.get(key)] or lists
         if len(lists) > 1:
             file = reader.file
             cause = f"{file.name} has several lists that could be its records: {listing(lists)}"
             raise InputError(cause, file.setting("records", quote(f"{lists[0]}[]")))
         return f"{lists[0]}[]" if lists else ""
+
+    def _known_in_items(self, reader: Reader, value: Value) -> int:
+        items = islice(self.items(value), EXPLORED_ITEMS)
+        return max(reader.count_known(self.members(item)) for item in items)
 
     def paths(self, values: Sequence[Value]) -> list[str]:
         """Return the paths that hold objects in a list or by key, the shallowest first."""

@@ -8,13 +8,16 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Generic
 
+from goldcase.core.config.case_source import CaseSourceConfig
 from goldcase.core.errors import InputError
+from goldcase.core.json_values import decode
 from goldcase.core.names import counted, listing, quote
 from goldcase.read.json.pagination import PAGING_KEYS, Envelope, Page
 from goldcase.read.json.record_paths import EACH, EVERY_KEY, KEY, Tree, Value, leads_to_spans
 from goldcase.read.reader import Reader
 
 Members = dict[str, str]  # JSON text by key
+Parents = tuple[dict[str, Any], ...]  # the fields of each object around a record, outermost first
 
 # The keys that OTLP writes once for many spans, and the key under which each span gets a copy.
 SHARED = {
@@ -47,7 +50,13 @@ class RecordWalk(Generic[Value]):
     """Finds records along the reader's `records_path`, or its preset's steps if `uses_preset`."""
 
     def __init__(
-        self, reader: Reader, tree: Tree[Value], uses_preset: bool, *, with_shared: bool = True
+        self,
+        reader: Reader,
+        tree: Tree[Value],
+        uses_preset: bool,
+        *,
+        with_shared: bool = True,
+        with_parents: bool = False,
     ) -> None:
         self._reader, self._tree, self._with_shared = reader, tree, with_shared
         self._preset_steps = reader.file.config.tool.records if uses_preset else []
@@ -55,6 +64,9 @@ class RecordWalk(Generic[Value]):
         self._steps: list[str] = re.findall(r"[^.\[\]]+|\[\]", self._path.removesuffix(EACH))
         self._tally: dict[int, _StepTally] = defaultdict(_StepTally)
         self.pages: list[Page] = []
+        self._with_parents = with_parents
+        self._around: Parents = ()
+        self.parents: list[Parents] = []  # of each record, whole only once the walk has ended
 
     def records(self, values: Callable[[], Iterable[Value | BadLine]]) -> Iterator[tuple[Any, str]]:
         """Yield each record and its text. `values` starts over at the first top-level value."""
@@ -63,6 +75,7 @@ class RecordWalk(Generic[Value]):
         lists = 0
         for value in values():
             if isinstance(value, BadLine):
+                self._note_parents()
                 yield value, value.text
             elif not self._preset_steps:
                 yield from self._by_path(value, 0, None, {})
@@ -130,6 +143,8 @@ class RecordWalk(Generic[Value]):
     ) -> Iterator[tuple[Value, str]]:
         others: list[str] = []
         is_found = False
+        outer, fields = self._around, dict[str, Any]()
+        self._around = (*outer, fields)
         for key, inner, inside in self._pairs(
             value, None if step == EVERY_KEY else [step], envelope
         ):
@@ -140,12 +155,40 @@ class RecordWalk(Generic[Value]):
                 is_found = True
                 added = {KEY: json.dumps(key)} if step == EVERY_KEY else {}
                 yield from self._by_path(inner, depth + 1, inside, added)
-            elif len(others) < _KEYS_SHOWN:
+                continue
+            if self._with_parents and self._is_carried(key, inner, envelope):
+                fields[key] = self._decoded(key, inner)
+            if len(others) < _KEYS_SHOWN:
                 others.append(key)
+        self._around = outer
         if not is_found:
             tally = self._tally[depth]
             tally.failed += 1
             tally.keys.update(others if len(tally.keys) < _KEYS_SHOWN else [])
+
+    def _is_carried(self, key: str, value: Value, envelope: Envelope | None) -> bool:
+        """Return whether a parent's field goes with its records.
+
+        One that the source maps does, and so does a plain value below the document's wrapper.
+        """
+        if (envelope.prefix if envelope else "") + key in PAGING_KEYS:
+            return False
+        is_plain = not self._tree.opening(value).startswith(("[", "{"))
+        is_nested = envelope is not None
+        if not isinstance(self._reader.file.config, CaseSourceConfig):  # `add` has yet to map it
+            return is_plain or is_nested
+        return (is_plain and is_nested) or bool(self._reader.count_mapped([key]))
+
+    def _decoded(self, key: str, value: Value) -> Any:
+        try:
+            return decode(self._tree.text(value))
+        except ValueError as error:
+            cause = f"{self._reader.file.name}: {quote(key)}, beside its records, is unreadable"
+            raise InputError(f"{cause}: {error}", "Mend that value, or remove it.") from None
+
+    def _note_parents(self) -> None:
+        if self._with_parents:
+            self.parents.append(self._around)
 
     def _pairs(
         self, value: Value, keys: list[str] | None, above: Envelope | None
@@ -178,6 +221,7 @@ class RecordWalk(Generic[Value]):
                 text = f"{{{members}{',' if text[1:].lstrip() != '}' else ''}{text[1:]}"
             if envelope:
                 envelope.count_an_item()
+            self._note_parents()
             yield item, text
 
     def _report_failed_steps(self) -> None:

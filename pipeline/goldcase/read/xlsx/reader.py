@@ -125,7 +125,7 @@ class XlsxReader(GridReader):
         candidates = _as_headers(table.filter(row=fixed) if fixed else table.head(TITLE_ROWS))
         if not candidates:
             return None
-        header = choose_header(self.file, candidates, self.count_keys)
+        header = choose_header(self.file, candidates, self.count_known)
         # Under a row of group names, the key column's name is merged down into the real header.
         for below in candidates[candidates.index(header) + 1 :]:
             pairs = zip(header.names, below.names, strict=True)

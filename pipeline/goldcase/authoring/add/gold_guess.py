@@ -1,0 +1,103 @@
+"""Choose the column of a catalog's answers by its values, and say how they are to be read."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from goldcase.authoring.add.choice_guess import Choices
+from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.options import AddOptions
+from goldcase.authoring.add.words import WORDS, named
+from goldcase.compile.cases.mapping import EACH_ITEM, mapped_value
+from goldcase.core.cells import ANSWER, collection_in, missing_kind
+from goldcase.core.names import listing, quote
+
+FIRST_INDEX = "input.first_index"
+_FINAL_ANSWER = re.compile(r"\\boxed\b|\n#### ")
+
+
+def gold_among(survey: FileSurvey, names: Sequence[str], choices: Choices) -> str | None:
+    """Return the column whose values say which of the options is right."""
+    candidates = named(names, [*WORDS.of(ANSWER), *WORDS.option_gold])
+    others = (name for name in candidates if name not in choices.names)
+    return next((name for name in others if choices.are_named_by(survey, name)), None)
+
+
+def worked_solution(survey: FileSurvey) -> str | None:
+    """Return the column of solutions that mark their final answers, if there is one."""
+    for name in named(survey.own_columns, WORDS.solutions):
+        texts = survey.filled(name)
+        marked = sum(isinstance(text, str) and bool(_FINAL_ANSWER.search(text)) for text in texts)
+        if 2 * marked > len(texts):
+            return name
+    return None
+
+
+def path_to_text(survey: FileSurvey, name: str) -> str:
+    """Return the path to the answers' text, if the column has it inside objects."""
+    values = [collection_in(one) if isinstance(one, str) else one for one in survey.filled(name)]
+    items = [item for value in values if isinstance(value, list) for item in value]
+    for step, objects in ((name, values), (f"{name}.{EACH_ITEM}", items)):
+        for key in WORDS.answer_keys:
+            if objects and all(isinstance(one, dict) and key in one for one in objects):
+                return f"{step}.{key}"
+    return name
+
+
+class GoldReading:
+    """The `defaults` and `values` that make a column of answers mean what its authors meant."""
+
+    def __init__(
+        self, survey: FileSurvey, request: AddOptions, column: str, choices: Choices | None
+    ) -> None:
+        self._survey, self._request, self._column = survey, request, column
+        self._defaults: dict[str, Any] = {}
+        self._values: dict[str, Any] = {}
+        self.warnings: list[str] = []
+        self._read_placeholders(choices)
+        if choices:
+            self._read_indexes(choices)
+            for gold in survey.filled(column):
+                if letter := choices.letter_meant(gold):
+                    self._values[gold] = letter
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        found = {"defaults": self._defaults, "values": self._values and {ANSWER: self._values}}
+        return {key: table for key, table in found.items() if table}
+
+    def _read_indexes(self, choices: Choices) -> None:
+        survey, request = self._survey, self._request
+        if FIRST_INDEX in request.defaults:
+            return
+        firsts = choices.first_indexes(survey, self._column)
+        if len(firsts) > 1 and request.ask:
+            question = f"In {quote(self._column)} of {survey.file.name}, what is the first option?"
+            firsts = [firsts[request.ask(question, list(map(str, firsts)))]]
+        if len(firsts) > 1:
+            self.warnings.append(
+                f"{survey.file.name}: {quote(self._column)} does not show whether it counts the "
+                f"options from 0 or from 1, and {firsts[0]} was taken. If that is wrong, give the "
+                f'source the default  "{FIRST_INDEX}" = {firsts[1]}'
+            )
+        are_numbers = all(isinstance(gold, int) for gold in survey.filled(self._column))
+        if firsts and (firsts[0] or not are_numbers):  # a number counts from 0 unless told
+            self._defaults[FIRST_INDEX] = firsts[0]
+
+    def _read_placeholders(self, choices: Choices | None) -> None:
+        """Keep gold such as "N/A" if it is one of the options, and warn of it otherwise."""
+        undecided: dict[str, None] = {}
+        for record in self._survey.records:
+            gold = mapped_value(record, self._column)
+            if missing_kind(ANSWER, gold) == "placeholder":
+                if choices and gold.strip() in choices.texts_of(record):
+                    self._values[gold.strip()] = [gold.strip()]
+                else:
+                    undecided[gold.strip()] = None
+        if words := [word for word in undecided if word not in self._values]:
+            word = quote(words[0])
+            self.warnings.append(
+                f"{self._survey.file.name} has {listing(words)} in {quote(self._column)}, which "
+                "means that the gold is not decided, so those cases are blocked. If it is an "
+                f'answer, give the source  values = {{ "{ANSWER}" = {{ {word} = [{word}] }} }}'
+            )

@@ -1,0 +1,199 @@
+"""Make a case's input whole, by joining the options and passages to the question."""
+
+import json
+import re
+import shlex
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from goldcase.authoring.add.choice_guess import Choices, choices_among
+from goldcase.authoring.add.file_survey import FileSurvey
+from goldcase.authoring.add.gold_guess import gold_among
+from goldcase.authoring.add.options import AddOptions
+from goldcase.authoring.add.words import WORDS, named, words_in
+from goldcase.authoring.naming import slug
+from goldcase.compile.cases.mapping import canonical_name, mapped_value
+from goldcase.core.cells import ANSWER, CHOICES, as_text, missing_kind
+from goldcase.core.names import listing, quote
+from goldcase.read.column_paths import routes
+
+Columns = dict[str, list[str]]  # by case field
+
+_QUESTION, _CONTEXT = "input.question", "input.context"
+_LONG_TEXT = 80
+_MOST_QUESTIONS = 5
+_NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*")
+_NO_PROSE = re.compile(r"[-+.,:%/0-9eE]+|[0-9a-f-]{12,}|\w+://\S+")
+
+
+def best_first(survey: FileSurvey, names: Sequence[str]) -> list[str]:
+    """Return the columns that may be the question, with numbers, gaps and constants last."""
+
+    def faults(name: str) -> tuple[bool, bool, bool]:
+        texts = survey.values(name)
+        whole = set(map(repr, survey.filled(name)))
+        is_sparse = 4 * len(texts) < 3 * len(survey.records)
+        return all(map(_NUMBER.fullmatch, texts)), is_sparse, len(whole) == 1
+
+    return sorted(names, key=faults) if len(names) > 1 else list(names)
+
+
+def neighbours(survey: FileSurvey, question: Sequence[str]) -> list[str]:
+    """Return the keys beside a nested question, the file's columns and its parents' fields."""
+    holders = {name.rpartition(".")[0] for name in question if name not in survey.own_columns}
+    inner = (f"{holder}.{key}" for holder in sorted(holders - {""}) for key in survey.keys(holder))
+    return list(dict.fromkeys([*inner, *survey.own_columns, *survey.inherited]))
+
+
+def options_of(survey: FileSurvey, request: AddOptions, question: Sequence[str]) -> Choices | None:
+    """Return the cases' options. Several outputs are options unless the gold is something else."""
+    names = neighbours(survey, question)
+    choices = choices_among(survey, request.inputs or names)
+    if not choices or choices.is_sure or request.inputs:
+        return choices
+    if request.gold:
+        return choices if choices.are_named_by(survey, request.gold) else None
+    golds = set(named(names, [*WORDS.of(ANSWER), *WORDS.option_gold])) - set(choices.names)
+    is_unlabelled = all(map(survey.is_empty, golds)) and len(choices.names[0]) > 1
+    return choices if is_unlabelled or gold_among(survey, names, choices) else None
+
+
+class QuestionGuess:
+    """The columns of the input, and a warning of those that were left out but may belong."""
+
+    def __init__(
+        self,
+        survey: FileSurvey,
+        request: AddOptions,
+        question: Sequence[str],
+        choices: Choices | None,
+        others: Columns,
+    ) -> None:
+        """Find the parts around the `question`. `others` has the columns of the other fields."""
+        self._survey, self._request, self._choices = survey, request, choices
+        self._question = list(question)
+        self._gold = others.get(ANSWER, [])
+        self._used = {name for names in others.values() for name in names}
+        self._parts: Columns = choices.columns if choices else {}
+        self.warnings: list[str] = []
+        if request.inputs:
+            self._take_the_given()
+        else:
+            self._take_the_known()
+            self._settle(self._left_out())
+
+    def columns(self, plain: str) -> Columns:
+        """Return the input's columns. A question that is text and nothing more fills `plain`."""
+        if not self._question:
+            return self._parts
+        values = self._survey.filled(self._question[0])
+        are_lists = any(isinstance(value, list) for value in values)
+        if not self._parts:
+            is_text = not any(isinstance(value, dict | list) for value in values)
+            return {plain if is_text else "input": self._question}
+        are_messages = are_lists and any(isinstance(item, dict) for item in values[0])
+        return {"input.messages" if are_messages else _QUESTION: self._question} | self._parts
+
+    def _take_the_given(self) -> None:
+        names = [name for name in self._request.inputs if name not in self._input_names]
+        passages = named(names, WORDS.passages)
+        likely = [*named(names, WORDS.of("input_text")), *names]
+        is_alone = len(self._request.inputs) == 1
+        self._question = [name for name in likely if is_alone or name not in passages][:1]
+        for name in (name for name in names if name not in self._question):
+            self._join(name)
+
+    def _take_the_known(self) -> None:
+        survey = self._survey
+        holders = {name.rpartition(".")[0] for name in self._question}
+        for name in neighbours(survey, self._question):
+            holder = name.rpartition(".")[0]
+            is_an_argument = holder in holders and bool(named([holder], WORDS.input_holders))
+            is_a_part = bool(named([name], [*WORDS.passages, *WORDS.instructions, *WORDS.options]))
+            if name in self._input_names or name in holders or survey.is_empty(name):
+                continue
+            if is_an_argument or (is_a_part and self._is_free(name) and self._is_new_text(name)):
+                self._join(name)
+
+    def _join(self, name: str) -> None:
+        is_passage = named([name], [*WORDS.passages, "input"])
+        field = f"input.{slug(name.rpartition('.')[2]) or 'part'}"
+        field = _CONTEXT if is_passage and _CONTEXT not in self._parts else field
+        # The lane reads these two as options, which a text is not.
+        while field in (*self._parts, _QUESTION, CHOICES, "input.options"):
+            field += "_text"
+        self._parts[field] = [name]
+
+    @property
+    def _input_names(self) -> list[str]:
+        parts = (name for names in self._parts.values() for name in names)
+        return [*(() if self._request.inputs else self._question), *parts]
+
+    def _is_free(self, name: str) -> bool:
+        used = [*self._used, *self._input_names]
+        return not canonical_name(name) and not any(routes(other, [name]) for other in used)
+
+    def _is_new_text(self, name: str) -> bool:
+        """Return whether a column is text that is neither the gold nor in the input already."""
+        fresh = []
+        for record in self._survey.records:
+            if text := _text(mapped_value(record, name)):
+                given = [_text(mapped_value(record, other)) for other in self._input_names]
+                golds = [_text(mapped_value(record, other)) for other in self._gold]
+                is_known = text in golds or any(text in part for part in given)
+                fresh.append(not (is_known or _NO_PROSE.fullmatch(text)))
+        return 2 * sum(fresh) > len(fresh)
+
+    def _left_out(self) -> list[str]:
+        """Return the unused columns that hold text of each case's own, of an unknown kind."""
+        survey = self._survey
+        unsure = choices_among(survey, survey.own_columns) if not self._choices else None
+        return [
+            name
+            for name in neighbours(survey, self._question)
+            if self._is_free(name) and name not in survey.times
+            if (unsure and name in unsure.names) or not _is_no_input(name)
+            if self._varies(name) and self._is_new_text(name)
+        ]
+
+    def _varies(self, name: str) -> bool:
+        texts = list(filter(None, map(_text, self._survey.filled(name))))
+        distinct = set(texts)
+        is_long = sum(map(len, texts)) > _LONG_TEXT * len(texts)
+        if len(self._survey.records) == 1:
+            return is_long
+        is_shared = name in self._survey.inherited or len(distinct) > 1
+        return (is_long and is_shared) or (len(distinct) > 1 and 2 * len(distinct) > len(texts))
+
+    def _settle(self, names: list[str]) -> None:
+        ask, file = self._request.ask, self._survey.file.name
+        if ask:
+            for name in names[:_MOST_QUESTIONS]:
+                sample = quote(_text(self._survey.filled(name)[0]), 40)
+                question = f"Does a system need {quote(name)} of {file}, such as {sample}?"
+                if ask(question, ["no, keep it out of the input", "yes, it is part of the input"]):
+                    self._join(name)
+            names = names[_MOST_QUESTIONS:]
+        if names:
+            options = " ".join(
+                f"--input {shlex.quote(name)}" for name in [*self._input_names, names[0]]
+            )
+            self.warnings.append(
+                f"{file}: the input leaves out {listing(names, most=5)}. If a system needs that "
+                f"to answer, delete the source and add the file again with  {options}"
+            )
+
+
+def _is_no_input(name: str) -> bool:
+    """Return whether a column's name shows it to be metadata, gold, a solution or an output."""
+    known: Collection[str] = WORDS.never_input
+    last = name.rpartition(".")[2]
+    is_in_chinese = any(word in last for word in known if not word.isascii())
+    return last.startswith(("_", "(")) or is_in_chinese or not words_in(last).isdisjoint(known)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        text = json.dumps(value, ensure_ascii=False, default=str)
+        return text if re.search(r'"[^"]+"(?!:)[],}]', text) else ""
+    return "" if missing_kind("", value) else (as_text(value) or "").strip()
