@@ -92,8 +92,6 @@ def cell_value(field: Field, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     shape, text = field.shape, value.strip()
-    if is_answer(field):
-        return answer_in_cell(value)
     if shape == "flag":
         return _FLAGS.get(fold(text), value)
     is_json = shape in ("object", "objects", "texts", "any") and text.startswith(("[", "{"))
@@ -107,11 +105,6 @@ def cell_value(field: Field, value: Any) -> Any:
         separator = _NAME_SEPARATOR if field.name == "aliases" else _LIST_SEPARATOR
         return [item.strip() for item in separator.split(text) if item.strip()]
     return value
-
-
-def is_answer(field: Field) -> bool:
-    """Return whether a field is the gold of the answer lane, whose text may look like anything."""
-    return field.name == ANSWER and field.shape == "any"
 
 
 def answer_in_cell(cell: str) -> str | list[str]:

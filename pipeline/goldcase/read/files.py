@@ -30,6 +30,7 @@ class RawFile:
     source: str
     config: SourceConfig
     is_new: bool = False  # `add` is looking at it, so it has no source to edit yet
+    likely_columns: Sequence[str] = ()  # what `add` expects, in place of a source's `columns`
 
     @property
     def suffix(self) -> str:

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import polars as pl
 
 from goldcase.core.config.case_source import CaseSourceConfig
-from goldcase.core.config.source import SourceConfig
 from goldcase.core.names import fold
 from goldcase.read import totals
 from goldcase.read.column_paths import routes
@@ -58,12 +57,12 @@ class Record:
     title: str | None = None  # the heading of a record that has one to itself
 
 
-def _mapped_names(config: SourceConfig) -> set[str]:
-    if not isinstance(config, CaseSourceConfig):
-        return set()
-    tool = config.tool
-    groups = [*config.columns.values(), *tool.columns.values(), *tool.sign_columns]
-    names = chain(INPUT_FIELDS, GOLD_FIELDS, *groups)
+def _mapped_names(file: RawFile) -> set[str]:
+    names: Iterable[str] = file.likely_columns
+    if isinstance(config := file.config, CaseSourceConfig):
+        tool = config.tool
+        groups = [*config.columns.values(), *tool.columns.values(), *tool.sign_columns]
+        names = chain(INPUT_FIELDS, GOLD_FIELDS, *groups)
     return {fold(key) for name in names for key, _ in first_steps(name)}
 
 
@@ -85,7 +84,7 @@ class Reader(ABC):
         self.text = Text(file)
         # For each key column, the columns that its dotted name may be, or be a path into.
         self._key_names = [{fold(key) for key, _ in first_steps(name)} for name in key_columns]
-        self._mapped_names = _mapped_names(file.config)
+        self._mapped_names = _mapped_names(file)
         self._warnings: dict[str, None] = {}
         self.open()
 

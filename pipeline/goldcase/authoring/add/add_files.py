@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from goldcase.authoring.add.file_survey import FileSurvey, survey_file
 from goldcase.authoring.add.joining import refuse_overlaps, source_to_join
 from goldcase.authoring.add.kind_guess import guess_kind
 from goldcase.authoring.add.known_cases import KnownCases
-from goldcase.authoring.add.layouts import Layout, reads_such_spans
+from goldcase.authoring.add.layouts import Layout, NewSource, reads_such_spans
 from goldcase.authoring.add.options import PREDICTIONS, AddOptions, blaming_the_options
 from goldcase.authoring.add.placement import Placement
 from goldcase.authoring.add.predictions_guess import scorer_table
@@ -42,14 +42,14 @@ def add_files(root: Path, paths: Sequence[Path], request: AddOptions, progress: 
     if not paths:
         raise ConfigError("there is no file to add", "Name one:  goldcase add FILE")
     with editing(root) as text:
-        job = _Job(root, text, request, progress, has_several=len(paths) > 1)
-        for path in paths:
-            job.add(given_file(root, path))
+        files = [given_file(root, path) for path in paths]
+        job = _Job(root, text, request, progress, files)
+        for path in files:
+            job.add(path)
+        job.write_paths()
         job.refuse_partial_replies()
+        job.finish_sources()
         job.placement.copy_all()
-    for row in job.result.sources:  # a later file may have changed them
-        if row["kind"] != PREDICTIONS:
-            row["settings"] = text.settings_of(row["source"])
     return job.result
 
 
@@ -60,12 +60,11 @@ class _Job:
         text: ConfigText,
         request: AddOptions,
         progress: Progress,
-        *,
-        has_several: bool,
+        paths: Sequence[Path],
     ) -> None:
         self._text, self._request, self._progress = text, request, progress
-        self._has_several = has_several
-        self._layouts: dict[str, list[Layout]] = {}  # of the files of each new source
+        self._has_several = len(paths) > 1
+        self._new: dict[str, NewSource] = {}
         config = parse_config(text.text)
         self._window, self._sources = config.window, config.sources
         self._scorers = set(config.scorers)
@@ -74,7 +73,7 @@ class _Job:
         self._holds_out = bool(config.split.holdout)
         self._forget_ids()
         self._paged: list[str] = []  # the sources that were given an API's replies
-        self.placement = Placement(root, self._sources)
+        self.placement = Placement(root, self._sources, paths)
         self.result = Added([], [])
 
     def add(self, path: Path) -> None:
@@ -108,11 +107,13 @@ class _Job:
             request = self._request.as_spelt_in(survey.converted())
             if len(surveys) == 1 and self._join(survey, request, kind, guess):
                 continue
+            self.write_paths()
             name = self._new_name(survey, kind, is_one_of_several=len(surveys) > 1)
             place = place or self.placement.own_place(path, kind, name)
             self._append(SourceTable.of(survey, request, name, kind, place))
             if self._has_several and len(surveys) == 1:
-                self._layouts[name] = [Layout.of(survey, request, kind)]
+                layout, base = Layout.of(survey, request, kind), self._base_name(survey, kind)
+                self._new[name] = NewSource([layout], [base], path.absolute().parent.name)
         self.result.sources[-1]["notes"] += notes
         folder = surveys[0].file.config.tool.companion
         if folder and (gold := path.parent / folder / path.name).is_file():
@@ -238,6 +239,8 @@ class _Job:
         self, survey: FileSurvey, request: AddOptions, kind: str, guess: EncodingGuess | None
     ) -> bool:
         file = survey.file
+        if self.placement.is_reserved(self.placement.usual_place(file.path, kind)):
+            self.write_paths()
         if (
             kind != "export"
             and not request.name
@@ -247,6 +250,7 @@ class _Job:
         place = self.placement.usual_place(file.path, kind)
         if kind != "export" and self._join_by_layout(survey, request, kind, place):
             return True
+        self.write_paths()
         kin = self._base_name(survey, kind)
         found = source_to_join(survey, kind, place, kin, request, self.placement, self._try, guess)
         # The pages of one reply belong together whatever their names, and so do one tool's spans.
@@ -270,64 +274,76 @@ class _Job:
         self, survey: FileSurvey, request: AddOptions, kind: str, place: str
     ) -> bool:
         """Give the file to a source that this command made for a file of the same layout."""
-        names = [
-            name
-            for name in self._layouts
-            if self._sources[name].kind == kind and request.name in (None, name)
-        ]
+        names = [name for name in self._new if request.name in (None, name)]
         if not names or self.placement.readers_of(place):
             return False
-        layout = Layout.of(survey, request, kind)
-        for name in (name for name in names if all(map(layout.can_join, self._layouts[name]))):
+        layout, file = Layout.of(survey, request, kind), survey.file
+        for name in (name for name in names if all(map(layout.can_join, self._new[name].layouts))):
+            new = self._new[name]
             try:
-                dry_run = self._try(survey.file, name)
-                refuse_overlaps(survey.file, dry_run, self.placement.files_of(name), self._try)
+                dry_run = self._try(file, name)
+                if kind == "export":
+                    refuse_overlaps(file, dry_run, self.placement.files_of(name), self._try)
             except InputError:
                 continue
-            if kind == "catalog" and not request.name and self._is_a_version(survey, dry_run, name):
-                return False
             if kind == "catalog":
-                dry_run = self._keep_ids_apart(survey.file, name, layout, dry_run)
-            self._layouts[name].append(layout)
-            self._text.extend_path(name, self._path_for(place, layout.settings, dry_run))
+                # With the same ids and nearly the same name, it is another version of a file.
+                is_namesake = not request.name and self._base_name(survey, kind) in new.names
+                is_namesake &= not self.placement.has_namesakes(file.path)
+                if is_namesake and dry_run.case_ids & self._known_ids():
+                    return False
+                dry_run = self._keep_ids_apart(file, name, layout, dry_run)
+            new.layouts += [] if layout in new.layouts else [layout]
+            new.unwritten_paths.append(self._path_for(place, layout.settings, dry_run))
             self._record("joined", name, place, survey, dry_run)
             return True
         return False
 
-    def _is_a_version(self, survey: FileSurvey, dry_run: DryRun, name: str) -> bool:
-        """Return whether a file has the ids of another download under nearly its name."""
-        own = naming.source_name(portable(survey.file.path.name))
-        alike = (
-            file
-            for file in self.placement.files_of(name)
-            if naming.source_name(portable(file.path.name)) == own
-        )
-        return any(
-            FILE in self._prefix(name) or dry_run.case_ids & self._known_ids() for _ in alike
-        )
-
-    def _prefix(self, name: str) -> str:
-        return str(self._text.settings_of(name).get("id_prefix", ""))
-
     def _keep_ids_apart(self, file: RawFile, name: str, layout: Layout, dry_run: DryRun) -> DryRun:
         """Change a new source's ids so that they tell all its cases apart, with the file's too."""
-        notes = []
-        if layout.is_numbered and not any(other.is_numbered for other in self._layouts[name]):
+        new = self._new[name]
+        if layout.is_numbered and not any(other.is_numbered for other in new.layouts):
             self._set_ids(name, "columns.case_id", ROW)
             dry_run = self._try(file, name)
-        elif numbered_cases(file) in dry_run.warnings:
-            dry_run.warnings.remove(numbered_cases(file))  # an earlier file has said so
-        is_open = "id_prefix" not in self._request.settings and FILE not in self._prefix(name)
+        elif numbered_cases(file) in dry_run.warnings:  # an earlier file has said so
+            dry_run.warnings.remove(numbered_cases(file))
+        prefix = getattr(self._sources[name], "id_prefix", "")
+        is_open = "id_prefix" not in self._request.settings and FILE not in prefix
         if is_open and dry_run.case_ids & self._known_ids():
             self._set_ids(name, "id_prefix", f"{FILE}-")
             dry_run.case_ids = self._try(file, name).case_ids
-            notes.append("Its files use the same ids, so each id now begins with its file's name")
-        if len(self._layouts[name]) == 1:
-            notes.append("To score each of its files apart, pass  --by file")
-        dry_run.notes += notes
+            dry_run.notes.append("Its files share ids, so each id now begins with its file's name")
+        if len(new.names) == 1:
+            dry_run.notes.append("To score each of its files apart, pass  --by file")
         return dry_run
 
+    def write_paths(self) -> None:
+        """Write down the files that have joined new sources, so that those sources find them."""
+        for name, new in self._new.items():
+            if new.unwritten_paths:
+                self._text.extend_path(name, *new.unwritten_paths)
+                self._sources |= parse_config(self._text.text).sources
+                new.unwritten_paths.clear()
+
+    def finish_sources(self) -> None:
+        """Name each new source after all its files, and show the settings that it ended with."""
+        renamed: dict[str, str] = {}
+        for old, new in self._new.items():
+            if len(set(new.names)) > 1 and (name := new.shared_name()) != old:
+                name = naming.unused(name, [*self._sources, *renamed.values()])
+                renamed |= {old: name} if self._text.rename_source(old, name) else {}
+        settings_of = cache(self._text.settings_of)
+        for row in (row for row in self.result.sources if row["kind"] != PREDICTIONS):
+            row["source"] = renamed.get(row["source"], row["source"])
+            row["settings"] = settings_of(row["source"])
+        for old, name in renamed.items():
+            self.result.warnings[:] = (
+                warning.replace(f"sources.{old}.", f"sources.{name}.")
+                for warning in self.result.warnings
+            )
+
     def _set_ids(self, name: str, key: str, value: str) -> None:
+        self.write_paths()
         self._text.set_key(name, key, value)
         self._sources |= parse_config(self._text.text).sources
         self._forget_ids()
@@ -372,6 +388,8 @@ class _Job:
     ) -> None:
         self._sources |= parse_config(self._text.text).sources
         self.placement.reserve(place, survey.file.path)
+        if name in self._new:
+            self._new[name].names.append(self._base_name(survey, self._sources[name].kind))
         is_marked = any(page.is_marked for _, _, pages in dry_run.pages for page in pages)
         if is_marked or is_a_reply(survey.reader):
             self._paged.append(name)

@@ -279,8 +279,9 @@ class CatalogGuess:
         filled = [name for name in names if not survey.is_empty(name)]
         if field == "input_text":
             return best_first(survey, filled)
-        # An empty list is gold too: no call, no label or no answer.
-        return filled or [name for name in names if is_gold(field) and survey.filled(name)]
+        # An empty list is gold too, and a placeholder is gold that is not decided yet.
+        golds = (name for name in names if survey.filled(name) or survey.values(name))
+        return filled or (list(golds) if is_gold(field) else [])
 
     def _meet(self, name: str, other: str) -> bool:
         is_given = other in (self._request.id_column, *self._request.columns.values())

@@ -49,7 +49,9 @@ def try_source(
     scanner = Scanner(PrivacyConfig(), new_key())
     with temporary_context(window.timezone, scanner, progress) as temporary:
         context = replace(temporary, pages=result.pages)
-        loaded = source.load(name, [replace(file, source=name, config=source)], context)
+        loaded = source.load(
+            name, [replace(file, source=name, config=source, likely_columns=())], context
+        )
         sources = (*loaded.catalogs, *loaded.overlays, *loaded.judgements, *loaded.approvals)
         rows = [row for found in sources for own in found.read(context) for row in own.rows]
         result.warnings += context.warnings

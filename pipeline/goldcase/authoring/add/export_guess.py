@@ -97,7 +97,7 @@ def _time(survey: FileSurvey, request: AddOptions) -> str:
     if headless := [name for name in survey.times if are_times([name], survey.zone)]:
         raise InputError(
             f"{survey.file.name} has no header: its first row has the time {quote(headless[0])}",
-            "Put a line of column names above it.",
+            "Put a line of column names above it, or name them with  --set 'header=[\"id\", ...]'",
         )
     if survey.times:
         return _with_clock(survey, request.one_time(survey, survey.times))

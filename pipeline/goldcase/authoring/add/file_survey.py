@@ -126,7 +126,8 @@ class FileSurvey:
     @cached_property
     def are_spans(self) -> bool:
         parents = set(map(bare, WORDS.span_parents))
-        return not parents.isdisjoint(map(bare, self.columns)) and bool(self.times)
+        has_times = any(map(is_named_as_time, self.own_columns))
+        return has_times and not parents.isdisjoint(map(bare, self.columns))
 
     def as_cases(self) -> "FileSurvey":
         """Return the survey as a catalog reads the file, with the fields of records' parents."""
@@ -282,7 +283,9 @@ def _is_surely_records(survey: FileSurvey) -> bool:
 def _best(surveys: list[FileSurvey]) -> list[FileSurvey]:
     """Return the best parts. An outer part wins, unless it only wraps an id and a date."""
     if any(survey.are_spans for survey in surveys):  # a trace's scores and outputs are no tasks
-        surveys = [survey for survey in surveys if survey.are_spans or survey.has_gold]
+        surveys = [
+            one for one in surveys if one.are_spans or one.has_gold or "sheet" in one.settings
+        ]
     most = min(max(survey.merit for survey in surveys), _HAS_BOTH)
     best: list[FileSurvey] = []
     outermost_first = sorted(surveys, key=lambda part: part.settings.get("records", "").count("."))

@@ -1,11 +1,12 @@
 """Tell which files have one layout, so that one source can read them all."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from goldcase.authoring.add.file_survey import FileSurvey, are_alike
 from goldcase.authoring.add.options import AddOptions
 from goldcase.authoring.add.source_table import SourceTable
+from goldcase.authoring.naming import slug
 from goldcase.compile.cases.mapping import HASH, ROW
 from goldcase.compile.sources.base import Source
 from goldcase.core.config.timed_source import SPAN_COLUMNS
@@ -44,6 +45,23 @@ class Layout:
             and are_alike(self.columns, other.columns)
             and self.task_ids.isdisjoint(other.task_ids)
         )
+
+
+@dataclass
+class NewSource:
+    """A source that this command made, and that more of its files may join."""
+
+    layouts: list[Layout]  # the distinct ones of its files
+    names: list[str]  # that each of its files would have given it
+    folder: str  # the name of the first file's
+    # Rewriting goldcase.toml for each of thousands of files would take minutes.
+    unwritten_paths: list[str] = field(default_factory=list)
+
+    def shared_name(self) -> str:
+        """Return the words that all its files' names have, or else the name of their folder."""
+        first, *others = (name.split("_") for name in self.names)
+        shared = [word for word in first if all(word in words for words in others)]
+        return "_".join(shared) or slug(self.folder) or self.names[0]
 
 
 def reads_such_spans(source: Source, survey: FileSurvey) -> bool:

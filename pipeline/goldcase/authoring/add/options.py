@@ -15,7 +15,7 @@ from goldcase.core.config.load import validated
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.errors import ConfigError, InputError
 from goldcase.core.globs import portable
-from goldcase.core.names import listing, quote, suggest
+from goldcase.core.names import fold, listing, quote, suggest
 from goldcase.read.column_paths import routes
 from goldcase.read.files import RawFile, check_readable
 
@@ -48,7 +48,7 @@ class AddOptions:
         if self.names_columns and self.kind in ("export", "archive", "approvals", PREDICTIONS):
             cause = f"--input and --gold name the columns of cases, but --kind is {self.kind}"
             raise ConfigError(cause, "Leave them out, or use  --kind catalog")
-        if self.gold in self.inputs:
+        if self.gold and fold(self.gold) in map(fold, self.inputs):
             cause = f"--input {quote(self.gold)} is the gold too, which a system must not see"
             raise ConfigError(cause, "Name each column once.")
         for key in self.settings.keys() & {"kind", "path"}:
@@ -66,7 +66,16 @@ class AddOptions:
         }
         with blaming_the_options():
             config = validated(SourceConfig, reading | {"kind": "", "path": "*"})
-        file = RawFile(path, portable(str(path)), self.name or "NAME", config, is_new=True)
+        given = filter(None, [*self.inputs, self.gold, self.id_column, self.time_column])
+        likely = (*given, *WORDS.header_words)
+        file = RawFile(
+            path,
+            portable(str(path)),
+            self.name or "NAME",
+            config,
+            is_new=True,
+            likely_columns=likely,
+        )
         check_readable(file)
         return file
 

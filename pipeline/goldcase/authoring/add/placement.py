@@ -4,6 +4,7 @@ import filecmp
 import glob
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -17,10 +18,22 @@ from goldcase.read.files import RawFile, find_files, split_suffix
 
 
 class Placement:
-    def __init__(self, root: Path, sources: Mapping[str, SourceConfig]) -> None:
+    def __init__(
+        self, root: Path, sources: Mapping[str, SourceConfig], paths: Sequence[Path]
+    ) -> None:
+        """Begin with raw/ as it is. `paths` are all the files that are to be added."""
         self._root = root
         self.sources = sources
         self._copies: dict[str, Path] = {}
+        names = Counter(path.name for path in {Path(os.path.abspath(path)) for path in paths})
+        self._repeated = {name for name, times in names.items() if times > 1}
+
+    def has_namesakes(self, path: Path) -> bool:
+        """Return whether a file of this name is being added from another folder too."""
+        return path.name in self._repeated
+
+    def is_reserved(self, place: str) -> bool:
+        return place in self._copies
 
     def readers_of(self, place: str) -> list[str]:
         """Return the sources that would find a file there."""
@@ -57,7 +70,7 @@ class Placement:
 
     def namesake(self, path: Path, kind: str) -> str | None:
         """Return a file that a source reads, and that has this one's name but other bytes."""
-        first = next(_places(path, folder_of(kind)))
+        first = next(self._places(path, folder_of(kind)))
         is_other = not self._name_of(path) and self.usual_place(path, kind) != first
         return first if is_other and self.readers_of(first) else None
 
@@ -115,7 +128,7 @@ class Placement:
         """Return the first place that is free, or that has the same bytes."""
         return next(
             place
-            for place in _places(path, folder)
+            for place in self._places(path, folder)
             if not (other := self._holder(place))
             or (other.is_file() and filecmp.cmp(other, path, shallow=False))
         )
@@ -124,9 +137,10 @@ class Placement:
         path = on_disk(self._root, place)
         return self._copies.get(place) or (path if os.path.lexists(path) else None)
 
-
-def _places(path: Path, folder: str) -> Iterator[str]:
-    """Yield the file's own name, then numbered ones, which sort after it and count as newer."""
-    stem, suffix = split_suffix(portable(path.name).replace("\\", "_"))
-    for number in count(1):
-        yield f"raw/{folder}/{stem}{f'_{number}' if number > 1 else ''}{suffix}"
+    def _places(self, path: Path, folder: str) -> Iterator[str]:
+        """Yield the file's own name, then numbered ones, which sort after it and count as newer."""
+        stem, suffix = split_suffix(portable(path.name).replace("\\", "_"))
+        if folder == folder_of("catalog") and self.has_namesakes(path):  # as in en/test.csv
+            stem = f"{slug(Path(os.path.abspath(path)).parent.name)}_{stem}"
+        for number in count(1):
+            yield f"raw/{folder}/{stem}{f'_{number}' if number > 1 else ''}{suffix}"

@@ -7,7 +7,8 @@ from goldcase.authoring.add.gold_guess import GoldReading, path_to_text
 from goldcase.authoring.add.options import AddOptions
 from goldcase.authoring.add.question_guess import QuestionGuess, best_first, options_of
 from goldcase.authoring.add.words import WORDS, named
-from goldcase.core.cells import ANSWER
+from goldcase.compile.cases.mapping import HASH, ROW, mapped_value
+from goldcase.core.cells import ANSWER, CHOICES
 from goldcase_schemas.fields import INPUT_FIELDS
 
 
@@ -23,7 +24,7 @@ def beyond_the_preset(survey: FileSurvey, request: AddOptions) -> tuple[dict[str
         columns[field] = [request.gold if is_calls else path_to_text(survey, request.gold)]
     settings: dict[str, Any] = {}
     warnings: list[str] = []
-    is_mapped = any(field.startswith(INPUT_FIELDS) for field in request.columns)
+    is_mapped = any(map(_is_input, request.columns))
     if request.inputs or (tool.has_free_columns and not is_mapped):
         question = _question(survey, usual.get("input", []))
         choices = options_of(survey, request, question)
@@ -33,8 +34,29 @@ def beyond_the_preset(survey: FileSurvey, request: AddOptions) -> tuple[dict[str
         if answers := (usual | columns).get(ANSWER):
             reading = GoldReading(survey, request, answers[0], choices)
             settings, warnings = reading.settings, warnings + reading.warnings
+    if HASH in tool.columns.get("case_id", ()) and not (usual | columns).get("case_id"):
+        inputs = [
+            name for field, names in (usual | columns).items() if _is_input(field) for name in names
+        ]
+        if _has_rival_cases(survey, [*inputs, "input", CHOICES]):
+            columns["case_id"] = [ROW]
     new = {field: names[0] for field, names in columns.items() if names != usual.get(field)}
     return ({"columns": new} if new else {}) | settings, warnings
+
+
+def _is_input(field: str) -> bool:
+    return field.startswith(INPUT_FIELDS)
+
+
+def _has_rival_cases(survey: FileSurvey, inputs: list[str]) -> bool:
+    """Return whether two different records have one input, so its hash cannot be their id."""
+    first: dict[int, int] = {}
+    for record in survey.every_record():
+        key = hash(repr([mapped_value(record, name) for name in inputs]))
+        whole = hash(repr(record.values))
+        if first.setdefault(key, whole) != whole:
+            return True
+    return False
 
 
 def _question(survey: FileSurvey, usual: list[str]) -> list[str]:

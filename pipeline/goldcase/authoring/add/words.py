@@ -21,6 +21,7 @@ class Words:
     other_times: list[str]
     gold_prefixes: list[str]
     labellers: list[str]
+    header_words: list[str]
     span_parents: list[str]
     conversations: list[str]
     input_holders: list[str]

@@ -11,8 +11,8 @@ from goldcase.authoring.labelling.questions import PARTS, is_list, parts_of
 from goldcase.authoring.open_cases import OpenCase
 from goldcase.compile.cases.rows import CaseRow, merged, nested
 from goldcase.compile.cases.statements import answers_in
-from goldcase.compile.cases.values import choice
-from goldcase.core.cells import cell_value, missing_kind
+from goldcase.compile.cases.values import choice, is_answer
+from goldcase.core.cells import answer_in_cell, cell_value, missing_kind
 from goldcase.core.names import fold, listing, quote
 from goldcase.lanes.gold import NONE, GoldField
 from goldcase_schemas.fields import JUDGEMENT_FIELDS, is_gold
@@ -64,9 +64,11 @@ def _value(name: str, text: str, row: CaseRow, case: OpenCase, seen: str, refs: 
     if missing_kind(name, text) or _FORMULA_ERROR.fullmatch(text):
         raise ValueError(f"{quote(text)} is no answer; leave the cell empty to skip it")
     field = case.field(name)
-    value = (
-        [] if is_list(field) and fold(text) == NONE else cell_value(field, text) if field else text
-    )
+    value: Any = text
+    if is_list(field) and fold(text) == NONE:
+        value = []
+    elif field:
+        value = answer_in_cell(text) if is_answer(field) else cell_value(field, text)
     names_refs = isinstance(field, GoldField) and field.names_refs
     if isinstance(value, list) and NONE in value:
         raise ValueError(f"{NONE} cannot be one of several")

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from goldcase.core.canonical import canonical
-from goldcase.core.cells import as_text, cell_value, is_answer
+from goldcase.core.cells import ANSWER, as_text, cell_value
 from goldcase.core.names import fold, is_text, quote
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.labels import label_name
@@ -43,6 +43,11 @@ def checked(field: Field, value: Any, instants: Instants) -> Any:
 def from_cell(path: str, value: Any) -> Any:
     """Return the value that a cell's text spells for the field at `path`."""
     return cell_value(ANY_FIELDS[path], value) if path in ANY_FIELDS else value
+
+
+def is_answer(field: Field) -> bool:
+    """Return whether a field is the gold of the answer lane, whose text may look like anything."""
+    return field.name == ANSWER and isinstance(field, GoldField) and field.parse is not None
 
 
 def typed_gold(field: GoldField, value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -56,22 +57,31 @@ class ConfigText:
         self.text += addition.replace("\n", "\r\n") if "\r\n" in self.text else addition
 
     def set_key(self, source: str, key: str, value: str) -> None:
-        """Set one key of a source. A dotted key is one of a table that the source has."""
+        """Set one key of a source. A dotted key is in one of the source's tables."""
         document: Any = tomlkit.parse(self.text)
         table, _, inner = key.rpartition(".")
         holder = document["sources"][source]
-        (holder[table] if table else holder)[inner] = value
+        (holder.setdefault(table, tomlkit.inline_table()) if table else holder)[inner] = value
         text = document.as_string()
         # tomlkit ends a new line with a bare line feed.
         self.text = text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else text
 
-    def extend_path(self, source: str, path: str) -> None:
+    def rename_source(self, old: str, new: str) -> bool:
+        """Rename a source that `append_table` wrote, unless it is in an inline table."""
+        before, after = (tomlkit.key(name).as_string() for name in (old, new))
+        heading = rf"(?m)^\[sources\.{re.escape(before)}(?=[].])"
+        self.text, count = re.subn(heading, lambda _: f"[sources.{after}", self.text)
+        return bool(count)
+
+    def extend_path(self, source: str, *paths: str) -> None:
         document: Any = tomlkit.parse(self.text)
         table = document["sources"][source]
         if isinstance(table["path"], str):
-            table["path"] = [str(table["path"]), path]
+            table["path"] = tomlkit.value(
+                f"[{', '.join(tomlkit.item(one).as_string() for one in (table['path'], *paths))}]"
+            )
         else:
-            table["path"].append(path)
+            table["path"].extend(paths)
         self.text = document.as_string()
 
     def set_window(self, settings: Mapping[str, Any]) -> None:
