@@ -60,8 +60,7 @@ class Record:
 def _mapped_names(file: RawFile) -> set[str]:
     names: Iterable[str] = file.likely_columns
     if isinstance(config := file.config, CaseSourceConfig):
-        tool = config.tool
-        groups = [*config.columns.values(), *tool.columns.values(), *tool.sign_columns]
+        groups = [*config.columns.values(), *config.tool.columns.values()]
         names = chain(INPUT_FIELDS, GOLD_FIELDS, *groups)
     return {fold(key) for name in names for key, _ in first_steps(name)}
 

@@ -17,6 +17,7 @@ FILES = {
         json.dumps(one | {"sources": DOCUMENTS}) for one in CASES
     ),
     "by columns.json": json.dumps({"question": ["0?", "1?"], "ground_truth": ["a0", "a1"]}),
+    "by columns.jsonl": jsonl({"question": ["0?", "1?"], "answer": ["a0", "a1"]}),
     "wrapper a line.jsonl": jsonl({"cases": []}, {"cases": CASES[:1]}, {"cases": CASES[1:]}),
     "beside other lists.json": json.dumps({"errors": [], "people": [{"id": 1}], "cases": CASES}),
     "titled.csv": "Quiz,draft 2\nquestion,answer\n0?,a0\n1?,a1\n",
@@ -143,3 +144,8 @@ def test_a_file_without_times_is_rejected_rows_unless_the_mapping_is_to_blame(de
     (desk.workspace.path / "raw/exports/log-2026-08-11.jsonl").unlink()
     with pytest.raises(InputError, match="no usable time"):
         desk.workspace.compile()
+
+
+def test_columns_among_other_keys_are_not_taken_for_one_case(desk):
+    with pytest.raises(InputError, match='table by columns.*also has "name"'):
+        desk.add("a.json", json.dumps({"name": "x", "question": ["0?", "1?"], "answer": [0, 1]}))

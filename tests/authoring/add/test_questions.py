@@ -54,6 +54,11 @@ RECORDS = {
         {"question": Q, "choices": ["2", "1"]},
         "2",
     ),
+    "options that say which is right": (
+        {"question": Q, "options": [{"text": one, "correct": one == "fig"} for one in OPTIONS]},
+        WITH_LIST,
+        None,
+    ),
     "letters are no gold": ({"question": Q, **LETTERED}, WITH_LETTERS, None),
     "opa": ({"question": Q, **numbered("op", "abc"), "cop": 0}, WITH_LETTERS, 0),
     "gold that names a column": (

@@ -127,12 +127,10 @@ class CatalogGuess:
     @property
     def _conversation(self) -> list[str]:
         """Return the column that has a list of messages or turns, if there is one."""
-        names = named(self._survey.own_columns, WORDS.conversations)
-        return [
-            name
-            for name in names
-            if any(isinstance(value, list) and value for value in self._survey.filled(name))
-        ][:1]
+        for name in named(self._survey.own_columns, WORDS.conversations):
+            if any(isinstance(value, list) and value for value in self._survey.filled(name)):
+                return [name]
+        return []
 
     def _field_of_gold(self, name: str) -> str:
         """Return the field that the column of `--gold` fills, by its name and its values."""
@@ -226,7 +224,7 @@ class CatalogGuess:
         )
 
     def _is_free(self, name: str, field: str = "") -> bool:
-        if name in self._reserved:
+        if any(routes(other, [name]) for other in self._reserved):
             return False
         if name == self._request.id_column:
             return field == "input_text"

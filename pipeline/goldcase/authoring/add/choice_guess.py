@@ -8,13 +8,14 @@ from typing import Any
 
 from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.words import WORDS, bare, named
-from goldcase.compile.cases.mapping import mapped_value
+from goldcase.compile.cases.mapping import EACH_ITEM, mapped_value
 from goldcase.core.cells import CHOICES, as_text, collection_in, missing_kind
 from goldcase.core.json_values import dig
 from goldcase.read.reader import Record
 
 _LETTER = re.compile(r"\(?([A-Za-z])[).]?")
 _ENDS_IN_A_LETTER = re.compile(r"[A-Za-z]+[_ ]([A-Za-z])")  # such as model_a
+_KEYS = {"label", "text"}
 _INDEX = re.compile(r"[0-9]{1,2}")
 
 
@@ -94,7 +95,13 @@ def choices_among(survey: FileSurvey, names: Sequence[str]) -> Choices | None:
             isinstance(dig(_decoded(value), "0"), dict) for value in values
         )
         if not is_snapshot and 2 * sum(len(_options_in(one)) > 1 for one in values) > len(values):
-            return Choices([name])
+            # An option's other keys may say whether it is right.
+            items = (item for one in map(_decoded, values) if isinstance(one, list) for item in one)
+            has_more = any(
+                isinstance(item, dict) and item.keys() > {"text"} and item.keys() - _KEYS
+                for item in items
+            )
+            return Choices([f"{name}.{EACH_ITEM}.text" if has_more else name])
     for stem in (*WORDS.option_stems, "", *WORDS.candidate_stems):
         if (group := _group(names, stem)) and not survey.is_empty(group.names[0]):
             return group

@@ -99,8 +99,9 @@ class FileSurvey:
         return named(self.columns, [word for field in fields for word in WORDS.of(field)])
 
     @property
-    def has_own_input(self) -> bool:
-        return any(name in self.samples for name in self.inputs if name in self.own_columns)
+    def own_inputs(self) -> list[str]:
+        """Return the inputs that are text in the records themselves, and not in their objects."""
+        return [name for name in self.inputs if name in self.own_columns and name in self.samples]
 
     @cached_property
     def merit(self) -> int:
@@ -229,15 +230,15 @@ def survey_file(
     errors: list[InputError] = []
     for part in parts:
         outers = [outer for outer in surveys if _holds(outer.settings, part)]
-        if any(map(_is_surely_records, outers)):
+        if any(_is_surely_records(outer) or _is_a_part_of(outer, part) for outer in outers):
             continue
         try:
             survey = _survey(file, part, zone)
         except InputError as error:
             errors.append(error)
             continue
-        # A list inside each of several questions is a part of them, unless it holds whole cases.
-        are_questions = (len(outer.records) > 1 and outer.has_own_input for outer in outers)
+        # A list inside each of several inputs is a part of them, unless it holds whole cases.
+        are_questions = (len(outer.records) > 1 and outer.own_inputs for outer in outers)
         if survey.merit == _HAS_CASES or not any(are_questions):
             surveys.append(survey)
     if not surveys:
@@ -276,8 +277,19 @@ def _rank(survey: FileSurvey) -> tuple[int, bool]:
 
 def _is_surely_records(survey: FileSurvey) -> bool:
     """Return whether it is a list of cases or a log, so that no list inside it need be tried."""
-    is_a_log = survey.merit == _HAS_BOTH and bool(survey.times)
-    return _rank(survey)[1] and (survey.merit == _HAS_CASES or is_a_log)
+    if not _rank(survey)[1]:
+        return False
+    # A text or an instruction may be what a list of questions is about.
+    inputs = survey.own_inputs
+    has_questions = len(inputs) > len(named(inputs, ["text", *WORDS.instructions]))
+    is_whole = survey.merit == _HAS_BOTH and bool(survey.has_gold or survey.times)
+    return survey.merit == _HAS_CASES or is_whole or has_questions
+
+
+def _is_a_part_of(outer: FileSurvey, part: dict[str, Any]) -> bool:
+    """Return whether a list is named as the options, passages or answers of a question."""
+    key = part["records"].removesuffix(".*").removesuffix("[]").rpartition(".")[2]
+    return bool(outer.own_inputs and named([key], [*WORDS.options, *WORDS.passages, "answers"]))
 
 
 def _best(surveys: list[FileSurvey]) -> list[FileSurvey]:

@@ -1,5 +1,6 @@
 """Guess whether a file is an export, a catalog, an overlay or judgements."""
 
+import shlex
 from collections.abc import Callable
 
 from goldcase.authoring.add.catalog_guess import CatalogGuess
@@ -8,7 +9,7 @@ from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.options import AddOptions
 from goldcase.authoring.add.words import WORDS, named
 from goldcase.core.errors import InputError
-from goldcase.core.names import listing
+from goldcase.core.names import listing, quote
 
 
 def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], set[str]]) -> str:
@@ -23,6 +24,7 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
         return "catalog"
     if is_quiet_export(survey):
         return "export"
+    _refuse_columns_among_other_keys(survey)
     cases = CatalogGuess(survey, request)
     if cases.has_answer and named(survey.own_columns, WORDS.labellers):
         judged = _values(survey, cases.judged_ids)
@@ -48,6 +50,20 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
         f"it has {listing(survey.own_columns)}",
         "Name its time with  --time COLUMN, or its input with  --input COLUMN",
     )
+
+
+def _refuse_columns_among_other_keys(survey: FileSurvey) -> None:
+    """Refuse a single object with a list of questions, which would be taken for one case."""
+    values = survey.records[0].values if len(survey.records) == 1 else {}
+    for name in named(values, WORDS.of("input_text")):
+        texts = values[name]
+        if isinstance(texts, list) and len(texts) > 1 and isinstance(texts[0], str):
+            others = [key for key, value in values.items() if not isinstance(value, list)]
+            raise InputError(
+                f"{survey.file.name} looks like a table by columns, since {quote(name)} is a "
+                f"list, but it also has {listing(others) or 'lists that are no columns'}",
+                f"Leave only the columns. If it is one case, pass  --input {shlex.quote(name)}",
+            )
 
 
 def _values(survey: FileSurvey, columns: list[str]) -> list[str]:

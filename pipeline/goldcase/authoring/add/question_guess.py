@@ -14,6 +14,7 @@ from goldcase.authoring.add.words import WORDS, named, words_in
 from goldcase.authoring.naming import slug
 from goldcase.compile.cases.mapping import canonical_name, mapped_value
 from goldcase.core.cells import ANSWER, CHOICES, as_text, missing_kind
+from goldcase.core.json_values import dig
 from goldcase.core.names import listing, quote
 from goldcase.read.column_paths import routes
 
@@ -88,14 +89,15 @@ class QuestionGuess:
             return self._parts
         values = self._survey.filled(self._question[0])
         are_lists = any(isinstance(value, list) for value in values)
-        if not self._parts:
+        is_a_chat = are_lists and bool(named(self._question, ["messages"]))
+        if not (self._parts or is_a_chat):
             is_text = not any(isinstance(value, dict | list) for value in values)
             return {plain if is_text else "input": self._question}
-        are_messages = are_lists and any(isinstance(item, dict) for item in values[0])
+        are_messages = any(isinstance(dig(value, "0"), dict) for value in values)
         return {"input.messages" if are_messages else _QUESTION: self._question} | self._parts
 
     def _take_the_given(self) -> None:
-        names = [name for name in self._request.inputs if name not in self._input_names]
+        names = [name for name in self._request.inputs if not self._is_in_the_input(name)]
         passages = named(names, WORDS.passages)
         likely = [*named(names, WORDS.of("input_text")), *names]
         is_alone = len(self._request.inputs) == 1
@@ -109,14 +111,23 @@ class QuestionGuess:
         for name in neighbours(survey, self._question):
             holder = name.rpartition(".")[0]
             is_an_argument = holder in holders and bool(named([holder], WORDS.input_holders))
-            is_a_part = bool(named([name], [*WORDS.passages, *WORDS.instructions, *WORDS.options]))
-            if name in self._input_names or name in holders or survey.is_empty(name):
+            is_a_part = self._is_a_passage(name) or named(
+                [name], [*WORDS.instructions, *WORDS.options]
+            )
+            if self._is_in_the_input(name) or name in holders or survey.is_empty(name):
                 continue
             if is_an_argument or (is_a_part and self._is_free(name) and self._is_new_text(name)):
                 self._join(name)
 
+    def _is_a_passage(self, name: str) -> bool:
+        """Return whether it is named as a passage. A parent's text is what its questions are on."""
+        is_inherited = name in self._survey.inherited
+        return bool(
+            named([name], [*WORDS.passages, *(["text", "content"] if is_inherited else [])])
+        )
+
     def _join(self, name: str) -> None:
-        is_passage = named([name], [*WORDS.passages, "input"])
+        is_passage = self._is_a_passage(name) or named([name], ["input"])
         field = f"input.{slug(name.rpartition('.')[2]) or 'part'}"
         field = _CONTEXT if is_passage and _CONTEXT not in self._parts else field
         # The lane reads these two as options, which a text is not.
@@ -129,9 +140,12 @@ class QuestionGuess:
         parts = (name for names in self._parts.values() for name in names)
         return [*(() if self._request.inputs else self._question), *parts]
 
+    def _is_in_the_input(self, name: str) -> bool:
+        return any(routes(other, [name]) for other in self._input_names)
+
     def _is_free(self, name: str) -> bool:
-        used = [*self._used, *self._input_names]
-        return not canonical_name(name) and not any(routes(other, [name]) for other in used)
+        is_used = self._is_in_the_input(name) or any(routes(one, [name]) for one in self._used)
+        return not (is_used or canonical_name(name))
 
     def _is_new_text(self, name: str) -> bool:
         """Return whether a column is text that is neither the gold nor in the input already."""
@@ -162,8 +176,9 @@ class QuestionGuess:
         is_long = sum(map(len, texts)) > _LONG_TEXT * len(texts)
         if len(self._survey.records) == 1:
             return is_long
-        is_shared = name in self._survey.inherited or len(distinct) > 1
-        return (is_long and is_shared) or (len(distinct) > 1 and 2 * len(distinct) > len(texts))
+        if name in self._survey.inherited:  # the records of one parent share its value
+            return is_long or len(distinct) > 1
+        return len(distinct) > 1 and (is_long or 2 * len(distinct) > len(texts))
 
     def _settle(self, names: list[str]) -> None:
         ask, file = self._request.ask, self._survey.file.name

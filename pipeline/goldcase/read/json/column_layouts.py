@@ -44,7 +44,8 @@ def _is_split(members: dict[str, str]) -> bool:
 def _is_by_columns(reader: Reader, members: dict[str, str]) -> bool:
     ids = [text for key, text in members.items() if reader.count_known([key])]
     if all(map(_TREE.is_list, members.values())):
-        return any(_TREE.opening(text) not in ("[{", "[[") for text in ids)
+        has_plain_ids = any(_TREE.opening(text) not in ("[{", "[[") for text in ids)
+        return has_plain_ids and not any(map(_is_a_conversation, members.values()))
     if not all(map(_TREE.is_object, members.values())):
         return False
     # A long column is outlined by its start.
@@ -52,6 +53,11 @@ def _is_by_columns(reader: Reader, members: dict[str, str]) -> bool:
     if any(labels != first for labels in others) or reader.count_known(first):
         return False
     return all(map(str.isdecimal, first)) or (bool(ids) and len(first) > 1)
+
+
+def _is_a_conversation(text: str) -> bool:
+    """Return whether a list is one case's messages, and so no column."""
+    return not _TREE.members(next(_TREE.items(text), "")).keys().isdisjoint(["role", "speaker"])
 
 
 def _from_columns(reader: Reader, table: Table) -> list[str]:

@@ -66,7 +66,8 @@ class JsonReader(Reader):
             )
             if not self._uses_preset:
                 self.records_path = config.records or self._infer_records_path()
-        self._is_json_lines = not (lines is None or self._uses_preset or self.records_path)
+        is_nested = self._uses_preset or self.records_path or self._table is not None
+        self._is_json_lines = not (lines is None or is_nested)
         if not self._is_json_lines:
             # A short document that is broken is refused now, and a long one as it is read.
             list(islice(self._nested_texts(with_shared=False), BATCH_RECORDS))
@@ -121,13 +122,13 @@ class JsonReader(Reader):
         return next(outlines(self._first_values()), "")
 
     def _infer_records_path(self) -> str:
-        if self._first_lines is not None:
-            lines = list(outlines(self._first_values()))
-            return _TREE.infer_records_path(self, lines, bool(lines) and self.is_a_reply)
-        self._table = records_of_table(self, self._outline)
-        if self._table is not None:
+        lines = self._first_lines
+        if lines is None or (len(lines) == 1 and lines == _opening_lines(self.text)):
+            self._table = records_of_table(self, self._outline)
+        if self._table is not None or lines == []:
             return ""
-        return _TREE.infer_records_path(self, [self._outline], self.is_a_reply)
+        values = [self._outline] if lines is None else list(outlines(self._first_values()))
+        return _TREE.infer_records_path(self, values, self.is_a_reply)
 
     def _texts(self, wanted: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         """Yield the `row` and `text` of each record, with at least what `wanted` needs."""
