@@ -147,5 +147,5 @@ def test_a_file_without_times_is_rejected_rows_unless_the_mapping_is_to_blame(de
 
 
 def test_columns_among_other_keys_are_not_taken_for_one_case(desk):
-    with pytest.raises(InputError, match='table by columns.*also has "name"'):
+    with pytest.raises(InputError, match=r'table by columns.*also has "name"'):
         desk.add("a.json", json.dumps({"name": "x", "question": ["0?", "1?"], "answer": [0, 1]}))

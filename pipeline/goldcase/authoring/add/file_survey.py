@@ -336,9 +336,10 @@ def _of_choices_without_a_header(file: RawFile, zone: str) -> FileSurvey | None:
     """Return the survey of a table whose every row is a question, its options and a letter."""
     if reader_class(file).FORMAT != "CSV" or file.config.header or file.config.header_row:
         return None
-    head = Text(file).head()[: 10 * _HEAD_CHARACTERS]
+    head = re.sub(r"^sep=.\n", "", Text(file).head()[: 10 * _HEAD_CHARACTERS])
     for delimiter in file.config.delimiter or ",\t;":
-        rows = [row for row in csv.reader(io.StringIO(head), delimiter=delimiter) if any(row)]
+        lines = csv.reader(io.StringIO(head), delimiter=delimiter)
+        rows = [row for row in lines if any(map(str.strip, row))]
         rows = rows[:-1] or rows  # the last may be cut off
         letters = list(ascii_uppercase[: max(len(rows[0]) - 2, 0)]) if rows else []
         fits = [len(row) == len(rows[0]) and row[-1].strip() in letters for row in rows]

@@ -45,10 +45,12 @@ def guess_kind(survey: FileSurvey, request: AddOptions, known_ids: Callable[[], 
     if not survey.own_columns:
         fix = "Check that the file is whole, and has the suffix of its format."
         raise InputError(f"{survey.file.name} has no readable record", fix)
+    header = """. If it has no header, pass  --set 'header=["NAME", ...]'"""
     raise InputError(
         f"{survey.file.name} has neither a time, as an export has, nor a case's input; "
         f"it has {listing(survey.own_columns)}",
-        "Name its time with  --time COLUMN, or its input with  --input COLUMN",
+        "Name its time with  --time COLUMN, or its input with  --input COLUMN"
+        + (header if survey.reader.FORMAT == "CSV" else ""),
     )
 
 
