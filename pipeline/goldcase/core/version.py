@@ -1,5 +1,4 @@
-__version__ = "0.7.0"
-
+"""The release's number, and a hash of the code for the keys of the cache."""
 
 import hashlib
 import os
@@ -8,7 +7,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 
 
 _OWN = ("goldcase", "goldcase_schemas")

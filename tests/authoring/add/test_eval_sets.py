@@ -170,7 +170,7 @@ def test_parquet_and_its_predictions_and_the_heading_of_a_score(workspace, bench
     frame.write_parquet(bench.root / "test.parquet")
     frame.rename({"answer": "prediction"}).write_csv(bench.root / "mine.csv")
     workspace.add(bench.root / "test.parquet")
-    with pytest.raises(InputError, match="could be any of"):
+    with pytest.raises(InputError, match='the gold is in "answer"'):
         workspace.add(bench.root / "test.parquet", kind="predictions")
     workspace.add(bench.root / "mine.csv", kind="predictions")
     result, held = workspace.score("mine"), workspace.cases(split="holdout").height

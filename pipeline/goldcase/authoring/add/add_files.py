@@ -62,7 +62,7 @@ class _Job:
         progress: Progress,
         paths: Sequence[Path],
     ) -> None:
-        self._text, self._request, self._progress = text, request, progress
+        self._root, self._text, self._request, self._progress = root, text, request, progress
         self._has_several = len(paths) > 1
         self._new: dict[str, NewSource] = {}
         config = parse_config(text.text)
@@ -395,6 +395,8 @@ class _Job:
             self._paged.append(name)
         if self._sources[name].kind == "catalog":
             self._case_ids |= dry_run.case_ids
+        for lane in dry_run.lanes_with_latex:
+            self._compare_as_mathematics(lane, dry_run)
         columns, unused = shown_columns(survey, self._sources[name])
         dry_run.notes += zone_note(columns, self._sources[name].zone(self._window.timezone))
         self.result.warnings.extend(dry_run.warnings)
@@ -403,6 +405,15 @@ class _Job:
             | {"format": survey.reader.FORMAT, "records": dry_run.records, "notes": dry_run.notes}
             | {"columns": columns, "unused": unused}
         )
+
+    def _compare_as_mathematics(self, lane: str, dry_run: DryRun) -> None:
+        config = parse_config(self._text.text).lanes.get(lane)
+        if config and "match" in config.options and not self._text.has_option(lane, "match"):
+            self._text.set_option(lane, "match", "math")
+            dry_run.notes.append(
+                f'Its gold is LaTeX, so [lanes.{lane}] has  match = "math", which needs '
+                "goldcase[math]"
+            )
 
     def _row(self, action: str, name: str, place: str) -> Row:
         return {

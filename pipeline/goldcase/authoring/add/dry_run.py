@@ -25,6 +25,7 @@ from goldcase.core.names import counted, listing, quote
 from goldcase.core.privacy.masks import new_key
 from goldcase.core.privacy.scanner import Scanner
 from goldcase.core.progress import Progress
+from goldcase.lanes.answer.gold import as_list, is_a_formula
 from goldcase.lanes.registry import FIELDS
 from goldcase.read.files import RawFile
 from goldcase.read.json.pagination import FilePages
@@ -37,6 +38,7 @@ class DryRun:
     case_ids: set[str] = field(default_factory=set)
     span: tuple[datetime, datetime] | None = None
     has_ids: bool = True
+    lanes_with_latex: list[str] = field(default_factory=list)
     pages: list[FilePages] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -66,6 +68,7 @@ def try_source(
             result.notes.append(f"These have an id and nothing else, and are cases too: {ids}")
         if ROW in getattr(source, "columns", {}).get("case_id", ()):
             result.warnings.append(numbered_cases(file))
+        result.lanes_with_latex = _lanes_with_latex(rows)
         result.warnings += _unknown_words(file, name, rows)
         if loaded.catalogs and not any(
             row.fields.keys() & {"claim_scope", "lanes"} for row in rows
@@ -75,6 +78,18 @@ def try_source(
                 'defaults = { lanes = ["LANE"] }, with a built-in lane or one of your own'
             )
     return result
+
+
+def _lanes_with_latex(rows: list[CaseRow]) -> list[str]:
+    """Return the lanes in which more than the odd case has a formula as its answer."""
+    counts = Counter(
+        str(lane)
+        for row in rows
+        if isinstance(gold := dig(row.fields, "expected.answer"), str | list)
+        and any(isinstance(text, str) and is_a_formula(text) for text in as_list(gold))
+        for lane in as_list(row.fields.get("lanes", []))
+    )
+    return [lane for lane, count in counts.items() if count >= len(rows) / 100]
 
 
 def _describe_export(result: DryRun, file: TimedFile, cache: Path, config: WindowConfig) -> None:

@@ -36,7 +36,6 @@ class Words:
     never_input: list[str]
     fields: dict[str, list[str]]
     identity_fields: dict[str, list[str]]
-    predictions: dict[str, list[str]]
     values: dict[str, dict[str, list[str]]]
 
     @property

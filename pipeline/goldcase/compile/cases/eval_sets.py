@@ -220,8 +220,8 @@ def _parts(content: Any) -> list[Row]:
 
 
 def _text_of_parts(content: Any) -> str:
-    texts = (part.get("text") for part in _parts(content) if not part.get("thought"))
-    return "\n".join(text for text in texts if isinstance(text, str))
+    said = read_messages({"role": "model", "parts": _parts(content)})
+    return "\n".join(message.text for message in said if message.text)
 
 
 def _tool_uses(turn: Row) -> list[Row] | None:

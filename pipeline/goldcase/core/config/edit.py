@@ -62,6 +62,20 @@ class ConfigText:
         table, _, inner = key.rpartition(".")
         holder = document["sources"][source]
         (holder.setdefault(table, tomlkit.inline_table()) if table else holder)[inner] = value
+        self._take(document)
+
+    def has_option(self, lane: str, key: str) -> bool:
+        return key in tomllib.loads(self.text).get("lanes", {}).get(lane, {})
+
+    def set_option(self, lane: str, key: str, value: str) -> None:
+        document: Any = tomlkit.parse(self.text)
+        if lane in document.get("lanes", {}):
+            document["lanes"][lane][key] = value
+            self._take(document)
+        else:
+            self.append_table(lane, {key: value}, "lanes")
+
+    def _take(self, document: tomlkit.TOMLDocument) -> None:
         text = document.as_string()
         # tomlkit ends a new line with a bare line feed.
         self.text = text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else text

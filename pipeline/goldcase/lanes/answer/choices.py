@@ -160,7 +160,7 @@ def _labelled(listed: Any) -> list[tuple[str, str]]:
         listed = dict(zip(labels, listed["text"], strict=False))
     elif isinstance(listed, list) and all(isinstance(item, dict) for item in listed):
         listed = {
-            item.get("label", _letter(place)): item.get("text", item)
+            item.get("label", letter_of(place)): item.get("text", item)
             for place, item in enumerate(listed)
         }
     if isinstance(listed, dict):
@@ -168,14 +168,14 @@ def _labelled(listed: Any) -> list[tuple[str, str]]:
         return pairs if all(len(label) == 1 or label.isdecimal() for label, _ in pairs) else []
     if not isinstance(listed, list):
         return []
-    pairs = [(_letter(place), _as_text(text)) for place, text in enumerate(listed)]
+    pairs = [(letter_of(place), _as_text(text)) for place, text in enumerate(listed)]
     own = [_OWN_LABEL.match(text) for _, text in pairs]
     if all(found and found[1] == label for found, (label, _) in zip(own, pairs, strict=True)):
         return [(label, _OWN_LABEL.sub("", text, count=1)) for label, text in pairs]
     return pairs
 
 
-def _letter(place: int) -> str:
+def letter_of(place: int) -> str:
     return ascii_uppercase[place] if place < len(ascii_uppercase) else f"option{place}"
 
 

@@ -22,6 +22,8 @@ from goldcase.lanes.answer.matching import (
 )
 from goldcase.model_output.text import decoded
 
+_LONGEST_FORMULA = 120
+
 listed_choices = lru_cache(maxsize=16)(Choices.of_input)
 
 
@@ -80,6 +82,11 @@ def final_of_gold(text: str, extract: str | None) -> str:
         return found
     final = final_answer(text)
     return final.text if final.is_last else text
+
+
+def is_a_formula(gold: str) -> bool:
+    """Return whether an acceptable answer is LaTeX or ends in a box, and is not prose with some."""
+    return latex.is_latex(gold) and len(final_of_gold(gold, None)) <= _LONGEST_FORMULA
 
 
 @lru_cache(maxsize=16)

@@ -9,7 +9,10 @@ from typing import Any
 from goldcase.lanes.answer.matching import gold_number, is_same
 from goldcase.lanes.answer.typography import plain_characters
 
-_COMMAND = re.compile(r"\\(?:[dt]?frac|sqrt|boxed|text|mbox|left|pi|circ|cdot|times|infty|begin)\b")
+_COMMAND = re.compile(
+    r"\\(?:[dt]?frac|sqrt|boxed|text|mbox|mathrm|left|pi|circ|cdot|times|infty|begin|[lg]eq?|pm|log|ln"
+    r"|sin|cos|tan|binom|cup)(?![a-z])|\^\{|\A\$[^$]+\$\Z"
+)
 _IS_MATHEMATICS = re.compile(r"[\d\\^_+*/=<>-]")
 _DELIMITERS = re.compile(r"(?<!\\)\$|(?<!\\)\\[()\[\]]|\*\*(?!\s*\d)|\A\*\*")
 _UNIT = re.compile(

@@ -1,5 +1,6 @@
 """Predictions that were made elsewhere."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.config.source import SourceConfig
 from goldcase.core.errors import InputError, RunError
 from goldcase.core.names import fold, listing, quote
+from goldcase.core.results import Row
 from goldcase.lanes.base import ReadyCase
 from goldcase.read.files import RawFile, reading
 from goldcase.read.reader import Record
@@ -33,13 +35,13 @@ class SavedRunner(Runner):
         name, case_ids = str(config.predictions), set(cases["case_id"])
         self._asked: Counter[tuple[str, str]] = Counter()
         file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
-        self._name, self._checks_inputs = name, bool(input_columns(config.columns))
+        self._name = name
         self._records: dict[str, list[Record]] = defaultdict(list)
         unusable: dict[str, list[int]] = defaultdict(list)
         # macOS tools may spell an accent as a character of its own.
         respelt = {normalize("NFD", case_id): case_id for case_id in case_ids}
         self._saved = self._read(file, config, case_ids)
-        for record in _with_ids(self._saved.records, cases):
+        for record in _with_ids(_with_prefixes(self._saved.records, cases), cases):
             typed = _typed_id(record)
             case_id = typed if typed in case_ids else respelt.get(normalize("NFD", typed))
             lane = record.values.get("lane")
@@ -121,7 +123,7 @@ class SavedRunner(Runner):
         if declared is not None and fold(str(declared)) != case.input_sha256:
             return Reply(error="stale", detail=f"{place} was made for another input_sha256")
         values = record.values
-        if self._checks_inputs and (inputs := input_columns(values)):
+        if self._saved.has_inputs and (inputs := input_columns(values)):
             if not is_input_of(case.input_text, case.input, inputs):
                 return Reply(error="stale", detail=f"{place} was made for another input")
             values = {key: value for key, value in values.items() if key not in inputs}
@@ -138,6 +140,26 @@ class SavedRunner(Runner):
 
 def _typed_id(record: Record) -> str:
     return (as_text(record.values.get("case_id")) or "").strip()
+
+
+def _with_prefixes(records: list[Record], cases: pl.DataFrame) -> list[Record]:
+    """Return the records with the prefix that `add` gave their ids, where the input shows which."""
+    inputs = [input_columns(record.values) for record in records]
+    by_ending: dict[str, list[tuple[str, str | None, str | None]]] = defaultdict(list)
+    for case in cases["case_id", "input_text", "input"].iter_rows() if any(inputs) else ():
+        for place in (0, *(dash.end() for dash in re.finditer("-", case[0]))):
+            by_ending[case[0][place:]].append(case)
+
+    def meant(record: Record, given: Row) -> Record:
+        known = by_ending.get(typed := _typed_id(record), []) if given else []
+        if all(case[0] == typed for case in known):
+            return record
+        ids = [case_id for case_id, text, whole in known if is_input_of(text, whole, given)]
+        return (
+            replace(record, values=record.values | {"case_id": ids[0]}) if len(ids) == 1 else record
+        )
+
+    return list(map(meant, records, inputs))
 
 
 def _with_ids(records: list[Record], cases: pl.DataFrame) -> Iterator[Record]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from goldcase.core.case_inputs import input_columns
 from goldcase.core.config.scoring import ScorerConfig
 from goldcase.core.errors import RunError
 from goldcase.core.results import Row
@@ -45,6 +46,7 @@ class Saved:
     records: list[Record]
     reply: Callable[[Row, ReadyCase], Reply]
     deterministic: bool = True
+    has_inputs: bool = False  # its `input` keys are to be checked against the cases
 
 
 def read_saved(file: RawFile, config: ScorerConfig, case_ids: set[str]) -> Saved:
@@ -65,7 +67,7 @@ def read_saved(file: RawFile, config: ScorerConfig, case_ids: set[str]) -> Saved
         )
     if not isinstance(found, Saved):
         records = outputs.picked(file, found, pick, bool(deterministic))
-        return Saved(records, outputs.reply, bool(deterministic))
+        return Saved(records, outputs.reply, bool(deterministic), has_inputs=True)
     if pick:
         cause = f"pick has no effect, since {file.name} is not from promptfoo, Inspect or lm-eval"
         raise RunError(cause, "Remove it.")
@@ -88,8 +90,9 @@ def _from_table(file: RawFile, config: ScorerConfig) -> Saved:
 
 
 def _of_rows(file: RawFile, records: list[Record], config: ScorerConfig) -> Saved:
+    has_inputs = bool(input_columns(config.columns))
     reply = _as_an_output if "output" in config.columns else _as_it_is
-    return Saved(prediction_rows(file, records, config), reply)
+    return Saved(prediction_rows(file, records, config), reply, has_inputs=has_inputs)
 
 
 def _from_text(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from goldcase.core.results import Row
+from goldcase.lanes.answer.choices import letter_of
 from goldcase.read.reader import Record
 from goldcase.scoring.saved.outputs import Output
 
@@ -15,14 +16,14 @@ def outputs(samples: list[Record]) -> Iterator[Output]:
         if sample.fault:
             yield Output(sample)
             continue
-        values = {"case_id": sample.values.get("doc_id")} | _answer(
-            sample.values.get("filtered_resps")
-        )
+        asked = [sample.values.get("doc"), sample.values.get("arguments")]
+        values = {"case_id": sample.values.get("doc_id"), "input": asked}
+        values |= _answer(sample.values.get("filtered_resps"))
         yield Output(Record(sample.row, values), (str(sample.values.get("filter", "none")),))
 
 
 def _answer(responses: Any) -> Row:
-    """Return the generated text, or the index of the option with the highest log-likelihood."""
+    """Return the generated text, or the letter of the option with the highest log-likelihood."""
     listed = responses if isinstance(responses, list) else []
     if len(listed) == 1 and isinstance(listed[0], str):
         return {"output": listed[0]}
@@ -34,4 +35,4 @@ def _answer(responses: Any) -> Row:
         return {
             "error": "filtered_resps that are neither one text nor a likelihood for each option"
         }
-    return {"output": likelihoods.index(max(likelihoods))}
+    return {"output": letter_of(likelihoods.index(max(likelihoods)))}
