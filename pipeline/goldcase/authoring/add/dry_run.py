@@ -85,6 +85,7 @@ def _lanes_with_latex(rows: list[CaseRow]) -> list[str]:
     counts = Counter(
         str(lane)
         for row in rows
+        if dig(row.fields, "input.choices") in (ABSENT, None, [])
         if isinstance(gold := dig(row.fields, "expected.answer"), str | list)
         and any(isinstance(text, str) and is_a_formula(text) for text in as_list(gold))
         for lane in as_list(row.fields.get("lanes", []))

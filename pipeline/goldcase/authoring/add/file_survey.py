@@ -239,7 +239,9 @@ def survey_file(
             continue
         # A list inside each of several inputs is a part of them, unless it holds whole cases.
         are_questions = (len(outer.records) > 1 and outer.own_inputs for outer in outers)
-        if survey.merit == _HAS_CASES or not any(are_questions):
+        # Nor is the one item in each member of a large object a set of its own.
+        is_a_member = len(survey.records) == 1 and any(len(one.records) > 1 for one in outers)
+        if survey.merit == _HAS_CASES or not (any(are_questions) or is_a_member):
             surveys.append(survey)
     if not surveys:
         raise errors[0]
@@ -255,6 +257,16 @@ def survey_file(
         if (names := [part[key] for part in left if key in part])
     ]
     return [survey if "preset" in given else _with_preset(survey, kind) for survey in best], notes
+
+
+def survey_parts(file: RawFile, zone: str) -> Iterator[FileSurvey]:
+    """Yield each sheet or list that can be read, outer ones first, and without any preset."""
+    is_chosen = any(getattr(file.config, key) for key in PART_KEYS)
+    first, *others = [{}] if is_chosen else reader_class(file).parts(file)
+    yield _survey(file, first, zone)
+    for part in others:
+        with suppress(InputError):
+            yield _survey(file, part, zone)
 
 
 def _survey(file: RawFile, settings: dict[str, Any], zone: str) -> FileSurvey:

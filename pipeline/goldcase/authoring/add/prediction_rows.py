@@ -58,6 +58,12 @@ class PredictionRows:
                 return False
         return bool(pairs)
 
+    def has_the_input(self, column: str) -> bool:
+        """Return whether each cell of a column is a whole value within its case's input."""
+        cells = zip(self.case_ids, self.cells(column), strict=True)
+        pairs = [(self.cases.rows[case_id]["input"], cell) for case_id, cell in cells if case_id]
+        return bool(pairs) and all(f":{verbatim(cell)}" in (given or "") for given, cell in pairs)
+
     def has_repeats(self) -> bool:
         """Return whether most cases have several rows, which are not all copies of one line."""
         names = [self.address.get("case_id"), *input_columns(self.address).values(), "lane"]
@@ -91,8 +97,8 @@ def guess_address(survey: FileSurvey, cases: KnownCases) -> Row:
     raise InputError(
         f"no column of {survey.file.name} has the cases' ids or exactly their inputs; it "
         f"has {listing(survey.own_columns)}",
-        "Add the cases first, from this file if it has their gold. Or name the column with  "
-        "--id COLUMN  or  --set columns.input=COLUMN",
+        "Add the cases first. If this file has their gold, add it without --kind too. Or name its "
+        "column of ids with  --id COLUMN",
     )
 
 

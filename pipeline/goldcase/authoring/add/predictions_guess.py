@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from goldcase.authoring.add.file_survey import FileSurvey, survey_file
+from goldcase.authoring.add.file_survey import FileSurvey, survey_parts
 from goldcase.authoring.add.known_cases import KnownCases
 from goldcase.authoring.add.options import AddOptions
 from goldcase.authoring.add.prediction_rows import NEARLY_ALL, PredictionRows, guess_address
@@ -25,6 +25,7 @@ from goldcase.read.files import RawFile
 from goldcase.read.tool_outputs import id_map, is_from_a_tool, is_lm_eval_sample
 
 _WORDS = tomllib.loads(Path(__file__).with_name("prediction_words.toml").read_text("utf-8"))
+_OUTPUTS = [*_WORDS["sure"], *_WORDS["likely"]]
 _KEYS_OF_LANES = {key for lane in LANES.values() for key in lane.keys}
 _ROWS_TRIED = 50
 
@@ -37,7 +38,8 @@ def scorer_table(
     columns = dict(request.columns) | ({"case_id": request.id_column} if request.id_column else {})
     if is_from_a_tool(file) or (not columns and id_map(file, cases.rows)):
         return settings, []
-    survey = survey_file(file, {"preset": None}, zone)[0][0]
+    survey = _part_with_predictions(file, zone, columns, cases)
+    settings |= survey.settings
     if not columns and survey.records and is_lm_eval_sample(survey.records[0].values):
         chosen = None if "pick" in settings else _one_of(survey, "filter", "pick", request)
         return settings | ({"pick": [chosen]} if chosen else {}), []
@@ -67,6 +69,20 @@ def scorer_table(
     return settings | {"deterministic": False}, [*notes, note]
 
 
+def _part_with_predictions(file: RawFile, zone: str, columns: Row, cases: KnownCases) -> FileSurvey:
+    """Return the first sheet or list whose rows name cases, or else the first of all."""
+    surveys = []
+    for survey in survey_parts(file, zone):
+        surveys.append(survey)
+        with suppress(InputError):
+            is_addressed = (
+                "case_id" in columns or input_columns(columns) or guess_address(survey, cases)
+            )
+            if is_addressed and survey.records and all(map(survey.has_path, columns.values())):
+                return survey
+    return surveys[0]
+
+
 def _one_of(survey: FileSurvey, column: str, setting: str, request: AddOptions) -> str | None:
     """Return the value whose rows should count, or None unless the column has several."""
     values = list(dict.fromkeys(survey.values(column)))
@@ -87,6 +103,7 @@ def _prediction_column(rows: PredictionRows, request: AddOptions) -> tuple[str, 
         name
         for name in survey.own_columns
         if not (name in rows.address.values() or measurement_named(name))
+        and (name in _KEYS_OF_LANES or named([name], _OUTPUTS) or not rows.has_the_input(name))
         and any(cell not in (None, "") for cell in rows.cells(name))
     ]
     likely = _likely(rest, rows) or _likely(survey.columns, rows)
@@ -119,7 +136,7 @@ def _likely(columns: list[str], rows: PredictionRows) -> list[str]:
         for name in named(columns, words)
         if (key in keys or not keys) and (key != "messages" or _has_replies(name, rows))
     ]
-    outputs = named(columns, [*_WORDS["sure"], *_WORDS["likely"]])
+    outputs = named(columns, _OUTPUTS)
     replies = [name for name in columns if "." not in name and _has_replies(name, rows)]
     return of_keys if keys and of_keys else list(dict.fromkeys([*outputs, *of_keys, *replies]))
 

@@ -166,9 +166,14 @@ class QuestionGuess:
             name
             for name in neighbours(survey, self._question)
             if self._is_free(name) and name not in survey.times
-            if (unsure and name in unsure.names) or not _is_no_input(name)
+            if (unsure and name in unsure.names)
+            or not any(map(_is_no_input, self._own_names(name)))
             if self._varies(name) and self._is_new_text(name)
         ]
+
+    def _own_names(self, name: str) -> list[str]:
+        """Return a column's name and its keys, since an object with a solution is a model's."""
+        return [name, *(path for path in self._survey.columns if path.startswith(f"{name}."))]
 
     def _varies(self, name: str) -> bool:
         texts = list(filter(None, map(_text, self._survey.filled(name))))

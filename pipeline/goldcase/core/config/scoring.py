@@ -31,7 +31,7 @@ _ANY_CODE = {
 _KEYS_OF_RUNNER = {
     "python": _ANY_CODE | {"interpreter", "rev_paths"},
     "command": _ANY_CODE,
-    "predictions": {"lanes", "pick", "deterministic", "columns", "where"},
+    "predictions": {"lanes", "pick", "deterministic", "columns", "where", "records", "sheet"},
 }
 
 
@@ -40,6 +40,8 @@ class ScorerConfig(ConfigTable):
     command: Command | None = None
     predictions: str | None = None
     pick: OneOrMany = []
+    records: str | None = Field(None, min_length=1)
+    sheet: str | None = Field(None, min_length=1)
     columns: dict[str, str] = {}
     where: dict[str, Scalars] = {}
     lanes: Annotated[OneOrMany, Field(min_length=1)] | None = None

@@ -118,8 +118,8 @@ class ToolCallsLane(Lane[ToolCalls]):
 
     def from_output(self, case: ReadyCase, output: Any) -> Any:
         if isinstance(output, dict) and output.keys().isdisjoint(self.keys):
-            return {"calls": [output]}
-        return {"calls": output} if isinstance(output, list) else output
+            output = [output]
+        return _prediction(list(map(call_of, output)), None) if isinstance(output, list) else output
 
     def given_text(self, prediction: Any) -> str:
         messages = prediction.get("messages") if isinstance(prediction, dict) else None

@@ -34,7 +34,8 @@ class SavedRunner(Runner):
         super().__init__(root)
         name, case_ids = str(config.predictions), set(cases["case_id"])
         self._asked: Counter[tuple[str, str]] = Counter()
-        file = RawFile(root / Path(name).expanduser(), name, "", SourceConfig(kind="", path=["*"]))
+        part = SourceConfig(kind="", path=["*"], records=config.records, sheet=config.sheet)
+        file = RawFile(root / Path(name).expanduser(), name, "", part)
         self._name = name
         self._records: dict[str, list[Record]] = defaultdict(list)
         unusable: dict[str, list[int]] = defaultdict(list)
