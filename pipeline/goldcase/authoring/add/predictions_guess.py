@@ -44,8 +44,7 @@ def scorer_table(
         chosen = None if "pick" in settings else _one_of(survey, "filter", "pick", request)
         return settings | ({"pick": [chosen]} if chosen else {}), []
     is_mapped, notes = bool(columns), list[str]()
-    if "case_id" not in columns and not input_columns(columns):
-        columns = guess_address(survey, cases) | columns
+    columns = _with_address(columns, survey, cases)
     rows = PredictionRows(survey, cases, dict(columns))
     if columns.keys() <= {"case_id", "lane", *input_columns(columns)}:
         column, notes = _prediction_column(rows, request)
@@ -70,17 +69,23 @@ def scorer_table(
 
 
 def _part_with_predictions(file: RawFile, zone: str, columns: Row, cases: KnownCases) -> FileSurvey:
-    """Return the first sheet or list whose rows name cases, or else the first of all."""
-    surveys = []
+    """Return the first sheet or list whose rows name several cases, or else the likeliest."""
+    ranked = []
     for survey in survey_parts(file, zone):
-        surveys.append(survey)
+        named_cases = -1
         with suppress(InputError):
-            is_addressed = (
-                "case_id" in columns or input_columns(columns) or guess_address(survey, cases)
-            )
-            if is_addressed and survey.records and all(map(survey.has_path, columns.values())):
-                return survey
-    return surveys[0]
+            if survey.records and all(map(survey.has_path, columns.values())):
+                rows = PredictionRows(survey, cases, _with_address(columns, survey, cases))
+                named_cases = len(set(filter(None, rows.case_ids)))
+        if named_cases > 1:
+            return survey
+        ranked.append((named_cases, survey))
+    return max(ranked, key=lambda pair: pair[0])[1]
+
+
+def _with_address(columns: Row, survey: FileSurvey, cases: KnownCases) -> Row:
+    is_given = "case_id" in columns or input_columns(columns)
+    return columns if is_given else guess_address(survey, cases) | columns
 
 
 def _one_of(survey: FileSurvey, column: str, setting: str, request: AddOptions) -> str | None:

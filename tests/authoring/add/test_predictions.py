@@ -1,0 +1,126 @@
+"""`add` finds the prediction and its case in a file, and never takes the gold. All is invented."""
+
+import json
+
+import pytest
+
+from goldcase import InputError, RunError
+from goldcase.core.case_inputs import is_input_of
+from tests.model_output.forms import openai_batch
+from tests.scoring.support import fractions
+from tests.support import jsonl
+
+GOLD = ["Lima", "Oslo", "Bern"]
+SAID = ["Lima", "Oslo", "Rome"]
+
+
+def quiz(desk):
+    cases = ({"id": f"q{n}", "question": f"City {n}?", "answer": GOLD[n]} for n in range(3))
+    desk.add("quiz.jsonl", jsonl(*cases), holdout=False)
+    return desk
+
+
+def scored(desk, name, content, **options):
+    found = desk.add(name, content, kind="predictions", **options)
+    return found["settings"], desk.workspace.score(found["source"])
+
+
+def lines(row):
+    return jsonl(*map(row, range(3)))
+
+
+def sample(n, name="none"):
+    doc = {"doc_id": f"q{n}", "doc": {"question": f"City {n}?"}, "target": GOLD[n]}
+    return doc | {"filtered_resps": [SAID[n]], "filter": name}
+
+
+FILES = {
+    "gold_as_answer.jsonl": lines(
+        lambda n: {"case_id": f"q{n}", "answer": GOLD[n], "generation": SAID[n]}
+    ),
+    "worked.jsonl": lines(
+        lambda n: {"id": f"q{n}", "solution": f"So \\boxed{{{GOLD[n]}}}", "output": SAID[n]}
+    ),
+    "answer_alone.jsonl": lines(lambda n: {"ticket": f"q{n}", "answer": SAID[n]}),
+    "by_input.jsonl": lines(lambda n: {"n": n, "asked": f"City {n}?", "pred": SAID[n]}),
+    "batch.jsonl": lines(lambda n: openai_batch(SAID[n], None) | {"custom_id": f"q{n}"}),
+    "by_id.json": json.dumps({f"q{n}": SAID[n] for n in range(3)}),
+    "keyed.json": json.dumps(
+        {n: {"prompt": f"City {n}?", "prediction": SAID[n], "gold": GOLD[n]} for n in range(3)}
+    ),
+    "samples.jsonl": lines(sample),
+    "line_twice.csv": "id,prediction\nq0,Lima\nq1,Oslo\nq2,Rome\nq2,Rome\n",
+}
+
+
+def test_each_layout_gives_the_models_own_score(desk):
+    quiz(desk)
+    for name, content in FILES.items():
+        settings, run = scored(desk, name, content)
+        assert (name, fractions(run)["exact_match"], run.passed) == (name, (2, 3), True)
+        assert "deterministic" not in settings
+
+
+def test_what_cannot_be_told_is_refused_with_its_setting(desk):
+    quiz(desk)
+    models = [{"id": f"q{n}", "model": name, "pred": name} for n in range(3) for name in "ab"]
+    refusals = {
+        "no column .* could be a prediction": lines(lambda n: {"id": f"q{n}", "output": GOLD[n]}),
+        'any of "mine"; the gold is in "answer"': lines(
+            lambda n: {"case_id": f"q{n}", "answer": GOLD[n], "mine": "Rome"}
+        ),
+        "--set where.model=a": jsonl(*models),
+        "--set pick=strict": jsonl(sample(0, "strict"), sample(0, "loose")),
+    }
+    for cause, content in refusals.items():
+        with pytest.raises(InputError, match=cause):
+            desk.add("out.jsonl", content, kind="predictions")
+
+
+def test_amounts_and_failures_beside_a_mapped_column_are_kept(desk):
+    table = 'id,pred,Cost,Status\nq0,Lima,"0,5",ok\nq1,Oslo,a lot,ok\nq2,Bern,1,timeout\n'
+    _, run = scored(quiz(desk), "out.csv", table)
+    assert (fractions(run)["exact_match"], fractions(run)["cost"]) == ((2, 3), (0.5, 1))
+    assert [warning for warning in run.warnings if "a lot" in warning]
+
+
+def test_rows_find_their_cases_where_two_files_have_the_same_ids(desk):
+    for name in ("first", "second"):
+        cases = lines(lambda n, name=name: {"id": n, "question": f"{name} {n}?", "answer": name})
+        desk.add(f"{name}.jsonl", cases, holdout=False)
+    said = lines(lambda n: {"id": n, "question": f"second {n}?", "prediction": "second"})
+    _, run = scored(desk, "out.jsonl", said)
+    assert fractions(run)["exact_match"] == (3, 6)
+
+
+def test_beir_results_are_ranked_by_their_scores(desk):
+    desk.add("q.jsonl", jsonl({"id": "1", "query": "Tides?", "qrels": {"a": 1}}), holdout=False)
+    _, run = scored(desk, "results.json", json.dumps({"1": {"a": 0.2, "b": 0.9}}))
+    assert fractions(run)["mrr"] == (0.5, 1)
+
+
+def test_latex_gold_is_compared_as_mathematics_and_not_across_releases(desk, monkeypatch):
+    desk.add(
+        "q.jsonl", jsonl({"id": "a", "problem": "Half?", "answer": "\\frac{x}{2}"}), holdout=False
+    )
+    monkeypatch.setattr("goldcase.scoring.run.__version__", "0.7.0")
+    _, run = scored(desk, "out.jsonl", jsonl({"id": "a", "pred": "x/2"}))
+    monkeypatch.undo()
+    assert fractions(run)["exact_match"] == (1, 1)
+    with pytest.raises(RunError, match=f"goldcase score {run.run_id}"):
+        desk.workspace.compare(run.run_id, "out")
+
+
+@pytest.mark.parametrize(
+    ("said", "is_its"),
+    [
+        ("is 3 larger than 5", True),
+        ("Answer briefly.\nQ: Is 3 larger than 5?\nA:", True),
+        ([{"role": "user", "content": "Is 3 larger than 5?"}], True),
+        ("Is 5 larger than 3?", False),
+        ("Is 3 larger than 55?", False),
+        ("Is -3 larger than 5?", False),
+    ],
+)
+def test_a_rows_question_must_be_its_cases(said, is_its):
+    assert is_input_of("Is 3 larger than 5?", None, {"input": said}) == is_its
