@@ -84,6 +84,7 @@ def test_a_conversation_is_kept_up_to_the_users_last_message():
 
 
 PERU = [{"role": "user", "content": "Capital of Peru?"}, {"role": "assistant", "content": "Lima"}]
+PICTURE = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "a.png"}}]}
 ASKED = {"role": "user", "content": "Its size?"}
 
 
@@ -109,6 +110,7 @@ ASKED = {"role": "user", "content": "Its size?"}
             None,
             {"messages": [*PERU, ASKED], "unit": "km"},
         ),
+        ([*PERU, PICTURE], None, {"messages": [*PERU, PICTURE]}),
         ({"a": 1, "b": 2}, None, {"a": 1, "b": 2}),
     ],
 )

@@ -47,6 +47,9 @@ St. Louis = The answer is St. Louis. ; 18 = 9 + 9⏎#### 18 ; 9 + 9⏎#### 18 = 
 yes = The answer (Yes or No) is: Yes, it can. ; 正确答案：B。 = [正确答案]B<eoa>
 5 = The answer is 5.⏎⏎Question: And 3 + 3?⏎The answer is 6.
 6 = Q: 2 + 3?⏎The answer is 5.⏎⏎Q: 3 + 3?⏎The answer is 6.
+B = Ans: B ; Lima = Answer: Lima⏎</s> ; Lima = Answer: Lima⏎- It is the capital of Peru
+5 = Answer: 5⏎⏎The answer is based on the table. ; -5 = So -\boxed{5} ; 5 = Result - \boxed{5}
+5 = The answer is 5.⏎⏎To check that the answer is correct, add 2 and 3.
 北京 = 答案：北京 ; 3 = 所以答案为3 ; B = 故选B。 ; B = 【答案】 B <eoa> ; B = \boxed{\text{B}}
 """)
 DIFFERENT = pairs(r"""
@@ -63,6 +66,8 @@ A minor = minor ; art = Stuart ; .NET = ,NET ; __init__ = init ; Lima = not Lima
 Lima = <think>The answer is Lima.</think>Cusco ; Lima = The answer is Lima. No, the answer is Cusco
 5 = \boxed{5} or \boxed{6} ; 6 = \boxed{5}, \boxed{6} ; 5 = \boxed{5} or 6
 5 = The answer is 5. Or 6.
+5 = So -\boxed{5} ; 5 = $\boxed{5}\times 10^3$ ; 5 = It is not \boxed{5}. ; 5 = 6 or \boxed{5}
+18 = between 17 and 18 ; 18 = It exceeds 18 ; 18 = It isn't 18 ; 18 = 18 bn ; 18 = half of 18
 B = Answer: B or C ; A = The answer is:⏎A⏎B⏎C ; काम = कम
 """)
 
@@ -95,6 +100,9 @@ def test_another_answer_is_wrong_in_each_of_our_metrics(gold, answer):
         ("3/4", "6/8", (0, 0, 0, 0, 1)),
         ([], "", (1, 1, 1, 1)),
         ([], "No answer.", (1, 0, 0, 1)),
+        ("No answer", "", (1, 0, 0, 1)),
+        (18, "It is 18 cm².", (0, 0, 0.4, 1, 1)),
+        ("5", "1" + ",000" * 2_000, (0, 0, 0, 0, 0)),
         ([], "Oslo", (0, 0, 0, 0)),
         ([], "?", (0, 1, 1, 0)),
     ],
@@ -123,9 +131,28 @@ def test_extract_takes_the_last_match(gold, answer, is_right):
     ],
 )
 def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
-    right = ["B", "b", 1, "Green.", "B. green", "(B) green", "Option B", "B. It is grass's colour."]
+    right = [
+        "B",
+        "b",
+        1,
+        "Green.",
+        "B. green",
+        "(B) green",
+        "Option B",
+        "green (B)",
+        "B. It is grass's colour.",
+    ]
     wrong = ["A", 0, "red", "", "A, B", "AB", "B or C", "B. red", "A. red\nB. green", "B is wrong"]
-    wrong += [["B", "A"], "B. green\nA. red", "red, green", "B. green, or maybe C"]
+    wrong += [
+        ["B", "A"],
+        "B. green\nA. red",
+        "red, green",
+        "B. green, or maybe C",
+        "B: green or red",
+        "Answer: B. red",
+    ]
+    wrong += ["B. green: incorrect.", "B. No wait, C", "Answer: B. C is also correct.", "red (B)"]
+    wrong += ["Answer:\nB. green - too pale\nA. red - correct"]
     found = {str(said): values(gold, said, given=given) for said in right + wrong}
     assert [said for said in found if found[said]["exact_match"]] == list(map(str, right))
     assert [said for said in found if found[said]["contains"]] == list(map(str, right))
@@ -140,6 +167,9 @@ def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
         ("A, C", COLOURS, "A or C", 0),
         ("A", COLOURS, "A colour that I like", 0),
         ("A", {"choices": ["$\\sqrt{2}$", "3"]}, "\\boxed{0}", 0),
+        (["A", "C"], COLOURS, "A", 1),
+        (["A", "C"], COLOURS | {"select_all": True}, "A", 0),
+        (["A", "C"], COLOURS | {"select_all": True}, "c, a", 1),
         ("2", COLOURS | {"first_index": 1}, "green", 1),
         (2, COLOURS | {"first_index": 1}, "blue", 0),
         ("B", {"choices": ["AA", "Aa", "aa"]}, "Aa", 1),
@@ -180,6 +210,15 @@ def test_a_run_shows_whether_its_numbers_are_indexes_or_options(answers):
         ("5", r"5\text{ million}", 0),
         ("5", r"5 \text{ or more}", 0),
         ("2t", "2", 0),
+        ("R-r", "0", 0),
+        ("R-r", "-r+R", 1),
+        (r"\frac{M}{m}", r"\frac{m}{M}", 0),
+        ("10", r"\boxed{10!}", 0),
+        ("(1,2)", r"\{1,2\}", 0),
+        ("1,1,2", "1,2,2", 0),
+        ("1,2", "2, 1", 1),
+        ("6", "2x+3y=6", 0),
+        ("6", "x_1=6", 1),
         ("east", "seat", 0),
         ("52_8", "52_9", 0),
         ("3", "1 2", 0),

@@ -9,7 +9,14 @@ from goldcase.lanes.measurements import with_measurements
 from goldcase.scoring.predictions import prediction_of, without_reasoning
 from goldcase.scoring.replies import contract_fault
 from tests.lanes.support import measured, ready
-from tests.model_output.forms import DOUBT, FORMS, WITH_A_STOP_REASON, openai_chat, openai_message
+from tests.model_output.forms import (
+    DOUBT,
+    FORMS,
+    WITH_A_STOP_REASON,
+    gemini,
+    openai_chat,
+    openai_message,
+)
 
 CALL = {"name": "order", "arguments": {"id": 7}}
 LIMA, NO_CALL = ready("answer", {"answer": "Lima"}), ready("tool_calls", {"calls": []})
@@ -21,6 +28,10 @@ def user(text):
 
 def assistant(**members):
     return {"messages": [{"role": "assistant"} | members]}
+
+
+def span(attributes, choices=1):
+    return attributes | {"gen_ai.output.messages": [openai_message("Hi", None)] * choices}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -55,6 +66,11 @@ def test_a_reply_that_was_cut_off_is_an_error(form, case):
         {"status": "something new"},
         {"success": False},
         {"isError": True},
+        {"ok": "false"},
+        {"truncated": True},
+        {"code": 503, "message": "Service Unavailable"},
+        {"errcode": 40001},
+        {"meta": {"error": "down"}},
         {"finish_reason": "content_filter"},
     ],
 )
@@ -89,9 +105,17 @@ def test_a_failed_search_is_measured_and_never_right():
         (assistant(content=None), "neither text nor a call"),
         (assistant(content="", finish_reason="tool_calls"), "no call in a known form"),
         (assistant(content="", finish_reason="new_reason"), "new_reason"),
+        (assistant(content=[{"type": "refusal", "refusal": "No."}]), "refusal"),
         (assistant(content=None, refusal="No."), "refusal"),
         (assistant(content="<function=order>{}</function>"), "seems to be a call"),
         (assistant(content="Error code: 503 - overloaded"), "503"),
+        (assistant(content="```tool_code\nprint(default_api.f(a=1))\n```"), "seems to be a call"),
+        (assistant(content="", additional_kwargs={"tool_outputs": [{}]}), "may hold calls"),
+        (assistant(parts=[{"type": "text", "text": "I", "state": "streaming"}]), "not finished"),
+        ({"calls": [], "tool_calls": [CALL]}, "under another key"),
+        (span({"gen_ai.response.finish_reasons": ["length"]}), "length"),
+        (span({"error.type": "timeout"}), "timeout"),
+        (span({}, choices=2), "several choices"),
         ({"messages": [{"role": "oracle", "content": "Hi"}]}, "unknown role"),
         ({"messages": [{"from": "gpt", "value": "Hi"}]}, "is no reply of"),
         ({"messages": [user("Hi")]}, "no message of the assistant's"),
@@ -141,6 +165,18 @@ def test_an_echo_of_the_conversation_is_no_answer():
     for lane, gold in (("tool_calls", {"calls": []}), ("answer", {"answer": "Packed"})):
         case = ready(lane, gold, given={"messages": HISTORY})
         assert "beyond those of the case's input" in contract_fault(case, {"messages": HISTORY})[1]
+
+
+def test_an_earlier_turns_answer_does_not_stand_for_a_missing_one():
+    thought = {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm"}]}
+    said = [user("Where?"), openai_message("Lima", None), user("Sure?"), thought]
+    assert contract_fault(LIMA, said) == ("invalid", "it ends with no text, and no answer")
+
+
+def test_a_search_that_gemini_ran_is_a_call():
+    said = gemini("Lima", None)
+    said["candidates"][0]["groundingMetadata"] = {"webSearchQueries": ["Peru"]}
+    assert (measured(NO_CALL, said)["calls_match"], measured(LIMA, said)["exact_match"]) == (0, 1)
 
 
 def test_a_call_without_a_turn_is_not_in_the_golds_turn():

@@ -8,9 +8,12 @@ from typing import Any
 from unicodedata import normalize
 
 from goldcase.core.canonical import verbatim
+from goldcase.core.cells import collection_in
+from goldcase.core.json_values import dig
 from goldcase.core.privacy.decoding import plain_text
 
 WHOLE = "input"  # a row's key for a case's whole input, or its question; "input.NAME" is one part
+CHOICES = "input.choices"
 _QUESTIONS = ("question", "messages")
 _WORD_OR_OPERATOR = re.compile(r"[^\W_]+|[-+*/<>=^]")
 
@@ -49,9 +52,14 @@ class InputIndex:
         return list(dict.fromkeys(name for name, _ in self._ids if name != WHOLE))
 
 
-def is_input_of(text: str | None, given: str | None, said: Any) -> bool:
+def is_input_of(text: str | None, given: str | None, said: Mapping[str, Any]) -> bool:
     """Return whether `said` is a case's input, a part of it, or a prompt that has its question."""
     value = json.loads(given or "null")
+    listed = collection_in(cell) if isinstance(cell := said.get(CHOICES), str) else cell
+    options = [list(_phrases(one)) for one in (dig(value, "choices"), listed)]
+    if options[0] != options[1] and sorted(options[0]) == sorted(options[1]):
+        return False  # its letters name other options
+    said = {key: part for key, part in said.items() if key != CHOICES}
     question = (
         next(filter(None, map(value.get, _QUESTIONS)), value) if isinstance(value, dict) else value
     )

@@ -8,20 +8,24 @@ from goldcase.core.cells import as_text
 from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import listing, quote
 from goldcase.core.results import Rows
-from goldcase.model_output.failures import failure_in, unknown_status
+from goldcase.model_output.failures import doubt_about, failure_in
 
 
 def snapshot_of(said: Any, ref: str, retrieved_at: str) -> Rows:
     """Return a reply's candidates in their order, or raise ValueError with the cause."""
     if isinstance(said, dict):
         is_empty = said.get("status") == "empty"
-        if failure := failure_in(said) or (not is_empty and unknown_status(said)):
+        if failure := failure_in(said) or doubt_about(
+            said | ({"status": None} if is_empty else {})
+        ):
             raise ValueError(f"it reported {failure}")
         said = said.get("candidates", [] if is_empty else said)
     if not isinstance(said, list):
         raise ValueError(f'{quote(said, 40)} is neither a list nor {{"candidates": [...]}}')
     snapshot = []
     for item in said:
+        if isinstance(item, dict) and (failure := failure_in({"error": item.get("error")})):
+            raise ValueError(f"it reported {failure}")
         found = dig(item, ref) if isinstance(item, dict) else item
         if found is ABSENT or isinstance(found, dict | list) or not (as_text(found) or "").strip():
             keys = f"; it has {listing(item)}" if isinstance(item, dict) else ""

@@ -30,8 +30,9 @@ _TAGGED_CALL = re.compile(r"<tool_call>(.*?)</tool_call>", re.DOTALL)
 _WRITTEN_AS_PYTHON = re.compile(r"\[\s*[\w.]+\(|[\w.]+\((?:\s*\w+\s*=.*)?\)\Z", re.DOTALL)
 _LOOKS_LIKE_A_CALL = re.compile(
     r"""<[|｜]?(?:tool[_▁]?(?:calls?|use|code)|function(?:_?calls?)?[=> ]|python_tag|invoke\ )
-    | \[TOOL_CALLS\] | ```tool_(?:code|call) | ^Action\ Input: | \bto=functions\. | \[[\w.]+\(\w+=
-    | ["'](?:name|tool|tool_name|function|action)["']\s*:[^{}]*
+    | \[TOOL_CALLS\] | ```tool_(?:code|call) | \bdefault_api\.\w+\(
+    | ^Action\ Input: | \bto=functions\. | \[[\w.]+\(\w+=
+    | ["'](?:name|tool|tool_name|function|action)["']\s*:[^{}]{0,200}
       ["'](?:arguments|args|parameters|params|input|tool_input|action_input)["']\s*:""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )

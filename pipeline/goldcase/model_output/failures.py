@@ -12,16 +12,37 @@ from goldcase.core.results import Row
 
 _ERRORS = set(
     """error errors error_message error_msg error_code error_type err exception traceback is_error
-    failed timed_out block_reason incomplete_details""".split()
+    failed timed_out truncated errcode errmsg err_code err_msg
+    block_reason incomplete_details""".split()
 )
 _STATUSES = {"status", "status_code", "http_status", "http_status_code"}
 _STOP_REASONS = ("finish_reason", "stop_reason", "done_reason")  # the first that is there counts
-_NOTHING = {"", "none", "null", "nan", "false", "no", "0", "[]", "{}"}  # as a table spells no error
+_NOTHING = {
+    "",
+    "none",
+    "null",
+    "nan",
+    "false",
+    "no",
+    "0",
+    "[]",
+    "{}",
+    "ok",
+    "success",
+}  # as a table spells no error
 _GOOD = set(
     """ok success successful succeeded complete completed done finished stop end_turn stop_sequence
     eos eos_token tool_call tool_calls tool_use function_call unknown unset""".split()
 )
 _STOPS_TO_CALL = ("tool_call", "tool_calls", "tool_use", "function_call")
+_UNFINISHED = (
+    "incomplete",
+    "in_progress",
+    "suspended",
+    "interrupted",
+    "streaming",
+    "input-streaming",
+)
 _GEMINIS_STOP = 1  # where its SDK gives the reason as a number
 _BAD = re.compile(
     r"error|fail|exception|crash|abort|cancel|expire|time_?d?_?out|unavailable|unauthori[sz]ed"
@@ -45,12 +66,23 @@ def failure_in(reply: Row, spared: Collection[str] = ()) -> str | None:
         if name in _ERRORS and value and str(value).strip().lower() not in _NOTHING:
             return quote(_message_of(value), 200) if value is not True else key
         is_kind = name in ("type", "object") and value == "error"
-        is_flag = name in ("success", "ok") and value is False
+        is_flag = name in ("success", "ok") and str(value).strip().lower() in ("false", "0")
+        is_a_status = (
+            name in _STATUSES
+            or name == "native_finish_reason"
+            or (name == "code" and "message" in reply)
+        )
         stops |= name in _STOP_REASONS
-        if is_kind or is_flag or (name in _STATUSES and _BAD.search(_word(value))):
+        if is_kind or is_flag or (is_a_status and _BAD.search(_word(value))):
             return failure_in(reply, [*spared, key]) or f"the {key} {spelt(value)}"
     found = _stop_reason(reply, spared) if stops else None
     return f"the {found[0]} {spelt(found[1])}" if found and _BAD.search(_word(found[1])) else None
+
+
+def doubt_about(reply: Row) -> str | None:
+    """Return why an empty result may be a failure: an unknown status, or one in an inner object."""
+    inner = (failure_in(value) for value in reply.values() if isinstance(value, dict))
+    return unknown_status(reply) or next(filter(None, inner), None)
 
 
 def failure_in_reply(reply: Row) -> str | None:
@@ -59,16 +91,18 @@ def failure_in_reply(reply: Row) -> str | None:
         return failure
     if refusal := reply.get("refusal"):
         return f"a refusal, {quote(refusal, 200)}"
-    if reply.get("done") is False or reply.get("state") in (
-        "incomplete",
-        "suspended",
-        "interrupted",
-    ):
+    if reply.get("done") is False or is_unfinished(reply):
         return "that it had not finished"
     key, reason = _stop_reason(reply, ()) or ("", "")
     if reason and reason != _GEMINIS_STOP and _word(reason) not in _GOOD:
         return f"the {key} {spelt(reason)}"
     return unknown_status(reply)
+
+
+def is_unfinished(part: Any) -> bool:
+    """Return whether a message, or one of its parts, says that it was still being written."""
+    states = [part.get(key) for key in ("state", "status")] if isinstance(part, dict) else []
+    return any(state in _UNFINISHED for state in states)
 
 
 def stops_to_call(reply: Row) -> bool:

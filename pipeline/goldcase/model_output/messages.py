@@ -13,7 +13,12 @@ from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import counted, listing, quote
 from goldcase.core.results import Row
 from goldcase.model_output.calls import Call, call_of
-from goldcase.model_output.failures import failure_in, failure_in_reply, stops_to_call
+from goldcase.model_output.failures import (
+    failure_in,
+    failure_in_reply,
+    is_unfinished,
+    stops_to_call,
+)
 from goldcase.model_output.parts import Part, is_typed_part, part_of
 from goldcase.model_output.reasoning import split_reasoning
 from goldcase.model_output.text import decoded, nested
@@ -33,6 +38,7 @@ _MAY_HOLD_CALLS = re.compile(r"call|tool|function|action", re.IGNORECASE)
 _BESIDE_CALLS = {"invalid_tool_calls", "tool_call_chunks", "toolResults", "tool_call_id", "tools"}
 # Objects that only wrap a reply: lines of a batch, HTTP responses, and frameworks' results.
 _WRAPPERS = "response body result output modelOutput message data kwargs completion content".split()
+_SEARCHES = ("groundingMetadata.webSearchQueries", "grounding_metadata.web_search_queries")
 _SPAN_PATHS = (
     ("llm.input_messages", "llm.output_messages"),
     ("gen_ai.input.messages", "gen_ai.output.messages"),
@@ -49,6 +55,7 @@ class Message:
     reasoning: str = ""
     calls: list[Call] = field(default_factory=list)
     given: list[Any] = field(default_factory=list)  # what it records of users and tools
+    attachments: list[Any] = field(default_factory=list)  # a user's parts that are no text
     failure: str | None = None
     stops_to_call: bool = False
 
@@ -204,6 +211,8 @@ def _choices(value: Row) -> Iterator[Message]:
         said = choice.get("message") or choice.get("content")
         if "delta" in choice and not said:
             raise ValueError("it is one chunk of a stream, and not the whole reply")
+        if queries := next(filter(None, (_at(choice, path) for path in _SEARCHES)), None):
+            yield Message("assistant", calls=[Call("google_search", {"queries": queries})])
         yield from _message({"role": "assistant"} | (said or {"content": choice.get("text")}))
     yield from outcomes
 
@@ -218,8 +227,25 @@ def _span(value: Row) -> Iterator[Message]:
         given, said = (decoded(_at(attributes, path)) for path in paths)
         if said:
             yield from _messages(given if isinstance(given, list) else [])
-            yield from _messages(said)
-            yield from _outcome(attributes.get("llm"))
+            own = read_messages(said)
+            if sum(bool(one.text) for one in own) > 1 and not any(one.calls for one in own):
+                raise ValueError("the span has several choices, and should have one")
+            reasons = decoded(_at(attributes, "gen_ai.response.finish_reasons")) or []
+            whole = decoded(_at(attributes, "output.value"))  # the vendor's own reply
+            yield from own
+            yield from (
+                (one for one in read_messages(whole) if one.failure)
+                if is_model_output(whole)
+                else ()
+            )
+            yield from _outcome(
+                {"error": attributes.get("error")},
+                attributes.get("llm"),
+                *(
+                    {"finish_reason": one}
+                    for one in (reasons if isinstance(reasons, list) else [reasons])
+                ),
+            )
             return
     raise ValueError("the span has no output messages")
 
@@ -238,8 +264,14 @@ def _without_a_role(value: Row) -> Iterator[Message]:
 def _item(value: Row) -> Iterator[Message]:
     """Yield the message that one part is, where it stands alone in a list."""
     part = part_of(value)
+    yield from _unfinished([value])
     if part.kind != "other":
         yield from _of_the_assistant([part]) if part.kind != "result" else [_of_a_tool(value)]
+
+
+def _unfinished(parts: list[Any]) -> Iterator[Message]:
+    if any(map(is_unfinished, parts)):
+        yield Message("assistant", failure="that it had not finished")
 
 
 def _of_a_tool(given: Any) -> Message:
@@ -263,6 +295,7 @@ def _message(value: Row) -> Iterator[Message]:
         if not any(part.kind == "reasoning" for part in parts):
             parts[:0] = [Part("reasoning", text) for text in reasoning if isinstance(text, str)][:1]
         yield from _of_the_assistant([*parts, *_listed_calls(value, parts)])
+        yield from _unfinished(listed)
         yield from _outcome(value, value.get("response_metadata"), value.get("additional_kwargs"))
 
 
@@ -275,7 +308,8 @@ def _of_the_user(value: Row, listed: list[Any]) -> Message:
     if listed and all(is_a_prompt):
         return Message("system", given=[value])
     texts = [part.text for part, is_left in zip(parts, is_a_prompt, strict=True) if not is_left]
-    return Message("user", _joined(texts), given=[value])
+    attached = [item for item, part in zip(listed, parts, strict=True) if part.kind == "other"]
+    return Message("user", _joined(texts), given=[value], attachments=attached)
 
 
 def _part_of_the_user(item: Any) -> Part:
@@ -287,8 +321,15 @@ def _part_of_the_user(item: Any) -> Part:
 
 def _listed_calls(message: Row, parts: list[Part]) -> Iterator[Part]:
     """Yield the calls that a message lists, but for those that its parts have too."""
-    for key in message.keys() - {*_LISTS_OF_CALLS, *_BESIDE_CALLS}:
-        if _MAY_HOLD_CALLS.search(key) and message[key] and isinstance(message[key], list | dict):
+    members = _object_at(message, "additional_kwargs") | message
+    for key in members.keys() - {*_LISTS_OF_CALLS, *_BESIDE_CALLS}:
+        is_private = key.startswith("__")  # LangChain's own notes on the calls that it lists
+        if (
+            _MAY_HOLD_CALLS.search(key)
+            and not is_private
+            and members[key]
+            and isinstance(members[key], list | dict)
+        ):
             raise ValueError(f"a message has the unknown key {quote(key)}, which may hold calls")
     listed = decoded(next(filter(None, (_at(message, key) for key in _LISTS_OF_CALLS)), []))
     listed = [*(listed if isinstance(listed, list) else [listed])]
@@ -327,7 +368,7 @@ def _of_the_assistant(parts: list[Part]) -> Iterator[Message]:
             "\n".join(filter(None, reasoning)),
             [part.call for part in group if part.call],
             [part.given for part in group if part.given is not None],
-            "reasoning that never ends" if split.is_cut_off else next(iter(refusals), None),
+            failure="reasoning that never ends" if split.is_cut_off else next(iter(refusals), None),
         )
 
 

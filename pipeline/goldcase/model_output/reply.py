@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from goldcase.model_output.calls import Call, calls_in_text
@@ -20,14 +21,15 @@ class ModelReply:
     """The system's own messages, each with its turn: how many times the user had spoken."""
 
     messages: Sequence[tuple[int, Message]]
-    ends_with_the_user: bool
+    since_last_heard: int  # how many of them follow the last message of a user or a tool
 
     @property
     def text(self) -> str:
         """Return the final text, or raise ValueError if the reply ends in something else."""
-        said = [one for _, one in self.messages if one.text is not None or one.calls]
-        if self.ends_with_the_user:
-            raise ValueError("it ends with the user's message, and not with an answer")
+        if not self.since_last_heard:
+            raise ValueError("it ends with a user's message or a tool's result, and no answer")
+        last = self.messages[-self.since_last_heard :]
+        said = [one for _, one in last if one.text is not None or one.calls]
         if not said or said[-1].calls:
             raise ValueError(f"it ends with {'a tool call' if said else 'no text'}, and no answer")
         return said[-1].text or ""
@@ -72,8 +74,9 @@ def read_reply(said: Any, given: str | None = None) -> ModelReply:
             own.append((turn, kept))
     if not own:
         raise ValueError("it has no message of the assistant's, beyond those of the case's input")
-    roles = [message.role for message in messages if message.role in ("user", "assistant")]
-    return ModelReply(own, roles[-1] == "user")
+    heard = [message for message in messages if message.role != "system"]
+    last = takewhile(lambda message: message.role == "assistant", reversed(heard))
+    return ModelReply(own, min(len(own), sum(1 for _ in last)))
 
 
 def given_parts(said: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from goldcase.lanes.declared import DeclaredLane
 from goldcase.lanes.grading import Grading
 from goldcase.lanes.measurements import with_measurements
 from goldcase.lanes.metrics import MEASUREMENTS
-from goldcase.model_output.failures import failure_in, unknown_status
+from goldcase.model_output.failures import doubt_about, failure_in
 from goldcase.model_output.messages import is_model_output
 from goldcase.model_output.reasoning import split_reasoning
 from goldcase.model_output.reply import ReportedFailureError, read_reply
@@ -69,13 +69,13 @@ def _refuse_failure(case: ReadyCase, said: Row) -> None:
         measures_status or any(said.get(key) not in (None, "", []) for key in lane.keys)
     )
     is_doubtful = is_empty and not said.keys().isdisjoint(lane.keys)
-    if failure_in(said, spared) or (is_doubtful and unknown_status(said)):
+    if failure_in(said, spared) or (is_doubtful and doubt_about(said)):
         # Where the gold has such a key, it is a part of the answer.
         spared += [
             key for key in said if re.search(rf'"{re.escape(key)}\\?":', case.expected or "")
         ]
         rest = {key: value for key, value in said.items() if key not in spared}
-        if failure := failure_in(rest) or (is_doubtful and unknown_status(rest)):
+        if failure := failure_in(rest) or (is_doubtful and doubt_about(rest)):
             raise ReportedFailureError(failure)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from goldcase import InputError, RunError
 from goldcase.core.case_inputs import is_input_of
-from tests.model_output.forms import openai_batch
+from tests.model_output.forms import openai_batch, openai_message
 from tests.scoring.support import fractions
 from tests.support import jsonl
 
@@ -49,6 +49,13 @@ FILES = {
         {n: {"prompt": f"City {n}?", "prediction": SAID[n], "gold": GOLD[n]} for n in range(3)}
     ),
     "samples.jsonl": lines(sample),
+    "transcript.jsonl": lines(
+        lambda n: {
+            "case_id": f"q{n}",
+            "answer": GOLD[n],
+            "messages": [openai_message(SAID[n], None)],
+        }
+    ),
     "line_twice.csv": "id,prediction\nq0,Lima\nq1,Oslo\nq2,Rome\nq2,Rome\n",
 }
 
@@ -69,6 +76,9 @@ def test_what_cannot_be_told_is_refused_with_its_setting(desk):
         'any of "mine"; the gold is in "answer"': lines(
             lambda n: {"case_id": f"q{n}", "answer": GOLD[n], "mine": "Rome"}
         ),
+        'any of "gen"': lines(lambda n: {"case_id": f"q{n}", "answer": GOLD[n], "gen": None}),
+        'any of "answer", "gpt"': lines(lambda n: {"id": f"q{n}", "answer": SAID[n], "gpt": "?"}),
+        'any of "response"': lines(lambda n: {"id": f"q{n}", "pred": GOLD[n], "response": "Hm"}),
         "--set where.model=a": jsonl(*models),
         "--set pick=strict": jsonl(sample(0, "strict"), sample(0, "loose")),
     }
@@ -91,6 +101,31 @@ def test_rows_find_their_cases_where_two_files_have_the_same_ids(desk):
     said = lines(lambda n: {"id": n, "question": f"second {n}?", "prediction": "second"})
     _, run = scored(desk, "out.jsonl", said)
     assert fractions(run)["exact_match"] == (3, 6)
+
+
+def test_a_list_of_letters_needs_them_all_in_the_cases_own_order(desk):
+    case = {"question": "Even?", "choices": ["2", "3", "4"], "answer": ["A", "C"]}
+    desk.add("q.jsonl", lines(lambda n: case | {"id": n, "context": f"Part {n}"}), holdout=False)
+    said = [("A", case["choices"]), ("A, C", case["choices"]), ("A, C", ["3", "2", "4"])]
+    desk.add(
+        "out.jsonl",
+        lines(lambda n: {"id": n, "pred": said[n][0], "choices": said[n][1]}),
+        kind="predictions",
+    )
+    desk.workspace.score("out")
+    assert desk.query("SELECT coalesce(error, verdict) FROM scores ORDER BY case_id") == [
+        ("wrong",),
+        ("right",),
+        ("stale",),
+    ]
+
+
+def test_an_answers_value_is_acceptable_beside_its_aliases(desk):
+    desk.add(
+        "q.jsonl",
+        lines(lambda n: {"question": f"{n}?", "answer": {"value": "Lima", "aliases": ["Rimac"]}}),
+    )
+    assert set(desk.query("SELECT expected FROM cases")) == {('{"answer":["Lima","Rimac"]}',)}
 
 
 def test_beir_results_are_ranked_by_their_scores(desk):

@@ -12,7 +12,7 @@ from goldcase.compile.cases.mapping import EACH_ITEM, mapped_value
 from goldcase.core.cells import ANSWER, collection_in, missing_kind
 from goldcase.core.names import listing, quote
 
-FIRST_INDEX = "input.first_index"
+FIRST_INDEX, SELECT_ALL = "input.first_index", "input.select_all"
 _FINAL_ANSWER = re.compile(r"\\boxed\b|\n#### ")
 
 
@@ -44,6 +44,11 @@ def path_to_text(survey: FileSurvey, name: str) -> str:
     return name
 
 
+def _is_several_letters(gold: Any) -> bool:
+    is_a_list = isinstance(gold, list) and len(gold) > 1
+    return is_a_list and all(re.fullmatch(r"[A-Za-z]|[0-9]{1,2}", str(item)) for item in gold)
+
+
 class GoldReading:
     """The `defaults` and `values` that make a column of answers mean what its authors meant."""
 
@@ -57,6 +62,7 @@ class GoldReading:
         self._read_placeholders(choices)
         if choices:
             self._read_indexes(choices)
+            self._read_lists_of_letters()
             for gold in survey.filled(column):
                 if letter := choices.letter_meant(gold):
                     self._values[gold] = letter
@@ -83,6 +89,18 @@ class GoldReading:
         are_numbers = all(isinstance(gold, int) for gold in survey.filled(self._column))
         if firsts and (firsts[0] or not are_numbers):  # a number counts from 0 unless told
             self._defaults[FIRST_INDEX] = firsts[0]
+
+    def _read_lists_of_letters(self) -> None:
+        """Take gold such as ["A", "C"] for options that must all be named, as exams mean it."""
+        golds = (mapped_value(record, self._column) for record in self._survey.every_record())
+        lists = (collection_in(gold) if isinstance(gold, str) else gold for gold in golds)
+        example = next((gold for gold in lists if _is_several_letters(gold)), None)
+        if example and SELECT_ALL not in self._request.defaults:
+            self._defaults[SELECT_ALL] = True
+            self.warnings.append(
+                f"{self._survey.file.name}: an answer must name every option of gold such as "
+                f'{quote(example)}. If any one will do, remove the default  "{SELECT_ALL}"'
+            )
 
     def _read_placeholders(self, choices: Choices | None) -> None:
         """Keep gold such as "N/A" if it is one of the options, and warn of it otherwise."""

@@ -9,7 +9,7 @@ from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.known_cases import KnownCases
 from goldcase.authoring.add.words import WORDS, named
 from goldcase.core.canonical import verbatim
-from goldcase.core.case_inputs import WHOLE, input_columns
+from goldcase.core.case_inputs import CHOICES, WHOLE, input_columns
 from goldcase.core.cells import as_text
 from goldcase.core.errors import InputError
 from goldcase.core.json_values import ABSENT, dig
@@ -91,7 +91,9 @@ def guess_address(survey: FileSurvey, cases: KnownCases) -> Row:
             are_numbers and (inputs or len(known) < enough)
         )
         if name == "case_id" or (known and name in ids) or is_sure:
-            return {"case_id": name} | ({WHOLE: question} if question else {})
+            options = named(survey.own_columns, ["choices", "options"])[:1]
+            checked = {WHOLE: question, CHOICES: next(iter(options), None)}
+            return {"case_id": name} | {key: column for key, column in checked.items() if column}
     if inputs or (question and not cases.rows):
         return inputs or {WHOLE: question}
     raise InputError(
@@ -110,7 +112,9 @@ def _input_columns(survey: FileSurvey, cases: KnownCases) -> Row:
         for name in dict.fromkeys([*survey.own_columns, *survey.inputs])
     }
     best = max(found, key=lambda name: sum(map(bool, found[name])), default="")
-    if not any(found.get(best, ())):
+    matched = sum(map(bool, found.get(best, ())))
+    # A few answers may equal some case's input by chance, and a file may have other cases too.
+    if not matched or (best not in survey.inputs and matched <= len(survey.records) / 2):
         return {}
     columns, parts = {WHOLE: best}, index.part_names
     if any(len({index.wholes[case_id] for case_id in ids}) > 1 for ids in found[best]):

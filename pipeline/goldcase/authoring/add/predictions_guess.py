@@ -109,7 +109,7 @@ def _prediction_column(rows: PredictionRows, request: AddOptions) -> tuple[str, 
         for name in survey.own_columns
         if not (name in rows.address.values() or measurement_named(name))
         and (name in _KEYS_OF_LANES or named([name], _OUTPUTS) or not rows.has_the_input(name))
-        and any(cell not in (None, "") for cell in rows.cells(name))
+        and any(map(_is_filled, rows.cells(name)))
     ]
     likely = _likely(rest, rows) or _likely(survey.columns, rows)
     sure = named(likely, _WORDS["sure"])
@@ -119,14 +119,23 @@ def _prediction_column(rows: PredictionRows, request: AddOptions) -> tuple[str, 
         if rows.has_the_gold(name, 1 if name in sure else NEARLY_ALL)
     ]
     others = [name for name in rest if name not in golds]
-    found = [name for name in likely if name not in golds] or sure  # a perfect system's
-    own = [name for name in survey.own_columns if name in _KEYS_OF_LANES]
-    if own and rows.address.get("case_id") == "case_id" and set(found) <= set(own):
+    found = [name for name in likely if name not in golds]
+    keys = {key for lane in rows.lanes for key in lane.keys} or _KEYS_OF_LANES
+    own = [name for name in survey.own_columns if name in keys]
+    # A system that gave nothing leaves an empty column.
+    empty = [name for name in survey.own_columns if not any(map(_is_filled, rows.cells(name)))]
+    rivals = _may_be_answers([name for name in (*others, *empty) if name not in keys], rows)
+    if own and rows.address.get("case_id") == "case_id" and {*found, *sure} <= set(own):
         # The documented form has the gold too if the system is perfect, but then no other answer.
-        if own[0] not in golds or not _may_be_answers(others, rows):
+        if own[0] not in golds or not rivals:
             return own[0], []
-    elif not found and any(rows.case_ids):
+    elif not (found or sure or rivals) and any(rows.case_ids):
         found = [name for name in own if name not in golds]
+    if sure and set(sure) <= set(golds):  # a perfect system's, unless another column is the answer
+        if found:
+            return _asked(found, golds, rows, request), []
+        found = sure
+    others += [name for name in empty if name in rivals]
     left = [name for name in golds if name not in found]
     column = found[0] if len(found) == 1 else _asked(found or others, left, rows, request)
     return column, [f"Left out, since they have the gold: {listing(left)}"] if left else []
@@ -158,10 +167,19 @@ def _is_a_reply(cell: Any) -> bool:
     return is_model_output(cell)
 
 
-def _may_be_answers(columns: list[str], rows: PredictionRows) -> bool:
+def _may_be_answers(columns: list[str], rows: PredictionRows) -> list[str]:
+    """Return the columns of unknown names that have text, a list of texts, or nothing."""
     beside = named(columns, [*_WORDS["beside"], *_WORDS["systems"]])
-    unknown = (name for name in columns if name not in (*beside, *_KEYS_OF_LANES))
-    return any(isinstance(cell, str) for name in unknown for cell in rows.cells(name))
+    return [
+        name
+        for name in columns
+        if not (name in beside or measurement_named(name))
+        and any(isinstance(decoded(cell), str | list | None) for cell in rows.cells(name))
+    ]
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell not in (None, "")
 
 
 def _asked(names: list[str], golds: list[str], rows: PredictionRows, request: AddOptions) -> str:

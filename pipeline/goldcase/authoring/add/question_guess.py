@@ -79,6 +79,9 @@ class QuestionGuess:
         self.warnings: list[str] = []
         if request.inputs:
             self._take_the_given()
+            options = choices_among(survey, survey.own_columns)
+            if options and not choices and set(options.names).isdisjoint(request.inputs):
+                self._settle(list(options.names))
         else:
             self._take_the_known()
             self._settle(self._left_out())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from goldcase.authoring.draft.messages import messages_in
 from goldcase.authoring.draft.spans import Span
 from goldcase.core.results import Row, Rows
-from goldcase.model_output.messages import is_message
+from goldcase.model_output.messages import Message, is_message
 
 _PROMPT_KEYS = ("prompt", "message", "query", "question", "contents", "input", "user_input")
 # These say how to run the system, and not what it was asked.
@@ -35,9 +35,9 @@ def question_of(spans: Sequence[Span], outer: Span) -> Any:
     turns, others = _question(outer.input)
     if not turns:
         return outer.input
-    if len(turns) == 1:
+    if len(turns) == 1 and isinstance(turns[0]["content"], str):
         turns = [*_history(spans, turns[0]["content"]), *turns]
-    if len(turns) > 1:
+    if len(turns) > 1 or not isinstance(turns[0]["content"], str):
         return others | {"messages": turns}
     return others | {"question": turns[0]["content"]} if others else turns[0]["content"]
 
@@ -90,18 +90,24 @@ def _history(spans: Sequence[Span], asked: str) -> Rows:
         if not any(turn["role"] == "assistant" for turn in turns):
             continue
         # A prompt may have the question in a template, and a chain of prompts may repeat its topic.
-        first, last = turns[0]["content"], turns[-1]["content"]
+        first, last = str(turns[0]["content"]), str(turns[-1]["content"])
         if asked.strip() in last and (asked.strip() not in first or first == last):
             return turns[:-1]
     return []
 
 
 def _turns(value: Any) -> Rows:
+    """Return the turns. One with an image or a document has a list of parts as its content."""
     return [
-        {"role": message.role, "content": message.text}
+        {"role": message.role, "content": _content(message)}
         for message in messages_in(value)
-        if message.role in ("user", "assistant") and message.text
+        if message.role in ("user", "assistant") and (message.text or message.attachments)
     ]
+
+
+def _content(message: Message) -> Any:
+    text = [{"type": "text", "text": message.text}] if message.text else []
+    return [*message.attachments, *text] if message.attachments else message.text
 
 
 def _asked(text: str) -> Row:

@@ -279,6 +279,16 @@ def true_answers(record: Row) -> Row:
     return record | ({"expected.answer": answers} if answers else {})
 
 
+def answer_with_aliases(record: Row) -> Row:
+    """Return an answer's value and its aliases as the acceptable answers."""
+    answer = _in_snake_case(record.get("answer", record.get("Answer")))
+    aliases = answer.get("aliases") or []
+    if not isinstance(aliases, list):
+        raise ValueError("its answer's aliases are not a list")
+    answers = list(dict.fromkeys(filter(None, map(as_text, [answer.get("value"), *aliases]))))
+    return record | ({"expected.answer": answers} if answers else {})
+
+
 def marked_options(record: Row) -> Row:
     """Return the options in the order of their hashes, and the right ones as the gold."""
     marks, used = _marks_of_options(record)
@@ -339,6 +349,7 @@ CONVERTERS = {
         typed_output,
         questions_in_turn,
         true_answers,
+        answer_with_aliases,
         marked_options,
     )
 }

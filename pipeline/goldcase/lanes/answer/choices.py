@@ -21,15 +21,24 @@ _AND = r"(?:[\s,;&/+.和与及]|\band\b)*+"
 _LETTERS = re.compile(rf"{_LETTER}(?:{_AND}{_LETTER})*(?:选项|项)?")
 _OWN_LABEL = re.compile(r"\s*\(?([A-Z])\s*[).:、．]\s*")
 _LABEL_IN_A_QUESTION = re.compile(r"(?<![^\s:,])\(?([A-Z])[).:、．][ \t]*")
-_ANOTHER = re.compile(
-    r"\A[\s,;&/.]*(?:and\s+|和)?(?:\([A-Z]\)|[A-Z](?:[).:,]|\s*$))"
-    r"|\A[^\n]*?(?:\b(?:or|also)\b|或者?)[ ,]*(?:maybe |possibly |perhaps )?(?:option )?"
+_NEXT_LETTER = re.compile(
+    r"[\s,;&/.]*(?:and\s+|和)?(?:\([A-Z]\)|[A-Z](?:[).:,]|\s*$| (?:is|could be) also))"
+)
+_OR_A_LETTER = re.compile(
+    r"[^\n]*?(?:\b(?:or|also)\b|或者?)[ ,]*(?:maybe |possibly |perhaps )?(?:option )?"
     r"(?:\([A-Z]\)|[A-Z](?![\w' ]\w))"
 )
+_ALSO = re.compile(r"[\s,;/&]*(?:or |and |或|和)?([^\n,;]+)")
 _AFFIRMS = re.compile(
     r"\s+(?:is (?:the )?(?:correct|right|best|answer)|because)\b|\s*\n|\s+[-(]|选?项?正确"
 )
-_DENIES = re.compile(r"\W*(?:is (?:not|wrong|incorrect|false)|isn't|选?项?(?:错误|不正确))")
+_DENIES = re.compile(
+    r"\W*(?:(?:(?:this )?is )?(?:wrong|incorrect|not (?:correct|right))|is (?:not|false)|isn't"
+    r"|(?:no\W+)?wait\b|选?项?是?(?:错误|不正确|不对))",
+    re.IGNORECASE,
+)
+_NEXT_OPTION = re.compile(r"[^\n]*\n\s*\(?[A-Z][).:]\s")  # a reply that goes through the options
+_TEXT_AND_LETTER = re.compile(r"(.+?)\s*\((?:option )?([A-Za-z])\)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Choices:
     labels: Sequence[str]
     texts: Sequence[str]
     first_index: int | None = None  # if the case says what its indexes count from
+    selects_all: bool = False  # a list of gold is options that must all be named
 
     @classmethod
     def of_input(cls, given: str | None) -> Self | None:
@@ -51,7 +61,9 @@ class Choices:
             return None
         first = value.get("first_index")
         labels, texts = zip(*pairs, strict=True)
-        return cls(labels, texts, first if type(first) is int else None)
+        return cls(
+            labels, texts, first if type(first) is int else None, value.get("select_all") is True
+        )
 
     @classmethod
     def of_question(cls, question: str) -> Self:
@@ -90,7 +102,13 @@ class Choices:
             return by_letters
         if by_index and any(map(str.isdecimal, "".join(self.texts))):
             by_index = None  # among numbers, it is as likely to be a result that no option has
-        return self.with_text(answer) or by_letters or by_index or self._by_opening_letter(bare)
+        return (
+            self.with_text(answer)
+            or by_letters
+            or by_index
+            or self._by_opening_letter(bare)
+            or self._by_closing_letter(bare)
+        )
 
     def at_index(self, text: str) -> Named | None:
         if not (found := re.fullmatch(r"\(?([0-9]{1,3})(?:\.0)?\)?", text)):
@@ -134,18 +152,36 @@ class Choices:
         opening = _ONE_LETTER.match(bare)
         if not opening or (place := self._place(opening[opening.lastindex or 0])) is None:
             return None
-        rest, own = bare[opening.end() :], without_markup(self.texts[place])
-        text = rest.lstrip(".:,- \t\r\n")
-        said = self.with_text(text.partition("\n")[0])
-        if said and self.texts[min(said)] != self.texts[place]:
+        has_own_text, rest = self._after_own_text(place, bare[opening.end() :])
+        is_set_off = len(opening[0]) > 1 or (self.texts[place] and rest[:1] in ".:,")
+        if not (has_own_text or is_set_off or _AFFIRMS.match(rest)) or _OR_A_LETTER.match(rest):
             return None
-        has_own_text = bool(said or (own and text.casefold().startswith(own.casefold())))
-        if has_own_text:
-            rest = text.partition("\n")[2] if said else text[len(own) :]
-        is_set_off = len(opening[0]) > 1 or (own and rest[:1] in ".:,") or _AFFIRMS.match(rest)
-        if has_own_text or (is_set_off and not _DENIES.match(rest)):
-            return None if _ANOTHER.search(rest) else frozenset([place])
-        return None
+        return None if self.takes_back(place, bare[opening.end() :]) else frozenset([place])
+
+    def takes_back(self, place: int, rest: str) -> bool:
+        """Return whether what follows an option's letter denies it, or goes on to another."""
+        has_own_text, rest = self._after_own_text(place, rest)
+        more = _ALSO.match(rest) if has_own_text else re.match(r"[\s.:,)-]*([^\n]+)", rest)
+        other = self.with_text(more[1]) if more else None
+        return bool(other and self.texts[min(other)] != self.texts[place]) or any(
+            pattern.match(rest) for pattern in (_DENIES, _NEXT_OPTION, _NEXT_LETTER)
+        )
+
+    def _after_own_text(self, place: int, rest: str) -> tuple[bool, str]:
+        """Return whether a text opens with an option's own, and what follows that."""
+        text, own = rest.lstrip(".:,- \t\r\n"), without_markup(self.texts[place])
+        line = text.partition("\n")[0]
+        if said := self.with_text(line):  # which may be a longer option that begins alike
+            is_own = self.texts[min(said)] == self.texts[place]
+            return (True, text[len(line) :]) if is_own else (False, rest)
+        is_own = bool(own) and text.casefold().startswith(own.casefold())
+        return (True, text[len(own) :]) if is_own else (False, rest)
+
+    def _by_closing_letter(self, bare: str) -> Named | None:
+        """Return the option of an answer such as "green (B)", if both name it."""
+        found = _TEXT_AND_LETTER.fullmatch(bare) if len(bare) < 1_000 else None
+        named = self._by_letters(found[2]) if found else None
+        return named if found and named == self.with_text(found[1]) else None
 
 
 def are_letters(gold: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+_MOST_MARKERS = 30  # a model that loops may write thousands
 _BOLD = r"[*_]{0,3}"
 _MARKER = re.compile(
     rf"""(?P<box>\\(?:boxed|fbox)(?![a-z])\s*)
@@ -14,7 +15,7 @@ _MARKER = re.compile(
       (?:\ to\ (?:the|this|your)\ (?:question|problem) | \ \([^()\n]{{1,30}}\))?
       (?:,?\ (?:therefore|thus|then),?)?\ (?:is|are|(?:would|should|will|must)\ be)\b
       (?:\ (?:therefore|thus|(?:most\ )?likely(?:\ to\ be)?|probably)\b)?[ \t]*:?
-    | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：]
+    | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：] | ^[* \t]*(?:ans{_BOLD}[:：]|answer\ (?:is\b:?|=))
     | ^[#* \t]*final\ answer[* \t]*$
     | ^[ \t]*\#{{4}}(?!\#)(?=[^\n]*\s*\Z|[ \t]*[-$]?[\d.,]+[ \t]*$)
     | (?<=\ )\#{{4}}(?=[ \t]*[-$]?\d)
@@ -23,9 +24,25 @@ _MARKER = re.compile(
     | 答案(?:应该?|就)?[是为為选] | 答案(?=[ \t]*(?-i:[A-Z(（0-9])) | 故选[:：]?""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE | re.DOTALL,
 )
-_MAY_HAVE_A_MARKER = re.compile(r"answer|option|choice|boxed|fbox|####|答案|故选", re.IGNORECASE)
+_MAY_HAVE_A_MARKER = re.compile(r"ans|option|choice|boxed|fbox|####|答案|故选", re.IGNORECASE)
 _LAST_LINE_ANSWER = re.compile(r"(?:\A|\n)A:[ \t]*(\S[^\n]*)\Z")  # as GSM8K's solutions end
 _NEXT_QUESTION = re.compile(r"\n[ \t]*(?:Question|Problem|Q|问题|题目)[ \t]*\d*[:：]")
+_DENIAL = re.compile(
+    r"(?:(?:not|n't) (?:think|believe|say|mean|sure)(?: that)?|doubt(?: that)?|wrong|incorrect"
+    r"|(?:check|verify|confirm) (?:that|if|whether)|whether) \Z|错误\Z",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"\s*(?:based on|derived|supported|consistent|reasonable|(?:found|given) in)\b"
+)
+# Beside a box, these make another answer of what is in it.
+_BEFORE_A_BOX = re.compile(
+    r"(?:\b(?:not|than|at least|at most)|[\d}$] or|(?<![\w\n-])-(?![\s-])|[<>±]|\\[lg]eq?|\\pm)"
+    r"(?:[ $]|\\\()*\Z"
+)
+_AFTER_A_BOX = re.compile(
+    r"[ $]*(?:[+^/!]\s*[\d{\\]|-\d|\\(?:times|cdot|pi|sqrt)\b|[mb]illion|[万亿])"
+)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _BETWEEN_BOXES = re.compile(
     r"(?:[\s$,;、，和或]|\\[()\[\], ]|\\q?quad|\\text\{[ a-z,]*\}|and|or|\w\s*=)*", re.IGNORECASE
@@ -41,13 +58,14 @@ _YES_OR_NO = re.compile(
 )
 _HEDGE = re.compile(
     r"[\s$.,*()\\]*(?:(?:or|actually|wait|unless|maybe|perhaps|possibly|alternatively|correction"
-    r"|(?:but )?it (?:could|might|may) (?:also )?be)\b|no[,.!]|或|也可能)",
+    r"|(?:but )?it (?:could|might|may) (?:also )?be|\S+ (?:is|could be) also)\b"
+    r"|no[,.!]|no wait|或|也可能)",
     re.IGNORECASE,
 )
 # A next line or sentence that is another item of a list, and no explanation.
 _ITEM = re.compile(
     r"(?!thank|done|q\.?e\.?d|explanation|reason)"
-    r"(?:[-*•] |\d+[.)] |[^\s:：，]{1,12}(?: [^\s:]+)?[.,]?[ \t]*(?:\n|\Z|(?<=\.) ))",
+    r"(?:[-*•] |\d+[.)] )?\(?[^\W_][^\s:：，]{0,11}(?: [^\s:]+)?[.,]?[ \t]*(?:\n|\Z|(?<=\.) )",
     re.IGNORECASE,
 )
 
@@ -80,8 +98,11 @@ def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
     last_line = None if has_choices or "A:" not in reply else _LAST_LINE_ANSWER.search(reply)
     if last_line and not (markers and markers[-1].start() > last_line.start()):
         return FinalAnswer(last_line[1], (reply,), is_last=True)
+    markers = markers[-_MOST_MARKERS:]
     for place in reversed(range(len(markers))):
         marker = markers[place]
+        if not marker["box"] and _is_only_mentioned(reply, marker, is_first=not place):
+            continue
         if marker["box"]:
             found = _boxed(reply, markers[: place + 1])
         elif marker["tagged"]:
@@ -93,10 +114,17 @@ def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
     return FinalAnswer(reply)
 
 
+def _is_only_mentioned(reply: str, marker: re.Match[str], is_first: bool) -> bool:
+    """Return whether a marker is denied, or is a remark on an answer that came before it."""
+    if _DENIAL.search(reply[max(0, marker.start() - 40) : marker.start()]):
+        return True
+    return not is_first and bool(_REMARK.match(reply, marker.end()))
+
+
 def _after_marker(reply: str, marker: re.Match[str]) -> FinalAnswer:
     rest = _LEFT_OF_BOLD.sub("", reply[marker.end() :]).strip()
     paragraph, *later = _PARAGRAPH.split(rest, maxsplit=1)
-    if later and _HEDGE.match(later[0]):
+    if later and (_HEDGE.match(later[0]) or _ITEM.fullmatch(later[0])):
         paragraph = rest
     opens_in_bold = reply.count("**", reply.rfind("\n", 0, marker.start()) + 1, marker.end()) % 2
     cuts = [
@@ -132,8 +160,11 @@ def _boxed(reply: str, markers: list[re.Match[str]]) -> FinalAnswer:
         contents.insert(0, earlier)
         start = marker.start()
     text, after = ", ".join(dict.fromkeys(contents)), reply[end:].partition("\n")[0]
-    if text and _HEDGE.match(after):
-        return FinalAnswer(text + after, is_last=True)
+    before = _BEFORE_A_BOX.search(reply[max(0, start - 20) : start])
+    goes_on = _HEDGE.match(after) or _AFTER_A_BOX.match(after)
+    if text and (before or goes_on):
+        whole = f"{before[0] if before else ''}{text}{after if goes_on else ''}"
+        return FinalAnswer(whole.replace("$", "").replace("\\(", ""), is_last=True)
     return FinalAnswer(text, (f"{text} {after.lstrip('$')}",), is_last=True)  # \boxed{5} kg
 
 

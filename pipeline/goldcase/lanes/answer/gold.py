@@ -40,10 +40,13 @@ class Gold:
     def is_right(self, final: FinalAnswer, match: str, numbers_are_indexes: bool) -> bool:
         if not self.finals:
             return is_no_answer(final.text)
+        if not final.text:
+            return any(is_same(text, "no answer") for text in self.finals)
         if self.choices:
             named = self.options_in(final, numbers_are_indexes)
             return named in self.named or named == frozenset().union(*self.named)
-        readings = (final.text, *final.longer)
+        is_no_prose = match == "math" and latex.would_be_misread(final.text)
+        readings = () if is_no_prose else (final.text, *final.longer)
         if any(_is_same(reading, text) for reading in readings for text in self.texts):
             return True
         if match == "math":
@@ -65,7 +68,14 @@ class Gold:
         if final.longer and any(text.casefold().startswith(start) for text in self.choices.texts):
             for named in filter(None, map(self.choices.with_text, final.longer)):
                 return named
-        return self.choices.named_by(final.text, numbers_are_indexes)
+        found = self.choices.named_by(final.text, numbers_are_indexes)
+        # "B." looks like a whole sentence, but may be the start of "B. red: incorrect".
+        longer = (text for text in final.longer[:-1] if text.startswith(final.text))
+        rest = max(longer, key=len, default="")[len(final.text) :] if len(final.text) <= 4 else ""
+        is_taken_back = (
+            found and rest and self.choices.takes_back(min(found), rest.partition("\n\n")[0])
+        )
+        return None if is_taken_back else found
 
 
 def as_text(value: Any) -> str:
@@ -104,7 +114,9 @@ def gold_of(expected: str, given: str | None, question: str | None, extract: str
         if choices
     ]
     if named and all(named):
-        return Gold(finals, finals, (), choices, list(filter(None, named)))
+        each = list(filter(None, named))
+        is_one = choices and choices.selects_all
+        return Gold(finals, finals, (), choices, [frozenset().union(*each)] if is_one else each)
     numbers = list(filter(None, map(gold_number, finals)))
     return Gold(finals, list(dict.fromkeys([*finals, *texts])), numbers)
 

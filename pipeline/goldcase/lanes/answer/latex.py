@@ -24,6 +24,7 @@ _NO_UNIT = re.compile(
     r"\b(?:hundred|thousand|[mb]illion|trillion|dozen|or|and|not|least|most|more|less|squared|cubed"
     r"|pi|[xyzabc]{2,3}|[eix])\b|[万亿]"
 )
+_COMMAND_OR_LETTER = re.compile(r"\\(?:text|mbox|begin|end)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]")
 _BASE = re.compile(r"(?<=\d)_\{?(\d+)\}?")
 _SECONDS = 5  # for one expression, which could otherwise take for ever
 
@@ -36,8 +37,18 @@ def is_latex(text: str) -> bool:
     return bool(_COMMAND.search(text))
 
 
+def would_be_misread(answer: str) -> bool:
+    """Return whether the rules for text would lose a factorial, or take a formula's M for its m."""
+    letters = {name for name in _COMMAND_OR_LETTER.findall(answer) if len(name) == 1}
+    has_twins = len(set(map(str.lower, letters))) < len(letters)
+    is_a_formula = _IS_MATHEMATICS.search(answer) and not re.search(r"(?<![\\a-z])[a-z]{4}", answer)
+    return bool(re.search(r"\d!\Z", answer) or (has_twins and is_a_formula))
+
+
 def is_same_mathematics(answer: str, gold: str) -> bool:
     """Return whether two expressions are equal. One may leave out a unit, but not have another."""
+    if answer.strip() == gold.strip():
+        return True
     (given, given_unit), (wanted, wanted_unit) = _split_unit(answer), _split_unit(gold)
     if given_unit and wanted_unit and not is_same(given_unit, wanted_unit):
         return False
@@ -48,7 +59,33 @@ def is_same_mathematics(answer: str, gold: str) -> bool:
     bases = [_BASE.findall(text) for text in (given, wanted)]
     if not _IS_MATHEMATICS.search(wanted) or (all(bases) and bases[0] != bases[1]):
         return is_same(given, wanted)
+    if _differ_in_kind(given, wanted):
+        return False
+    given, wanted = _with_distinct_capitals(given, wanted)
     return _are_equal(re.sub(r"(?<![\w^}])(\d+) +(?=\d)", r"\1, ", given), wanted)
+
+
+def _differ_in_kind(answer: str, gold: str) -> bool:
+    """Return whether they are a set and a pair, an equation and a value, or unlike lists."""
+    texts = [re.sub(r"\\left|\\right|\s", "", text) for text in (answer, gold)]
+    if {text[:1] for text in texts} & set("([") and any(text.startswith("\\{") for text in texts):
+        return True
+    left = re.sub(r"\\[a-z]+|_\{?\w+", "", texts[0].partition("=")[0])
+    is_an_equation = "=" in answer and re.search(r"[a-z][-+^]|[-+\d][a-z]", left)
+    lists = [sorted(text.split(",")) for text in texts]
+    repeats = len(set(lists[1])) < len(lists[1]) and not re.search(r"[(\[{]", texts[1])
+    return bool(is_an_equation and "=" not in gold) or (repeats and lists[0] != lists[1])
+
+
+def _with_distinct_capitals(answer: str, gold: str) -> tuple[str, str]:
+    """Rename a capital whose small letter is used too, since Math-Verify takes M for m."""
+    letters = set(_COMMAND_OR_LETTER.findall(f"{answer} {gold}"))
+
+    def renamed(found: re.Match[str]) -> str:
+        is_twin = len(found[0]) == 1 and found[0].isupper() and found[0].lower() in letters
+        return f"{{w_{{{ord(found[0])}}}}}" if is_twin else found[0]
+
+    return _COMMAND_OR_LETTER.sub(renamed, answer), _COMMAND_OR_LETTER.sub(renamed, gold)
 
 
 def _split_unit(text: str) -> tuple[str, str]:

@@ -23,15 +23,18 @@ _WORDS_OF_UNIT = {
     "¥": {"¥", "yen", "yuan", "元"},
     "%": {"%", "percent", "per"},
 }
-_OPERATORS = set("+-*/^<>±√~#\\_")
+_OPERATORS = set("+-*/^<>±√~≈#\\_")
 _BOUND_BEFORE = re.compile(
-    r"(?:\b(?:than|at least|at most|up to|over|under|above|below|not|minus|negative|sqrt|between)"
-    r"|\bor(?: maybe| possibly| perhaps)?|[<>!] =|\d to|至 少|至 多|最 多|最 少|大 于|小 于|超 过"
-    r"|不 到|不 是|或|负|分 之|根 号)(?: [$€£¥({])?$"
+    r"(?:\b(?:than|at least|at most|up to|over|under|above|below|exceed\w*|beyond|minus|negative"
+    r"|(?:\w+n t|not|cannot|never)(?: be| equal)?|(?:half|twice|third|quarter)(?: of)?|sqrt"
+    r"|between(?: \S+(?: \S+)? and)?|or(?: maybe| possibly| perhaps)?)|[<>!] =|\d to"
+    r"|至 少|至 多|最 多|最 少|大 于|小 于|超 过|不 到|不 是|或|负|分 之|根 号)(?: [$€£¥({])?$"
 )
 _BOUND_AFTER = re.compile(
-    r"(?:\w+ )?(?:or\b|and (?:above|over|up|below|under|a half)|以 [上下内])|或|to \d|squared|cubed"
+    r"(?:\w+ )?(?:or\b|and (?:above|over|up|below|under|a half)|以 [上下内])"
+    r"|或|to \d|squared|cubed|[bm]n\b"
 )
+_POWER_OF_A_UNIT = re.compile(r"\b(?:[kcmd]?m|ft|in|yd|mi|units?) \^ (?:\{ )?[23]$")
 _FACTORS = {"k", "b", "bn", "x", "y", "n", "i", "π", "pi"}  # 5k and 5x are not 5
 
 
@@ -102,7 +105,11 @@ def gold_number(gold: str) -> GoldNumber | None:
 def ends_in_number(answer: str, gold: GoldNumber) -> bool:
     """Return whether the answer's last number is the gold, and is no part of a bound or a sum."""
     tokens = tokens_of(_with_decimal_points(without_markup(answer)))
-    places = [place for place, token in enumerate(tokens) if token.kind == "number"]
+    places = [
+        place
+        for place, token in enumerate(tokens)
+        if token.kind == "number" and not _POWER_OF_A_UNIT.search(_spaced(tokens[: place + 1][-4:]))
+    ]
     if not places or (value := tokens[places[-1]].value) is None:
         return False
     start, end = places[-1], places[-1] + 1
@@ -180,7 +187,7 @@ def _ends_a_term(tokens: Sequence[Token]) -> bool:
 
 def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
     """Return whether nothing beside a span of tokens makes it another answer."""
-    before, after = tokens[max(0, start - 4) : start], tokens[end : end + 4]
+    before, after = tokens[max(0, start - 5) : start], tokens[end : end + 4]
     has_number = any(token.kind == "number" for token in tokens[start:end])
     left = [token for token in before if token.text not in ("(", "{", *_WORDS_OF_UNIT)]
     if left and left[-1].text in _OPERATORS and (has_number or tokens[start].is_attached):

@@ -20,7 +20,7 @@ def _token_pattern(whole: str) -> re.Pattern[str]:
     scale = r"(?:[百万萬亿億]|千(?![米克瓦卡帕焦赫]))+"
     return re.compile(
         rf"""(?P<space>\s*+)(?:
-            (?P<code>\d++(?:\.\d++){{2,}}|\d{{{_MOST_DIGITS},}}|\d*+\.\d{{{_MOST_DIGITS},}})
+            (?P<code>\d++(?:\.\d++){{2,}})
           | (?<![/^])(?P<fraction>(?:\d++\ )?\d++\ ?/\ ?[1-9]\d{{0,99}}+)(?!\ ?[/^]|\.\d)
           | (?P<scaled>(?:{decimal}\ ?{scale})+(?:\d{{3,4}}(?!\d))?
               | {decimal}(?:\ ?(?i:hundred|thousand|[mb]illion|trillion)\b)+)
@@ -85,7 +85,7 @@ def _token(kind: str, typed: str, is_attached: bool) -> Token:
 
 def _value(kind: str, text: str) -> Fraction | int | None:
     """Return a number's value, or None for one such as the version 1.2.3."""
-    if kind == "code":
+    if kind == "code" or len(text) > _MOST_DIGITS:
         return None
     if kind == "fraction":
         *whole, above, below = map(int, re.findall(r"\d+", text))

@@ -23,7 +23,8 @@ _LATEX_ESCAPE = re.compile(r"\\([$%&#])|\{(,)\}|\\!")
 _FENCE = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*?)```", re.DOTALL)
 # A pair of these marks is markup only where no letter or digit touches it from outside.
 _MARKUP = re.compile(
-    r"""(?<![A-Za-z0-9*)\]])(\*{1,3}|`|"|')(?![\s*])(.+?)(?<![\s*])\1(?![A-Za-z0-9*(])""", re.DOTALL
+    r"""(?<![A-Za-z0-9*)\]])(\*{1,3}|`|"|')(?![\s*])(.{1,300}?)(?<![\s*])\1(?![A-Za-z0-9*(])""",
+    re.DOTALL,
 )
 _WRAPPED = re.compile(
     r"""\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\]|"\s*([^"]+?)\s*"|\*\*([^*]+)\*\*""", re.DOTALL

@@ -17,9 +17,10 @@ from goldcase.lanes.metrics import Metric, by_name
 from goldcase.lanes.predictions import Prediction
 from goldcase.lanes.tool_calls.gold import gold_calls
 from goldcase.lanes.tool_calls.pairing import Fit, best_pairs, fit_of, matches_in_order, required
-from goldcase.model_output.calls import UNPARSED, Call, call_of, calls_in_text
+from goldcase.model_output.calls import FORM, UNPARSED, Call, call_of, calls_in_text
 from goldcase.model_output.failures import is_an_error_message
 from goldcase.model_output.reply import ModelReply, ReportedFailureError, given_parts, read_reply
+from goldcase.model_output.text import decoded
 
 _WITH_CALLS = "cases whose gold has a call"
 
@@ -102,13 +103,30 @@ class ToolCallsLane(Lane[ToolCalls]):
 
     def prepared(self, case: ReadyCase, prediction: Any) -> Any:
         said = prediction if isinstance(prediction, dict) else {}
-        if said.get("calls") is None and isinstance(said.get("messages"), list):
-            self.from_reply(case, read_reply(said["messages"], case.input))  # which checks them
+        if (
+            not said.get("calls")
+            and isinstance(said.get("messages"), list)
+            and (said["messages"] or said.get("calls") is None)
+        ):
+            has_calls = self.from_reply(case, read_reply(said["messages"], case.input))["calls"]
+        else:
+            has_calls = said.get("tool_calls") or said.get("toolCalls")
+        if has_calls and said.get("calls") == []:
+            raise ValueError("its `calls` are empty, but it has a call under another key")
         return prediction
 
     def from_reply(self, case: ReadyCase, reply: ModelReply) -> Any:
         texts = [message.text for _, message in reply.messages if message.text]
-        return _prediction(reply.calls, texts[-1] if texts else None)
+        calls, said = reply.calls, decoded(texts[-1]) if texts else None
+        keys = [
+            key
+            for one in (said if isinstance(said, list) else [said])
+            if isinstance(one, dict)
+            for key in one
+        ]
+        if not calls and any(f'"name":{compact_json(key)}' in (case.input or "") for key in keys):
+            raise ValueError(f"{quote(texts[-1], 40)} seems to be a call, but is not {FORM}")
+        return _prediction(calls, texts[-1] if texts else None)
 
     def from_text(self, case: ReadyCase, text: str) -> Any:
         calls = calls_in_text(text)

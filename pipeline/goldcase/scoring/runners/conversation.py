@@ -33,6 +33,7 @@ class Conversation:
         self.near_miss: Reply | None = None  # a line that seemed meant as the latest answer
         self._names_cases: bool | None = None
         self._lane: Lane[Any] = UNASSIGNED  # of the latest answer
+        self._answered: set[str] = set()
 
     def listen(
         self, asked: list[ReadyCase], seconds: float, *, in_batch: bool = False
@@ -45,22 +46,36 @@ class Conversation:
                 if _is_for(said, case) and _is_answer(said, case.lane):
                     self.near_miss, self._names_cases = None, is_named
                     self._lane = case.lane
+                    if not failure_in(said):
+                        self._answered.add(case.case_id)
                     return case, said
                 if _is_for(said, case) and b"{" in line and not said.keys() & _LOG_KEYS:
                     text = quote(line.decode(errors="replace").strip())
                     broken = Reply(error="invalid", detail=f"{text} is not JSON on one line")
                     self.near_miss = Reply(said) if said else broken
+            self._refuse_a_late_failure(said)
             self.child.skip(line)
         return None
 
     def end(self, *, kindly: bool) -> None:
         """End the command. Raise RunError if a surplus answer shows that others were mismatched."""
         unasked = self.child.close(kindly=kindly)
-        answers = (_is_answer(_object_in(line, self._lane), self._lane) for line in unasked)
+        objects = [_object_in(line, self._lane) for line in unasked]
+        for said in objects:
+            self._refuse_a_late_failure(said)
+        answers = (_is_answer(said, self._lane) for said in objects)
         if self._names_cases is False and any(answers):
             raise RunError(
                 "it gave more answers than it was asked for, so they cannot be matched to cases",
                 "Repeat the case_id in each answer, and print logs to stderr.",
+            )
+
+    def _refuse_a_late_failure(self, said: dict[str, Any]) -> None:
+        case_id = as_text(said.get("case_id"))
+        if case_id in self._answered and not said.keys() & _LOG_KEYS and failure_in(said):
+            raise RunError(
+                f"it answered {quote(case_id)}, and then reported that the case had failed",
+                "Print one line for each case, and print logs to stderr.",
             )
 
 

@@ -70,6 +70,8 @@ def _values(sample: Any) -> Row:
         return values | {INVALIDATED: True}
     if error := dig(sample, "error"):
         return values | {"error": dig(error, "message") or "an error"}
+    if limit := dig(sample, "limit"):
+        return values | {"error": f"that the sample reached its {dig(limit, 'type')} limit"}
     if error := dig(sample, "output", "error"):  # such as a provider's content filter
         return values | {"error": _unattached(sample, error) or "an error"}
     return values | {"output": _unattached(sample, _said(sample))}

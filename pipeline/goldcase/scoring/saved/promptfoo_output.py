@@ -28,7 +28,7 @@ def outputs(results: list[Record]) -> list[Output]:
         values, address = result.values, _address(result.values)
         variant = _variant(values)
         repeats[key := json.dumps([address, variant], default=str)] += 1
-        repeat = repeats[key] if address.get("case_id") is not None else 1
+        repeat = repeats[key] if address else 1
         response = values.get("response")
         failure = isinstance(response, dict) and failure_in(response)
         said = {"output": dig(response, "output"), "error": failure}
@@ -47,6 +47,8 @@ def _place_in_the_suite(result: Record) -> int:
 def _address(result: Row) -> Row:
     """Return a result's case and lane, from goldcase's export or a test's metadata or vars.
 
+    Without an id, the vars are its input.
+
     The result's copy of the metadata comes first: in the test's, promptfoo redacts the hashes.
     """
     test = result.get("testCase")
@@ -54,6 +56,8 @@ def _address(result: Row) -> Row:
     with suppress(ValueError, TypeError, RecursionError):
         holders.insert(0, json.loads(dig(holders[0], "goldcase")))
     holder: Row = next((holder for holder in holders if dig(holder, "case_id") is not None), {})
+    if not holder and isinstance(variables := dig(test, "vars"), dict) and variables:
+        return {"input": next(iter(variables.values())) if len(variables) == 1 else variables}
     return {key: holder[key] for key in ADDRESS if holder.get(key) not in (None, "[REDACTED]")}
 
 

@@ -65,8 +65,7 @@ def _mapped(record: Record, columns: Mapping[str, str], has_cells: bool) -> Row:
     """Return only the address and the mapped keys, since the other columns may be the gold."""
     values = record.values
     if columns:
-        # Beside other columns, `success` is as likely to be some grader's verdict.
-        unmapped = [key for key in values if key not in (*columns.values(), "success", "ok")]
+        unmapped = [key for key in values if key not in columns.values()]
         reports = {key: values[key] for key in unmapped if failure_in({key: values[key]})}
         values = {key: values[key] for key in ADDRESS if key in values} | reports
         values |= {key: _value(record, name) for key, name in columns.items()}
