@@ -60,7 +60,11 @@ def test_the_known_leak_passes_the_nightly_job_and_one_more_row_fails_it(example
     [
         ("goldcase.toml", "[windw]", 'Did you mean "window"'),
         ("raw/catalogs/real.json", '{"cases": [{', "real.json:1:13 is cut off"),
-        ("raw/exports/2026-08-17.csv", "id,created_at\na,\n", "no usable time"),
+        (
+            "raw/exports/2026-08-17.csv",
+            "id,created_at,sent\na,,2026-08-15T10:00:00Z\n",
+            "no usable time",
+        ),
     ],
 )
 def test_bad_input_exits_2_and_alters_nothing(example_copy, bench, name, content, message):

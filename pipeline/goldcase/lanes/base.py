@@ -111,7 +111,7 @@ class Lane(ABC, Generic[AnyPrediction]):
     metrics: Mapping[str, Metric] = by_name()
     judge_metric: str | None = None  # the metric that --judge fills
     uses_k: bool = False
-    rules_since: tuple[int, ...] = (0, 0)  # runs of earlier releases have other values
+    rules_since: tuple[int, ...] = ()  # runs of earlier releases have other values
 
     # How results are reported.
     always_shows_stability: bool = False

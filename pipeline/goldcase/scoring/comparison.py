@@ -149,9 +149,9 @@ def _regrade_advice(before: Score, after: Score) -> str:
 
 def _check_lane_options(before: Score, after: Score, paired: Rows) -> None:
     old, new = (json.loads(side.run["lane_options"]) for side in (before, after))
-    versions = sorted(_release(side.run["goldcase_version"]) for side in (before, after))
     for lane, row in {row["lane"]: row for row in paired}.items():
-        if versions[0] < lane_like(row).rules_since <= versions[1]:
+        since = lane_like(row).rules_since
+        if since and (_release(before) < since) != (_release(after) < since):
             raise RunError(
                 f"the two runs were scored by releases with different rules for the lane {lane}",
                 _regrade_advice(before, after),
@@ -163,8 +163,8 @@ def _check_lane_options(before: Score, after: Score, paired: Rows) -> None:
             )
 
 
-def _release(version: str) -> tuple[int, ...]:
-    return tuple(map(int, version.split(".")[:2]))
+def _release(score: Score) -> tuple[int, ...]:
+    return tuple(map(int, score.run["goldcase_version"].split(".")[:2]))
 
 
 def _check_graders(before: Score, after: Score, paired: Rows, is_a_check: bool) -> Iterator[str]:
