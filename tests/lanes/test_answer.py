@@ -47,6 +47,8 @@ St. Louis = The answer is St. Louis. ; 18 = 9 + 9⏎#### 18 ; 9 + 9⏎#### 18 = 
 yes = The answer (Yes or No) is: Yes, it can. ; 正确答案：B。 = [正确答案]B<eoa>
 5 = The answer is 5.⏎⏎Question: And 3 + 3?⏎The answer is 6.
 6 = Q: 2 + 3?⏎The answer is 5.⏎⏎Q: 3 + 3?⏎The answer is 6.
+C = So it is option C. #### C ; 42 = \boxed{42}⏎⏎This confirms the answer is correct.
+0.6666666666666666 = 0.6666666666666667 ; 0.3 = 0.30000000000000004
 B = Ans: B ; Lima = Answer: Lima⏎</s> ; Lima = Answer: Lima⏎- It is the capital of Peru
 5 = Answer: 5⏎⏎The answer is based on the table. ; -5 = So -\boxed{5} ; 5 = Result - \boxed{5}
 5 = The answer is 5.⏎⏎To check that the answer is correct, add 2 and 3.
@@ -68,6 +70,8 @@ Lima = <think>The answer is Lima.</think>Cusco ; Lima = The answer is Lima. No, 
 5 = The answer is 5. Or 6.
 5 = So -\boxed{5} ; 5 = $\boxed{5}\times 10^3$ ; 5 = It is not \boxed{5}. ; 5 = 6 or \boxed{5}
 18 = between 17 and 18 ; 18 = It exceeds 18 ; 18 = It isn't 18 ; 18 = 18 bn ; 18 = half of 18
+5 = \frac{\boxed{5}}{2} ; 5 = 2^{\boxed{5}} ; 6 = \boxed{5} or maybe \boxed{6} ; 5 = 5 at most
+5 = 5 dozen ; 5 = log 5 ; 0.6667 = 0.6666 ; 3.14159265358979323846 = 3.14159265358979323847
 B = Answer: B or C ; A = The answer is:⏎A⏎B⏎C ; काम = कम
 """)
 
@@ -170,6 +174,18 @@ def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
         (["A", "C"], COLOURS, "A", 1),
         (["A", "C"], COLOURS | {"select_all": True}, "A", 0),
         (["A", "C"], COLOURS | {"select_all": True}, "c, a", 1),
+        ([4, 1], {"select_all": True}, [4, 1], 1),
+        ([4, 1], {"select_all": True}, "The answer is 4, 1.", 1),
+        ([4, 1], {"select_all": True}, "4", 0),
+        ("B", {"choices": "['5', '6', '8']"}, "B. 6", 1),
+        ("B", {"choices": ["5", "6", "8"]}, "B. -6", 0),
+        ("B", COLOURS, "B. None of the above", 0),
+        ("B", COLOURS, "B. blue is right", 0),
+        ("B", COLOURS, "Answer: B. Also C.", 0),
+        ("C", {"choices": ["x", "y", "A and B"]}, "C. A and B", 1),
+        ("6", None, "The answer is 5 or the answer is 6", 0),
+        ("5", None, "The answer is 5. But that is wrong, so I get 6.", 0),
+        ("5", None, "Assume the answer is 5. That fails, so it is 6.", 0),
         ("2", COLOURS | {"first_index": 1}, "green", 1),
         (2, COLOURS | {"first_index": 1}, "blue", 0),
         ("B", {"choices": ["AA", "Aa", "aa"]}, "Aa", 1),
@@ -211,6 +227,7 @@ def test_a_run_shows_whether_its_numbers_are_indexes_or_options(answers):
         ("5", r"5 \text{ or more}", 0),
         ("2t", "2", 0),
         ("R-r", "0", 0),
+        (r"\frac{1}{2004!}", r"\frac{1}{2006!}", 0),
         ("R-r", "-r+R", 1),
         (r"\frac{M}{m}", r"\frac{m}{M}", 0),
         ("10", r"\boxed{10!}", 0),

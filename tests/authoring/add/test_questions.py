@@ -289,3 +289,26 @@ def test_gold_that_looks_undecided_is_warned_of_with_a_fix_that_works(desk):
     (warning,) = desk.workspace.add(desk.file("a.jsonl", content)).warnings
     desk.config.write_text(desk.config.read_text() + warning.partition("the source  ")[2])
     assert cases(desk) == [(Q, "fig"), ("Minus?", ["-"])]
+
+
+@pytest.mark.parametrize(
+    ("more", "gold", "warned"),
+    [
+        ({"answer": "Cusco", "gold": "Lima"}, "Lima", ""),
+        ({"LABELS": ["RESULTS"], "final_decision": "yes"}, "yes", ""),
+        ({"options": ["x", "y", "z"], "label": ["A", "C"]}, ["A", "C"], "select_all"),
+        ({"answer": [4, 1]}, [4, 1], "select_all"),
+        ({"id": "same", "answer": "Lima"}, "Lima", ""),
+        ({"description": "Ann has {} apples.", "answer": "5"}, "5", "--input description"),
+    ],
+)
+def test_columns_that_only_resemble_the_gold_or_the_id_are_passed_over(desk, more, gold, warned):
+    lines = (
+        json.dumps({"question": "Question {}?"} | more).replace("{}", str(n)) for n in range(5)
+    )
+    added = desk.workspace.add(desk.file("set.jsonl", "\n".join(lines)))
+    found = desk.query(
+        "SELECT expected FROM cases JOIN readiness USING (case_id) WHERE lane = 'answer'"
+    )
+    assert [json.loads(text) for (text,) in found] == [{"answer": gold}] * 5
+    assert [warned in warning for warning in added.warnings] == [True] * bool(warned)

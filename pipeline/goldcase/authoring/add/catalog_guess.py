@@ -75,6 +75,10 @@ class CatalogGuess:
         if self._has(*_IDENTITY) or not is_asked:
             self._take(WORDS.identity_fields)
         self._take_gold_of_choices()
+        if named(survey.own_columns, WORDS.sure_gold) and not (
+            self.has_answer or self._has(*_IDENTITY)
+        ):
+            self._take_sure_gold()
         self._take(WORDS.fields)
         if not self.has_answer and (solution := worked_solution(survey)):
             self.columns[ANSWER] = [solution]
@@ -94,6 +98,8 @@ class CatalogGuess:
             self.columns[ANSWER] = [path_to_text(self._survey, one) for one in self.columns[ANSWER]]
         if kind == "catalog" or self._request.inputs:
             self._complete_the_input()
+        if kind == "catalog" and self._has_false_ids:
+            del self.columns["case_id"]
         if "case_id" not in self.columns:
             self.columns["case_id"] = (own_fields and self.judged_ids) or [self._other_id()]
         times = [name for name in self._survey.times if self._is_free(name)]
@@ -117,6 +123,20 @@ class CatalogGuess:
             found = merged(found, reading.settings)
             self.warnings += reading.warnings
         return {key: table for key, table in found.items() if table}
+
+    @property
+    def _has_false_ids(self) -> bool:
+        """Return whether a column that was taken for the ids has one value for many questions."""
+        names, request = self.columns.get("case_id", []), self._request
+        if (
+            len(names) != 1
+            or names == ["case_id"]
+            or request.id_column
+            or "case_id" in request.columns
+        ):
+            return False
+        ids = self._survey.values(names[0])
+        return 2 * len(set(ids)) < len(ids) and self._has_distinct_inputs
 
     @property
     def _answers(self) -> str | None:
@@ -150,6 +170,16 @@ class CatalogGuess:
             if gold := gold_among(self._survey, list(filter(self._is_free, names)), self._choices):
                 self.columns[ANSWER] = [gold]
                 self._is_gold_given = True
+
+    def _take_sure_gold(self) -> None:
+        """Take a column that can only be gold before one such as `answer` or `labels` beside it."""
+        survey = self._survey
+        sure = [
+            name for name in named(survey.own_columns, WORDS.sure_gold) if not survey.is_empty(name)
+        ]
+        if sure and self._is_free(sure[0]) and named(survey.own_columns, ["answer", "labels"]):
+            self.columns[ANSWER] = sure[:1]
+            self._reserved += named(survey.own_columns, ["answer", "labels"])
 
     def _complete_the_input(self) -> None:
         """Join to the question what else a system needs, unless the cases are about people."""
@@ -330,7 +360,7 @@ class CatalogGuess:
                 return HEADING
         ids = [name for name in survey.own_columns if fold(name).endswith(("id", "编号"))]
         names = named(survey.own_columns, ["name", "title", "description"])
-        names = [name for name in names if name not in self.columns.get("input_text", ())]
+        names = [name for name in names if name not in self._taken and not survey.has_prose(name)]
         unique = next(filter(self._is_unique, [*ids, *names]), None)
         return unique or (HASH if self._has_distinct_inputs else ROW)
 

@@ -59,6 +59,8 @@ class Choices:
         return 2 * sum(fits) > len(fits)
 
     def _names_one(self, record: Record, gold: Any) -> bool:
+        if isinstance(gold, list):
+            return bool(gold) and all(self._names_one(record, item) for item in gold)
         text, options = (as_text(gold) or "").strip(), self.texts_of(record)
         if letter := _LETTER.fullmatch(text):
             return ascii_uppercase.index(letter[1].upper()) < len(options) or text in options

@@ -189,6 +189,11 @@ class FileSurvey:
     def has(self, name: str) -> bool:
         return fold(name) in map(fold, self.columns)
 
+    def has_prose(self, name: str) -> bool:
+        """Return whether most of a column's values are sentences, and so no names."""
+        texts = [text.strip() for text in self.values(name)]
+        return 2 * sum(len(text) > 80 or text.endswith((".", "。")) for text in texts) > len(texts)
+
     def has_path(self, path: str) -> bool:
         """Return whether a column or a dotted path is there, in exactly this spelling."""
         records = self.records[:_RECORDS_WITH_SIGNS]

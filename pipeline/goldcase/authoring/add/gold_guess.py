@@ -11,6 +11,7 @@ from goldcase.authoring.add.words import WORDS, named
 from goldcase.compile.cases.mapping import EACH_ITEM, mapped_value
 from goldcase.core.cells import ANSWER, collection_in, missing_kind
 from goldcase.core.names import listing, quote
+from goldcase.lanes.answer.gold import is_a_sequence
 
 FIRST_INDEX, SELECT_ALL = "input.first_index", "input.select_all"
 _FINAL_ANSWER = re.compile(r"\\boxed\b|\n#### ")
@@ -60,9 +61,9 @@ class GoldReading:
         self._values: dict[str, Any] = {}
         self.warnings: list[str] = []
         self._read_placeholders(choices)
+        self._read_whole_lists(has_choices=bool(choices))
         if choices:
             self._read_indexes(choices)
-            self._read_lists_of_letters()
             for gold in survey.filled(column):
                 if letter := choices.letter_meant(gold):
                     self._values[gold] = letter
@@ -90,15 +91,18 @@ class GoldReading:
         if firsts and (firsts[0] or not are_numbers):  # a number counts from 0 unless told
             self._defaults[FIRST_INDEX] = firsts[0]
 
-    def _read_lists_of_letters(self) -> None:
-        """Take gold such as ["A", "C"] for options that must all be named, as exams mean it."""
-        golds = (mapped_value(record, self._column) for record in self._survey.every_record())
+    def _read_whole_lists(self, has_choices: bool) -> None:
+        """Take gold such as ["A", "C"] or [4, 1, 2] for one answer, as exams mean it."""
+        golds = (mapped_value(record, self._column) for record in self._survey.records)
         lists = (collection_in(gold) if isinstance(gold, str) else gold for gold in golds)
-        example = next((gold for gold in lists if _is_several_letters(gold)), None)
+        is_whole = _is_several_letters if has_choices else is_a_sequence
+        example = next(
+            filter(is_whole, lists if has_choices else self._survey.filled(self._column)), None
+        )
         if example and SELECT_ALL not in self._request.defaults:
             self._defaults[SELECT_ALL] = True
             self.warnings.append(
-                f"{self._survey.file.name}: an answer must name every option of gold such as "
+                f"{self._survey.file.name}: an answer must have every item of gold such as "
                 f'{quote(example)}. If any one will do, remove the default  "{SELECT_ALL}"'
             )
 

@@ -170,6 +170,7 @@ class QuestionGuess:
             for name in neighbours(survey, self._question)
             if self._is_free(name) and name not in survey.times
             if (unsure and name in unsure.names)
+            or (named([name], ["description"]) and survey.has_prose(name))
             or not any(map(_is_no_input, self._own_names(name)))
             if self._varies(name) and self._is_new_text(name)
         ]

@@ -31,6 +31,7 @@ class Words:
     option_stems: list[str]
     candidate_stems: list[str]
     option_gold: list[str]
+    sure_gold: list[str]
     solutions: list[str]
     answer_keys: list[str]
     never_input: list[str]

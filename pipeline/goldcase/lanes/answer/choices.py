@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any, Self
 
+from goldcase.core.cells import collection_in
 from goldcase.core.json_values import dig
-from goldcase.lanes.answer.matching import is_same
+from goldcase.lanes.answer.matching import gold_number, is_same
 from goldcase.lanes.answer.typography import without_markup
 
 Named = frozenset[int]  # the places of some options, from 0
@@ -22,7 +23,8 @@ _LETTERS = re.compile(rf"{_LETTER}(?:{_AND}{_LETTER})*(?:选项|项)?")
 _OWN_LABEL = re.compile(r"\s*\(?([A-Z])\s*[).:、．]\s*")
 _LABEL_IN_A_QUESTION = re.compile(r"(?<![^\s:,])\(?([A-Z])[).:、．][ \t]*")
 _NEXT_LETTER = re.compile(
-    r"[\s,;&/.]*(?:and\s+|和)?(?:\([A-Z]\)|[A-Z](?:[).:,]|\s*$| (?:is|could be) also))"
+    r"[\s,;&/.]*(?:and\s+|[Aa]lso\s+|和)?"
+    r"(?:\([A-Z]\)|[A-Z](?:[).:,]|\s*$| (?:is|could be) also|也))"
 )
 _OR_A_LETTER = re.compile(
     r"[^\n]*?(?:\b(?:or|also)\b|或者?)[ ,]*(?:maybe |possibly |perhaps )?(?:option )?"
@@ -37,6 +39,8 @@ _DENIES = re.compile(
     r"|(?:no\W+)?wait\b|选?项?是?(?:错误|不正确|不对))",
     re.IGNORECASE,
 )
+_DIVIDER = re.compile(r"\A(?:[\s.:,)]|-(?!\d))*")
+_NEGATION = re.compile(r"not |none of", re.IGNORECASE)
 _NEXT_OPTION = re.compile(r"[^\n]*\n\s*\(?[A-Z][).:]\s")  # a reply that goes through the options
 _TEXT_AND_LETTER = re.compile(r"(.+?)\s*\((?:option )?([A-Za-z])\)", re.IGNORECASE)
 
@@ -100,6 +104,9 @@ class Choices:
         by_letters = self._by_letters(bare)
         if by_letters and len(by_letters) == 1:
             return by_letters
+        if by_letters and (labelled := _OWN_LABEL.match(bare)):  # "D. A and B" may be one option
+            own = self.with_text(bare[labelled.end() :])
+            by_letters = own if own == self._by_letters(labelled[1]) else by_letters
         if by_index and any(map(str.isdecimal, "".join(self.texts))):
             by_index = None  # among numbers, it is as likely to be a result that no option has
         return (
@@ -161,15 +168,30 @@ class Choices:
     def takes_back(self, place: int, rest: str) -> bool:
         """Return whether what follows an option's letter denies it, or goes on to another."""
         has_own_text, rest = self._after_own_text(place, rest)
-        more = _ALSO.match(rest) if has_own_text else re.match(r"[\s.:,)-]*([^\n]+)", rest)
+        more = _ALSO.match(rest) if has_own_text else re.match("(.+)", _DIVIDER.sub("", rest))
+        if more and not has_own_text and self._contradicts(place, more[1]):
+            return True
         other = self.with_text(more[1]) if more else None
         return bool(other and self.texts[min(other)] != self.texts[place]) or any(
             pattern.match(rest) for pattern in (_DENIES, _NEXT_OPTION, _NEXT_LETTER)
         )
 
+    def _contradicts(self, place: int, line: str) -> bool:
+        """Return whether the few words after an option's letter give another answer than it."""
+        own, words = self.texts[place], line.split()
+        if not own or len(words) > 4:
+            return False
+        said, wanted = gold_number(words[0]) if words else None, gold_number(own)
+        starts = (self.with_text(" ".join(words[:count])) for count in range(1, len(words)))
+        return (
+            bool(said and wanted and said.value != wanted.value)
+            or (bool(_NEGATION.match(line)) and not _NEGATION.match(without_markup(own)))
+            or (("is right" in line or "is correct" in line) and any(starts))
+        )
+
     def _after_own_text(self, place: int, rest: str) -> tuple[bool, str]:
         """Return whether a text opens with an option's own, and what follows that."""
-        text, own = rest.lstrip(".:,- \t\r\n"), without_markup(self.texts[place])
+        text, own = _DIVIDER.sub("", rest), without_markup(self.texts[place])
         line = text.partition("\n")[0]
         if said := self.with_text(line):  # which may be a longer option that begins alike
             is_own = self.texts[min(said)] == self.texts[place]
@@ -191,6 +213,7 @@ def are_letters(gold: str) -> bool:
 
 def _labelled(listed: Any) -> list[tuple[str, str]]:
     """Return each option's label and text, from any of the forms that eval sets give them in."""
+    listed = collection_in(listed) if isinstance(listed, str) else listed
     if isinstance(listed, dict) and isinstance(listed.get("text"), list):
         labels = listed.get("label") or ascii_uppercase
         listed = dict(zip(labels, listed["text"], strict=False))

@@ -18,7 +18,7 @@ _MARKER = re.compile(
     | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：] | ^[* \t]*(?:ans{_BOLD}[:：]|answer\ (?:is\b:?|=))
     | ^[#* \t]*final\ answer[* \t]*$
     | ^[ \t]*\#{{4}}(?!\#)(?=[^\n]*\s*\Z|[ \t]*[-$]?[\d.,]+[ \t]*$)
-    | (?<=\ )\#{{4}}(?=[ \t]*[-$]?\d)
+    | (?<=\ )\#{{4}}(?=[ \t]*[-$]?\d|\ [^\n#]*\Z)
     | [【\[](?:正确|最终)?答案[】\]][:：]?
     | 答案{_BOLD}(?:应该?|就)?(?:[是为為]|选)?[ \t]*[:：]
     | 答案(?:应该?|就)?[是为為选] | 答案(?=[ \t]*(?-i:[A-Z(（0-9])) | 故选[:：]?""",
@@ -29,15 +29,19 @@ _LAST_LINE_ANSWER = re.compile(r"(?:\A|\n)A:[ \t]*(\S[^\n]*)\Z")  # as GSM8K's s
 _NEXT_QUESTION = re.compile(r"\n[ \t]*(?:Question|Problem|Q|问题|题目)[ \t]*\d*[:：]")
 _DENIAL = re.compile(
     r"(?:(?:not|n't) (?:think|believe|say|mean|sure)(?: that)?|doubt(?: that)?|wrong|incorrect"
+    r"|unlikely that|assume(?: that)?|suppose(?: that)?"
     r"|(?:check|verify|confirm) (?:that|if|whether)|whether) \Z|错误\Z",
     re.IGNORECASE,
 )
+_OR = re.compile(r"(?<=[\w>$]),? or (?:maybe |perhaps )?\Z")
 _REMARK = re.compile(
     r"\s*(?:based on|derived|supported|consistent|reasonable|(?:found|given) in)\b"
+    r"|\s*(?:indeed )?(?:correct|right)[.!]"
 )
 # Beside a box, these make another answer of what is in it.
 _BEFORE_A_BOX = re.compile(
-    r"(?:\b(?:not|than|at least|at most)|[\d}$] or|(?<![\w\n-])-(?![\s-])|[<>±]|\\[lg]eq?|\\pm)"
+    r"(?:\b(?:not|than|at least|at most)|[\d}$] or(?: maybe| perhaps)?|(?<![\w\n-])-(?![\s-])|[<>±]|\\[lg]eq?|\\pm"
+    r"|(?:\\[dt]?frac|\\sqrt|[\^}])\{)"
     r"(?:[ $]|\\\()*\Z"
 )
 _AFTER_A_BOX = re.compile(
@@ -59,7 +63,8 @@ _YES_OR_NO = re.compile(
 _HEDGE = re.compile(
     r"[\s$.,*()\\]*(?:(?:or|actually|wait|unless|maybe|perhaps|possibly|alternatively|correction"
     r"|(?:but )?it (?:could|might|may) (?:also )?be|\S+ (?:is|could be) also)\b"
-    r"|no[,.!]|no wait|或|也可能)",
+    r"|no[,.!]|no wait"
+    r"|(?:but )?that(?: is|'s) (?:wrong|incorrect)|或|也可能)",
     re.IGNORECASE,
 )
 # A next line or sentence that is another item of a list, and no explanation.
@@ -103,6 +108,8 @@ def final_answer(reply: str, has_choices: bool = False) -> FinalAnswer:
         marker = markers[place]
         if not marker["box"] and _is_only_mentioned(reply, marker, is_first=not place):
             continue
+        if place and not marker["box"] and _OR.search(reply[: marker.start()][-20:]):
+            break  # it offers two answers
         if marker["box"]:
             found = _boxed(reply, markers[: place + 1])
         elif marker["tagged"]:
@@ -161,7 +168,7 @@ def _boxed(reply: str, markers: list[re.Match[str]]) -> FinalAnswer:
         start = marker.start()
     text, after = ", ".join(dict.fromkeys(contents)), reply[end:].partition("\n")[0]
     before = _BEFORE_A_BOX.search(reply[max(0, start - 20) : start])
-    goes_on = _HEDGE.match(after) or _AFTER_A_BOX.match(after)
+    goes_on = _HEDGE.match(after) or _AFTER_A_BOX.match(after) or (before and "{" in before[0])
     if text and (before or goes_on):
         whole = f"{before[0] if before else ''}{text}{after if goes_on else ''}"
         return FinalAnswer(whole.replace("$", "").replace("\\(", ""), is_last=True)

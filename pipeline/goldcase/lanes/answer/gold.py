@@ -94,6 +94,11 @@ def final_of_gold(text: str, extract: str | None) -> str:
     return final.text if final.is_last else text
 
 
+def is_a_sequence(gold: Any) -> bool:
+    """Return whether gold is a list of several numbers, which are seldom alternatives."""
+    return isinstance(gold, list) and len(gold) > 1 and not any(isinstance(n, str) for n in gold)
+
+
 def is_a_formula(gold: str) -> bool:
     """Return whether an acceptable answer is LaTeX or ends in a box, and is not prose with some."""
     return latex.is_latex(gold) and len(final_of_gold(gold, None)) <= _LONGEST_FORMULA
@@ -106,6 +111,13 @@ def gold_of(expected: str, given: str | None, question: str | None, extract: str
     texts = list(map(as_text, values))
     finals = [final_of_gold(text, extract) for text in texts]
     choices = listed_choices(given)
+    if (
+        not choices
+        and '"select_all":true' in (given or "").replace(" ", "")
+        and is_a_sequence(values)
+    ):
+        whole = as_text(values)
+        return Gold([whole], [whole, whole[1:-1], f"({whole[1:-1]})"])
     if not choices and finals and all(map(are_letters, finals)):
         choices = Choices.of_question(question or _question_in(given))
     named = [

@@ -66,7 +66,7 @@ def is_same_mathematics(answer: str, gold: str) -> bool:
 
 
 def _differ_in_kind(answer: str, gold: str) -> bool:
-    """Return whether they are a set and a pair, an equation and a value, or unlike lists."""
+    """Return whether they are a set and a pair, an equation and a value, or plainly unlike."""
     texts = [re.sub(r"\\left|\\right|\s", "", text) for text in (answer, gold)]
     if {text[:1] for text in texts} & set("([") and any(text.startswith("\\{") for text in texts):
         return True
@@ -74,6 +74,10 @@ def _differ_in_kind(answer: str, gold: str) -> bool:
     is_an_equation = "=" in answer and re.search(r"[a-z][-+^]|[-+\d][a-z]", left)
     lists = [sorted(text.split(",")) for text in texts]
     repeats = len(set(lists[1])) < len(lists[1]) and not re.search(r"[(\[{]", texts[1])
+    pieces = [re.split(r"(\d{3,})", text) for text in texts]
+    is_a_near_copy = len(pieces[0]) == len(pieces[1]) and "." not in answer + gold
+    if is_a_near_copy and [a.isdecimal() for a, b in zip(*pieces, strict=True) if a != b] == [True]:
+        return True  # as 1/2004! and 1/2006! are, which are both 0 to Math-Verify
     return bool(is_an_equation and "=" not in gold) or (repeats and lists[0] != lists[1])
 
 

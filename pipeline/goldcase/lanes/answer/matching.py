@@ -1,5 +1,6 @@
 """Decide whether an answer is the gold, has the gold in it, or ends in the gold's number."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -26,15 +27,16 @@ _WORDS_OF_UNIT = {
 _OPERATORS = set("+-*/^<>±√~≈#\\_")
 _BOUND_BEFORE = re.compile(
     r"(?:\b(?:than|at least|at most|up to|over|under|above|below|exceed\w*|beyond|minus|negative"
-    r"|(?:\w+n t|not|cannot|never)(?: be| equal)?|(?:half|twice|third|quarter)(?: of)?|sqrt"
+    r"|(?:\w+n t|not|cannot|never)(?: be| equal)?|(?:half|twice|third|quarter)(?: of)?|sqrt|log|ln"
     r"|between(?: \S+(?: \S+)? and)?|or(?: maybe| possibly| perhaps)?)|[<>!] =|\d to"
     r"|至 少|至 多|最 多|最 少|大 于|小 于|超 过|不 到|不 是|或|负|分 之|根 号)(?: [$€£¥({])?$"
 )
 _BOUND_AFTER = re.compile(
     r"(?:\w+ )?(?:or\b|and (?:above|over|up|below|under|a half)|以 [上下内])"
-    r"|或|to \d|squared|cubed|[bm]n\b"
+    r"|或|to \d|squared|cubed|[bm]n\b|at (?:most|least)|dozens?\b|lakhs?\b|crores?\b"
+    r"|(?:ten|hundred|thousand)ths\b"
 )
-_POWER_OF_A_UNIT = re.compile(r"\b(?:[kcmd]?m|ft|in|yd|mi|units?) \^ (?:\{ )?[23]$")
+_POWER_OF_A_UNIT = re.compile(r"\b(?:(?:[kcmd]?m|ft|in|yd|mi|units?) \^ (?:\{ )?|[kcmd]m )[23]$")
 _FACTORS = {"k", "b", "bn", "x", "y", "n", "i", "π", "pi"}  # 5k and 5x are not 5
 
 
@@ -118,7 +120,7 @@ def ends_in_number(answer: str, gold: GoldNumber) -> bool:
         start -= 1
         value = -value if tokens[start].text == "-" else value
     return (
-        value == gold.value
+        _are_equal(value, gold.value)
         and _stands_alone(tokens, start, end)
         and _has_no_other_unit(tokens[start : end + 1], gold.unit)
     )
@@ -169,13 +171,23 @@ def _are_same(given: Sequence[Token], wanted: Sequence[Token]) -> bool:
 
 def _is_same_number(one: Token, other: Token, follows_a_word: bool) -> bool:
     """Return whether two spellings are of one amount, and neither is a code, date or version."""
-    if one.value is None or one.value != other.value:
+    if one.value is None or other.value is None or not _are_equal(one.value, other.value):
         return False
     first, second = (token.text.replace(" ", "") for token in (one, other))
     is_code = any(re.match(r"0\d", text) for text in (first, second))  # 007
     are_fractions = "/" in first and "/" in second and " " not in (one.text + other.text).strip()
     are_versions = follows_a_word and "." in first and "." in second and one.value % 1 != 0
     return first == second or not (is_code or are_fractions or are_versions)  # 6/8; Python 3.10
+
+
+def _are_equal(one: Fraction | int, other: Fraction | int) -> bool:
+    """Return whether two values differ by no more than the last digits of a printed float."""
+    finest = max(one.denominator, other.denominator)
+    return one == other or (
+        10**12 < finest <= 10**18
+        and max(abs(one.numerator), abs(other.numerator)) < 10**18
+        and math.isclose(one, other, rel_tol=1e-15)
+    )
 
 
 def _ends_a_term(tokens: Sequence[Token]) -> bool:
