@@ -40,7 +40,8 @@ _REMARK = re.compile(
 )
 # Beside a box, these make another answer of what is in it.
 _BEFORE_A_BOX = re.compile(
-    r"(?:\b(?:not|than|at least|at most)|[\d}$] or(?: maybe| perhaps)?|(?<![\w\n-])-(?![\s-])|[<>±]|\\[lg]eq?|\\pm"
+    r"(?:\b(?:not|than|at least|at most)|[\d}$] or(?: maybe| perhaps)?"
+    r"|(?<![\w\n-])-(?![\s-])|[<>±]|\\[lg]eq?|\\pm"
     r"|(?:\\[dt]?frac|\\sqrt|[\^}])\{)"
     r"(?:[ $]|\\\()*\Z"
 )
