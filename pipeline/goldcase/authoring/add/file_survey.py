@@ -191,7 +191,7 @@ class FileSurvey:
 
     def has_prose(self, name: str) -> bool:
         """Return whether most of a column's values are sentences, and so no names."""
-        texts = [text.strip() for text in self.values(name) if text.strip() not in ("", "[]")]
+        texts = [str(value).strip() for value in self.filled(name) if value]
         return 2 * sum(len(text) > 80 or text.endswith((".", "。")) for text in texts) > len(texts)
 
     def has_path(self, path: str) -> bool:
