@@ -28,7 +28,7 @@ match name:
         ours = pl.read_parquet(folder / "runs/*/run_metrics.parquet").sort(
             "scorer", descending=True, maintain_order=True
         )
-        means = ours.filter(pl.col("metric").is_in(["exact_match", "token_f1"]))["value"]
+        means = ours.filter(pl.col("metric").is_in(["squad_match", "token_f1"]))["value"]
         assert (
             means - pl.Series(json.loads((folder / "peer.json").read_text()))
         ).abs().max() < 1e-9
