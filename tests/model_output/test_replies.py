@@ -70,6 +70,10 @@ def test_a_reply_that_was_cut_off_is_an_error(form, case):
         {"truncated": True},
         {"code": 503, "message": "Service Unavailable"},
         {"errcode": 40001},
+        {"success": "0.0"},
+        {"statusText": "Bad Gateway"},
+        {"__type": "ThrottlingException"},
+        {"response.status_code": "503"},
         {"meta": {"error": "down"}},
         {"finish_reason": "content_filter"},
     ],
@@ -171,6 +175,19 @@ def test_an_earlier_turns_answer_does_not_stand_for_a_missing_one():
     thought = {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm"}]}
     said = [user("Where?"), openai_message("Lima", None), user("Sure?"), thought]
     assert contract_fault(LIMA, said) == ("invalid", "it ends with no text, and no answer")
+
+
+def test_a_cut_off_in_the_metadata_or_only_reasoning_is_no_answer():
+    assert contract_fault(LIMA, {"answer": "Lima", "metadata": {"finish_reason": "length"}})
+    assert not contract_fault(LIMA, {"answer": "Lima", "metadata": {"status": "cancelled"}})
+    for said in (openai_message("", None), "<think>Hm</think>"):
+        assert contract_fault(ready("answer", {"answer": []}), said)[0] == "invalid"
+
+
+@pytest.mark.parametrize(("name", "is_right"), [("order", True), ("delete", False)])
+def test_a_call_in_the_text_counts_beside_a_listed_one_unless_it_is_that_one(name, is_right):
+    said = openai_message(f"<tool_call>{json.dumps(CALL | {'name': name})}</tool_call>", CALL)
+    assert measured(ready("tool_calls", {"calls": [CALL]}), said)["calls_match"] == is_right
 
 
 def test_a_search_that_gemini_ran_is_a_call():

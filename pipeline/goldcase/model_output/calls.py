@@ -104,6 +104,10 @@ def calls_in_text(text: str) -> list[Call]:
         return list(map(call_of, listed))
     if _LOOKS_LIKE_A_CALL.search(_TAGGED_CALL.sub("", text)):
         raise ValueError(f"{quote(text, 40)} seems to be a call, but is not {FORM}")
+    return tagged_calls(text)
+
+
+def tagged_calls(text: str) -> list[Call]:
     return [call_of(decode(inside.strip())) for inside in _TAGGED_CALL.findall(text)]
 
 

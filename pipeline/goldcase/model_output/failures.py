@@ -13,23 +13,15 @@ from goldcase.core.results import Row
 _ERRORS = set(
     """error errors error_message error_msg error_code error_type err exception traceback is_error
     failed timed_out truncated errcode errmsg err_code err_msg
-    block_reason incomplete_details""".split()
+    is_refusal block_reason incomplete_details""".split()
 )
 _STATUSES = {"status", "status_code", "http_status", "http_status_code"}
 _STOP_REASONS = ("finish_reason", "stop_reason", "done_reason")  # the first that is there counts
-_NOTHING = {
-    "",
-    "none",
-    "null",
-    "nan",
-    "false",
-    "no",
-    "0",
-    "[]",
-    "{}",
-    "ok",
-    "success",
-}  # as a table spells no error
+_ABOUT_THE_CALL = {"meta", "metadata", "response_metadata", "response"}
+_TELLING_ANYWHERE = {"error", "status_code", *_STOP_REASONS}  # other keys may be about the case
+_WORDS_ON_A_CALL = {"detail", "message", "msg", "reason", "status_text", "type", "__type", "code"}
+# The ways in which tables and servers spell that there is no error.
+_NOTHING = {"", *"none null nan false no 0 0.0 [] {} ok success".split()}
 _GOOD = set(
     """ok success successful succeeded complete completed done finished stop end_turn stop_sequence
     eos eos_token tool_call tool_calls tool_use function_call unknown unset""".split()
@@ -63,10 +55,19 @@ def failure_in(reply: Row, spared: Collection[str] = ()) -> str | None:
         if value is None or key in spared:
             continue
         name = _snake(key)
+        if name in _ABOUT_THE_CALL and isinstance(value, dict):
+            inner = {key: value[key] for key in value if _snake(key) in _TELLING_ANYWHERE}
+            if failure := failure_in(inner):
+                return failure
         if name in _ERRORS and value and str(value).strip().lower() not in _NOTHING:
             return quote(_message_of(value), 200) if value is not True else key
         is_kind = name in ("type", "object") and value == "error"
-        is_flag = name in ("success", "ok") and str(value).strip().lower() in ("false", "0")
+        is_flag = name in ("success", "ok") and str(value).strip().lower() in (
+            "false",
+            "no",
+            "0",
+            "0.0",
+        )
         is_a_status = (
             name in _STATUSES
             or name == "native_finish_reason"
@@ -80,9 +81,11 @@ def failure_in(reply: Row, spared: Collection[str] = ()) -> str | None:
 
 
 def doubt_about(reply: Row) -> str | None:
-    """Return why an empty result may be a failure: an unknown status, or one in an inner object."""
+    """Return why an empty result may be a failure: an unknown status, or a report in passing."""
     inner = (failure_in(value) for value in reply.values() if isinstance(value, dict))
-    return unknown_status(reply) or next(filter(None, inner), None)
+    said = (str(reply[key]) for key in reply if _snake(key) in _WORDS_ON_A_CALL)
+    reports = (quote(text, 200) for text in said if is_an_error_message(text))
+    return unknown_status(reply) or next(filter(None, (*inner, *reports)), None)
 
 
 def failure_in_reply(reply: Row) -> str | None:
@@ -147,4 +150,6 @@ def _word(value: Any) -> str:
 
 @lru_cache(maxsize=1024)
 def _snake(key: str) -> str:
-    return to_snake(key.strip()).replace(" ", "_")
+    """Return a key in one spelling. A table may have flattened an object into response.error."""
+    holder, _, last = to_snake(key.strip()).replace(" ", "_").rpartition(".")
+    return last if not holder or last in _TELLING_ANYWHERE else key

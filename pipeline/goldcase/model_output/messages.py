@@ -364,7 +364,7 @@ def _of_the_assistant(parts: list[Part]) -> Iterator[Message]:
         ]
         yield Message(
             "assistant",
-            split.answer if texts else None,
+            split.answer if texts and (split.answer or not any(reasoning)) else None,
             "\n".join(filter(None, reasoning)),
             [part.call for part in group if part.call],
             [part.given for part in group if part.given is not None],

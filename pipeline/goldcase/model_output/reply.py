@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from goldcase.model_output.calls import Call, calls_in_text
+from goldcase.model_output.calls import Call, calls_in_text, tagged_calls
 from goldcase.model_output.messages import Message, is_model_output, read_messages
 from goldcase.model_output.text import decoded
 
@@ -46,7 +46,7 @@ class ModelReply:
         calls = [
             call._replace(turn=call.turn or turn)
             for turn, message in self.messages
-            for call in message.calls or calls_in_text(message.text or "")
+            for call in _calls_of(message)
         ]
         if not calls and self.messages[-1][1].stops_to_call:
             raise ValueError("it stopped to call a tool, but has no call in a known form")
@@ -84,6 +84,17 @@ def given_parts(said: Any) -> list[Any]:
     with suppress(ValueError):
         return [part for message in read_messages(said) for part in message.given]
     return []
+
+
+def _calls_of(message: Message) -> list[Call]:
+    """Return a message's calls, and any others that a server left in its text."""
+    if not message.calls:
+        return calls_in_text(message.text or "")
+    known = set(map(str, message.calls))
+    return [
+        *message.calls,
+        *(one for one in tagged_calls(message.text or "") if str(one) not in known),
+    ]
 
 
 def _history(given: str | None) -> list[Message]:

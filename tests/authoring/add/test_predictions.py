@@ -70,7 +70,7 @@ def test_each_layout_gives_the_models_own_score(desk):
 
 def test_what_cannot_be_told_is_refused_with_its_setting(desk):
     quiz(desk)
-    models = [{"id": f"q{n}", "model": name, "pred": name} for n in range(3) for name in "ab"]
+    models = [{"id": f"q{n}", "engine": name, "pred": name} for n in range(3) for name in "ab"]
     refusals = {
         "no column .* could be a prediction": lines(lambda n: {"id": f"q{n}", "output": GOLD[n]}),
         'any of "mine"; the gold is in "answer"': lines(
@@ -79,7 +79,7 @@ def test_what_cannot_be_told_is_refused_with_its_setting(desk):
         'any of "gen"': lines(lambda n: {"case_id": f"q{n}", "answer": GOLD[n], "gen": None}),
         'any of "answer", "gpt"': lines(lambda n: {"id": f"q{n}", "answer": SAID[n], "gpt": "?"}),
         'any of "response"': lines(lambda n: {"id": f"q{n}", "pred": GOLD[n], "response": "Hm"}),
-        "--set where.model=a": jsonl(*models),
+        "--set where.engine=a": jsonl(*models),
         "--set pick=strict": jsonl(sample(0, "strict"), sample(0, "loose")),
     }
     for cause, content in refusals.items():

@@ -1,5 +1,6 @@
 """Find the columns that say which case each row of a file of predictions is for."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +64,17 @@ class PredictionRows:
         cells = zip(self.case_ids, self.cells(column), strict=True)
         pairs = [(self.cases.rows[case_id]["input"], cell) for case_id, cell in cells if case_id]
         return bool(pairs) and all(f":{verbatim(cell)}" in (given or "") for given, cell in pairs)
+
+    def dividers(self) -> list[str]:
+        """Return the columns of names that give each case one row for each name, as systems do."""
+        cases = len(set(self.case_ids))
+        return [
+            name
+            for name in self.survey.own_columns
+            if all(isinstance(cell, str) and not cell.isdecimal() for cell in self.cells(name))
+            and len(set(zip(self.case_ids, self.cells(name), strict=True))) == len(self.case_ids)
+            and len(set(self.cells(name))) <= math.ceil(len(self.case_ids) / cases) + 1
+        ]
 
     def has_repeats(self) -> bool:
         """Return whether most cases have several rows, which are not all copies of one line."""

@@ -58,7 +58,9 @@ def scorer_table(
         settings["columns"] = {key: name for key, name in usual.items() if key} | columns
     if settings.keys() & {"deterministic", "where"} or not rows.has_repeats():
         return settings, notes
-    for name in named(survey.own_columns, _WORDS["systems"]):
+    repeats = named(survey.own_columns, _WORDS["repeats"])
+    dividers = [name for name in rows.dividers() if name not in (*repeats, *columns.values())]
+    for name in [*named(survey.own_columns, _WORDS["systems"]), *dividers]:
         if chosen := _one_of(survey, name, f"where.{name}", request):
             return settings | {"where": {name: chosen}}, notes
     note = (
@@ -97,7 +99,12 @@ def _one_of(survey: FileSurvey, column: str, setting: str, request: AddOptions) 
         return values[request.ask(f"Which {column} of {survey.file.name} should count?", values)]
     raise InputError(
         f"{survey.file.name} has answers for each {quote(column)} of {listing(values)}",
-        f"Choose one, as in  --set {shlex.quote(f'{setting}={values[0]}')}",
+        f"Choose one, as in  --set {shlex.quote(f'{setting}={values[0]}')}"
+        + (
+            "  or, if they are repeats, pass  --set deterministic=false"
+            if setting != "pick"
+            else ""
+        ),
     )
 
 
@@ -111,7 +118,8 @@ def _prediction_column(rows: PredictionRows, request: AddOptions) -> tuple[str, 
         and (name in _KEYS_OF_LANES or named([name], _OUTPUTS) or not rows.has_the_input(name))
         and any(map(_is_filled, rows.cells(name)))
     ]
-    likely = _likely(rest, rows) or _likely(survey.columns, rows)
+    filled = [name for name in survey.columns if any(map(_is_filled, rows.cells(name)))]
+    likely = _likely(rest, rows) or _likely(filled, rows)
     sure = named(likely, _WORDS["sure"])
     golds = [
         name

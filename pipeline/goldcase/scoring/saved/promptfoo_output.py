@@ -31,6 +31,7 @@ def outputs(results: list[Record]) -> list[Output]:
         repeat = repeats[key] if address else 1
         response = values.get("response")
         failure = isinstance(response, dict) and failure_in(response)
+        failure = failure or (dig(response, "guardrails", "flagged") and "a guardrail's flag")
         said = {"output": dig(response, "output"), "error": failure}
         if values.get("failureReason") == _CRASHED:
             said = {"error": values.get("error") or "an error"}
