@@ -128,6 +128,16 @@ def test_an_answers_value_is_acceptable_beside_its_aliases(desk):
     assert set(desk.query("SELECT expected FROM cases")) == {('{"answer":["Lima","Rimac"]}',)}
 
 
+def test_gold_numbers_that_are_always_an_options_own_text_are_no_indexes(desk):
+    options = [[1, 2, 3], [7, 1, 9], [10, 20, 30]]
+    cases = lines(
+        lambda n: {"id": n, "question": f"{n}?", "choices": options[n], "answer": options[n][1]}
+    )
+    desk.add("q.jsonl", cases, holdout=False)
+    _, run = scored(desk, "out.jsonl", lines(lambda n: {"id": n, "pred": "B"}))
+    assert fractions(run)["exact_match"] == (3, 3)
+
+
 def test_beir_results_are_ranked_by_their_scores(desk):
     desk.add("q.jsonl", jsonl({"id": "1", "query": "Tides?", "qrels": {"a": 1}}), holdout=False)
     _, run = scored(desk, "results.json", json.dumps({"1": {"a": 0.2, "b": 0.9}}))

@@ -58,6 +58,11 @@ class Choices:
         fits = [self._names_one(record, gold) for record, gold in _golds(survey.records, column)]
         return 2 * sum(fits) > len(fits)
 
+    def are_the_texts_of(self, survey: FileSurvey, column: str) -> bool:
+        """Return whether each value of a column is the text of one of its case's options."""
+        golds = _golds(survey.records, column)
+        return all(as_text(gold) in self.texts_of(record) for record, gold in golds)
+
     def _names_one(self, record: Record, gold: Any) -> bool:
         if isinstance(gold, list):
             return bool(gold) and all(self._names_one(record, item) for item in gold)

@@ -88,6 +88,10 @@ class GoldReading:
                 f'source the default  "{FIRST_INDEX}" = {firsts[1]}'
             )
         are_numbers = all(isinstance(gold, int) for gold in survey.filled(self._column))
+        if are_numbers and not firsts and choices.are_the_texts_of(survey, self._column):
+            # As a number, the option 2 would be taken for an index.
+            most = max(len(choices.of(record)) for record in survey.records)
+            self._values |= {str(number): str(number) for number in range(most)}
         if firsts and (firsts[0] or not are_numbers):  # a number counts from 0 unless told
             self._defaults[FIRST_INDEX] = firsts[0]
 
