@@ -12,6 +12,7 @@ from goldcase.scoring.prediction_warnings import prediction_warnings
 from goldcase.scoring.replies import contract_fault
 from tests.lanes.support import measured, ready
 
+SENTENCES = {"choices": ["Oslo is cold.", "Rome is old, which is known."]}
 COLOURS = {"question": "Which?", "choices": ["red", "green", "blue", "dark grey"]}
 
 
@@ -49,6 +50,7 @@ yes = The answer (Yes or No) is: Yes, it can. ; 正确答案：B。 = [正确答
 6 = Q: 2 + 3?⏎The answer is 5.⏎⏎Q: 3 + 3?⏎The answer is 6.
 C = So it is option C. #### C ; 42 = \boxed{42}⏎⏎This confirms the answer is correct.
 0.6666666666666666 = 0.6666666666666667 ; 0.3 = 0.30000000000000004
+3e8 = 3 × 10^8 ; 4.5e-3 = 4.5 \times 10^{-3} ; 9 (apples) = 9 ; 9 (apples) = 9 apples
 B = Ans: B ; Lima = Answer: Lima⏎</s> ; Lima = Answer: Lima⏎- It is the capital of Peru
 5 = Answer: 5⏎⏎The answer is based on the table. ; -5 = So -\boxed{5} ; 5 = Result - \boxed{5}
 5 = The answer is 5.⏎⏎To check that the answer is correct, add 2 and 3.
@@ -186,6 +188,11 @@ def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
         ("6", None, "The answer is 5 or the answer is 6", 0),
         ("5", None, "The answer is 5. But that is wrong, so I get 6.", 0),
         ("5", None, "Assume the answer is 5. That fails, so it is 6.", 0),
+        ("A", SENTENCES, "Answer: (A) Oslo is cold.\n(B) Rome is old, which is known.", 0),
+        ("A", SENTENCES, "Answer: A. Oslo is cold. Or B. Rome is old, which is known.", 0),
+        ("A", SENTENCES, "Answer: (A) Rome is old, which is known.", 0),
+        ("AB", SENTENCES, "Answer: (A) Oslo is cold.\n(B) Rome is old, which is known.", 1),
+        ("A", SENTENCES, "Answer: (A) Oslo is cold. It lies far to the north.", 1),
         ("2", COLOURS | {"first_index": 1}, "green", 1),
         (2, COLOURS | {"first_index": 1}, "blue", 0),
         ("B", {"choices": ["AA", "Aa", "aa"]}, "Aa", 1),
@@ -227,6 +234,8 @@ def test_a_run_shows_whether_its_numbers_are_indexes_or_options(answers):
         ("5", r"5 \text{ or more}", 0),
         ("2t", "2", 0),
         ("R-r", "0", 0),
+        ("4.5e33", r"\boxed{4.5 \times 10^{33}}", 1),
+        ("1e-8", "e-8", 0),
         (r"\frac{1}{2004!}", r"\frac{1}{2006!}", 0),
         ("R-r", "-r+R", 1),
         (r"\frac{M}{m}", r"\frac{m}{M}", 0),
@@ -263,6 +272,11 @@ def test_mathematics(gold, answer, is_right):
 def test_a_run_that_another_setting_would_score_is_told_so(gold, answer, advice):
     (warning,) = prediction_warnings("mine", run_of([gold], [answer]), ())
     assert advice in warning
+
+
+def test_a_run_that_matches_almost_nothing_is_shown_an_example():
+    (warning,) = prediction_warnings("mine", run_of(["option1"] * 20, ["Option1: Al"] * 20), ())
+    assert '"Option1: Al" for "option1"' in warning
 
 
 def test_match_number_counts_the_last_number():

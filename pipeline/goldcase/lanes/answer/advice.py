@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from goldcase.core.names import quote
 from goldcase.lanes.answer import latex
 from goldcase.lanes.answer.final_answer import FinalAnswer
 from goldcase.lanes.answer.gold import Gold
 
 _MOVES_THE_SCORE = 0.005  # as a share of the answers
+_FEWEST_TO_TELL = 20
 _MANY = 0.05
 
 
@@ -21,6 +23,20 @@ class Miss(NamedTuple):
 
 def advice(misses: Sequence[Miss], right: int, tried: int, table: str, match: str) -> Iterator[str]:
     """Yield each sentence, to follow the scorer's name. `right` of `tried` answers were right."""
+    sentences = list(_by_kind(misses, right, tried, table, match))
+    if not sentences and len(misses) >= _FEWEST_TO_TELL and right <= _MOVES_THE_SCORE * tried:
+        gold, final = misses[0]
+        yield (
+            f"matched almost no gold, and gave {quote(final.text, 40)} for "
+            f"{quote(' | '.join(gold.finals), 40)}; if such answers are right, set  extract  in "
+            f"{table} to a pattern for the part that both have"
+        )
+    yield from sentences
+
+
+def _by_kind(
+    misses: Sequence[Miss], right: int, tried: int, table: str, match: str
+) -> Iterator[str]:
     kinds = Counter(kind for miss in misses for kind in _kinds_of(miss))
 
     def of_all(kind: str) -> str:

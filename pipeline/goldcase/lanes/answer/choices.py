@@ -10,24 +10,24 @@ from typing import Any, Self
 from goldcase.core.cells import collection_in
 from goldcase.core.json_values import dig
 from goldcase.lanes.answer.matching import gold_number, is_same
-from goldcase.lanes.answer.typography import without_markup
+from goldcase.lanes.answer.typography import plain_characters, without_markup
 
 Named = frozenset[int]  # the places of some options, from 0
 
 _PATHS = ("choices", "options", "question.choices", "question.options")
 _INTRODUCTION = re.compile(r"(?:the )?(?:options?|choices?|letter)\b[\s:]*|选项?\s*", re.IGNORECASE)
-_LETTER = r"(?:\(\s*([A-Za-z])\s*\)|\[([A-Za-z])\]|([A-Za-z])(?![A-Za-z0-9'])\)?)"
+_LETTER = r"(?:\(\s*([A-Za-z])\s*\)|\[([A-Za-z])\]|([A-Za-z])(?![A-Za-z0-9'])(?: ?\))?)"
 _ONE_LETTER = re.compile(_LETTER)
 _AND = r"(?:[\s,;&/+.和与及]|\band\b)*+"
 _LETTERS = re.compile(rf"{_LETTER}(?:{_AND}{_LETTER})*(?:选项|项)?")
 _OWN_LABEL = re.compile(r"\s*\(?([A-Z])\s*[).:、．]\s*")
 _LABEL_IN_A_QUESTION = re.compile(r"(?<![^\s:,])\(?([A-Z])[).:、．][ \t]*")
 _NEXT_LETTER = re.compile(
-    r"[\s,;&/.]*(?:and\s+|[Aa]lso\s+|和)?"
+    r"[\s,;&/.]*(?:(?:and|[Oo]r|[Aa]lso)\s+|和)?"
     r"(?:\([A-Z]\)|[A-Z](?:[).:,]|\s*$| (?:is|could be) also|也))"
 )
 _OR_A_LETTER = re.compile(
-    r"[^\n]*?(?:\b(?:or|also)\b|或者?)[ ,]*(?:maybe |possibly |perhaps )?(?:option )?"
+    r"[^\n]*?(?:\b(?:[Oo]r|also)\b|或者?)[ ,]*(?:maybe |possibly |perhaps )?(?:option )?"
     r"(?:\([A-Z]\)|[A-Z](?![\w' ]\w))"
 )
 _ALSO = re.compile(r"[\s,;/&]*(?:or |and |或|和)?([^\n,;]+)")
@@ -40,6 +40,8 @@ _DENIES = re.compile(
     re.IGNORECASE,
 )
 _DIVIDER = re.compile(r"\A(?:[\s.:,)]|-(?!\d))*")
+_BETWEEN_OPTIONS = re.compile(r"\A(?:[\s.,;*和-]|and\b)*")
+_LONGEST_LIST = 5_000
 _NEGATION = re.compile(r"not |none of", re.IGNORECASE)
 _NEXT_OPTION = re.compile(r"[^\n]*\n\s*\(?[A-Z][).:]\s")  # a reply that goes through the options
 _TEXT_AND_LETTER = re.compile(r"(.+?)\s*\((?:option )?([A-Za-z])\)", re.IGNORECASE)
@@ -163,11 +165,29 @@ class Choices:
         is_set_off = len(opening[0]) > 1 or (self.texts[place] and rest[:1] in ".:,")
         if not (has_own_text or is_set_off or _AFFIRMS.match(rest)) or _OR_A_LETTER.match(rest):
             return None
-        return None if self.takes_back(place, bare[opening.end() :]) else frozenset([place])
+        return None if self.takes_back(bare) else frozenset([place])
 
-    def takes_back(self, place: int, rest: str) -> bool:
-        """Return whether what follows an option's letter denies it, or goes on to another."""
-        has_own_text, rest = self._after_own_text(place, rest)
+    def listed_in(self, answer: str) -> Named:
+        """Return the options that an answer opens with, each as its letter and its own text."""
+        places: list[int] = []
+        rest = plain_characters(answer[:_LONGEST_LIST]).replace("**", "").strip()
+        while opening := _ONE_LETTER.match(rest):
+            place = self._place(opening[opening.lastindex or 0])
+            if (
+                place is None
+                or not (found := self._after_own_text(place, rest[opening.end() :]))[0]
+            ):
+                break
+            places.append(place)
+            rest = _BETWEEN_OPTIONS.sub("", found[1])
+        return frozenset(places)
+
+    def takes_back(self, answer: str) -> bool:
+        """Return whether an answer opens with a letter, and then denies it or names another."""
+        opening = _ONE_LETTER.match(bare := without_markup(answer))
+        if not opening or (place := self._place(opening[opening.lastindex or 0])) is None:
+            return False
+        has_own_text, rest = self._after_own_text(place, bare[opening.end() :])
         more = _ALSO.match(rest) if has_own_text else re.match("(.+)", _DIVIDER.sub("", rest))
         if more and not has_own_text and self._contradicts(place, more[1]):
             return True

@@ -22,6 +22,7 @@ from goldcase.lanes.answer.matching import (
 )
 from goldcase.model_output.text import decoded
 
+_WITH_A_UNIT_IN_BRACKETS = re.compile(r"(-?[\d.,/]+) \(([a-z]{3,}(?: [a-z]+)?)\)")  # 9 (apples)
 _LONGEST_FORMULA = 120
 
 listed_choices = lru_cache(maxsize=16)(Choices.of_input)
@@ -68,14 +69,14 @@ class Gold:
         if final.longer and any(text.casefold().startswith(start) for text in self.choices.texts):
             for named in filter(None, map(self.choices.with_text, final.longer)):
                 return named
-        found = self.choices.named_by(final.text, numbers_are_indexes)
-        # "B." looks like a whole sentence, but may be the start of "B. red: incorrect".
+        # What looks like a whole sentence may be the start of "B. red: incorrect", or of a list.
         longer = (text for text in final.longer[:-1] if text.startswith(final.text))
-        rest = max(longer, key=len, default="")[len(final.text) :] if len(final.text) <= 4 else ""
-        is_taken_back = (
-            found and rest and self.choices.takes_back(min(found), rest.partition("\n\n")[0])
-        )
-        return None if is_taken_back else found
+        whole = max(longer, key=len, default=final.text)
+        if len(listed := self.choices.listed_in(whole)) > 1:
+            return listed
+        found = self.choices.named_by(final.text, numbers_are_indexes)
+        is_cut = found and len(found) == 1 and whole != final.text
+        return None if is_cut and self.choices.takes_back(whole.partition("\n\n")[0]) else found
 
 
 def as_text(value: Any) -> str:
@@ -129,7 +130,9 @@ def gold_of(expected: str, given: str | None, question: str | None, extract: str
         each = list(filter(None, named))
         is_one = choices and choices.selects_all
         return Gold(finals, finals, (), choices, [frozenset().union(*each)] if is_one else each)
-    numbers = list(filter(None, map(gold_number, finals)))
+    for found in filter(None, map(_WITH_A_UNIT_IN_BRACKETS.fullmatch, finals)):
+        texts += [found[1], f"{found[1]} {found[2]}"]
+    numbers = list(filter(None, map(gold_number, dict.fromkeys([*finals, *texts]))))
     return Gold(finals, list(dict.fromkeys([*finals, *texts])), numbers)
 
 

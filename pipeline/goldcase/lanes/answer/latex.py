@@ -25,6 +25,7 @@ _NO_UNIT = re.compile(
     r"|pi|[xyzabc]{2,3}|[eix])\b|[万亿]"
 )
 _COMMAND_OR_LETTER = re.compile(r"\\(?:text|mbox|begin|end)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]")
+_E_NOTATION = re.compile(r"\A(-?[\d.]+)e([-+]?\d+)\Z")  # where e is not Euler's number
 _BASE = re.compile(r"(?<=\d)_\{?(\d+)\}?")
 _SECONDS = 5  # for one expression, which could otherwise take for ever
 
@@ -61,6 +62,7 @@ def is_same_mathematics(answer: str, gold: str) -> bool:
         return is_same(given, wanted)
     if _differ_in_kind(given, wanted):
         return False
+    given, wanted = (_E_NOTATION.sub(r"\1\\times10^{\2}", text) for text in (given, wanted))
     given, wanted = _with_distinct_capitals(given, wanted)
     return _are_equal(re.sub(r"(?<![\w^}])(\d+) +(?=\d)", r"\1, ", given), wanted)
 

@@ -20,6 +20,9 @@ _LATEX_TEXT = re.compile(r"\\(?:text|textbf|textit|textrm|mathrm|mathbf|mbox)\s*
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\s*(?:\{\s*(\d+)\s*\}|(\d))\s*(?:\{\s*(\d+)\s*\}|(\d))")
 _LATEX_SPACE = re.compile(r"\\[,;: ]|\\left(?![a-z])|\\right(?![a-z])")
 _LATEX_ESCAPE = re.compile(r"\\([$%&#])|\{(,)\}|\\!")
+_POWER_OF_TEN = re.compile(
+    r"(?<=\d) ?(?:[*x·]|\\times|\\cdot) ?10\^(?:\{([-+]?\d{1,3})\}|([-+]?\d{1,3})(?![\d.]\d|\d))"
+)
 _FENCE = re.compile(r"```(?:[\w+-]*[ \t]*\r?\n)?(.*?)```", re.DOTALL)
 # A pair of these marks is markup only where no letter or digit touches it from outside.
 _MARKUP = re.compile(
@@ -57,6 +60,8 @@ def without_markup(text: str) -> str:
         text = _LATEX_ESCAPE.sub(lambda found: found[1] or found[2] or "", text)
         text = _LATEX_FRACTION.sub(r" \1\2/\3\4", _LATEX_TEXT.sub(r"\1", text))
         text = _LATEX_SPACE.sub(" ", text).strip()
+    if "10" in text:
+        text = _POWER_OF_TEN.sub(lambda found: f"e{found[1] or found[2]}", text)
     if not any(map(str.isalnum, text)):
         return text
     while True:
