@@ -149,3 +149,10 @@ def test_a_file_without_times_is_rejected_rows_unless_the_mapping_is_to_blame(de
 def test_columns_among_other_keys_are_not_taken_for_one_case(desk):
     with pytest.raises(InputError, match=r'table by columns.*also has "name"'):
         desk.add("a.json", json.dumps({"name": "x", "question": ["0?", "1?"], "answer": [0, 1]}))
+
+
+def test_the_records_are_those_that_have_the_named_input(desk):
+    steps = [{"id": "a", "text": "First"}, {"id": "b", "text": "Second"}]
+    cases = ({"content": f"{n}?", "answer": "1", "graph": {"nodes": steps}} for n in range(3))
+    found = desk.add("set.jsonl", jsonl(*cases), inputs=["content"], gold="answer")
+    assert found["records"] == 3

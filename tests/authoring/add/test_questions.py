@@ -297,6 +297,7 @@ def test_gold_that_looks_undecided_is_warned_of_with_a_fix_that_works(desk):
         ({"answer": "Cusco", "gold": "Lima"}, "Lima", ""),
         ({"LABELS": ["RESULTS"], "final_decision": "yes"}, "yes", ""),
         ({"options": ["x", "y", "z"], "label": ["A", "C"]}, ["A", "C"], "select_all"),
+        ({"answer": ["A", "C"]}, ["A", "C"], "select_all"),
         ({"answer": [4, 1]}, [4, 1], "select_all"),
         ({"id": "same", "answer": "Lima"}, "Lima", ""),
         ({"description": "Ann has {} apples.", "answer": "5"}, "5", "--input description"),

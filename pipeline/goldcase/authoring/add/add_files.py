@@ -93,7 +93,11 @@ class _Job:
         if guess := self._guess_encoding(file):
             file = replace(file, config=file.config.model_copy(update={"encoding": guess.encoding}))
         surveys, notes = survey_file(
-            file, self._request.settings, self._window.timezone, self._request.kind
+            file,
+            self._request.settings,
+            self._window.timezone,
+            self._request.kind,
+            self._request.inputs,
         )
         if guess:
             notes.append(

@@ -126,7 +126,7 @@ class CatalogGuess:
 
     @property
     def _has_false_ids(self) -> bool:
-        """Return whether a column that was taken for the ids has one value for many questions."""
+        """Return whether a column that was taken for the ids mostly repeats, or is often empty."""
         names, request = self.columns.get("case_id", []), self._request
         if (
             len(names) != 1
@@ -136,7 +136,9 @@ class CatalogGuess:
         ):
             return False
         ids = self._survey.values(names[0])
-        return 2 * len(set(ids)) < len(ids) and self._has_distinct_inputs
+        lacking = len(self._survey.records) - sum(bool(text.strip()) for text in ids)
+        is_patchy = lacking > max(10, len(self._survey.records) / 4)
+        return (2 * len(set(ids)) < len(ids) or is_patchy) and self._has_distinct_inputs
 
     @property
     def _answers(self) -> str | None:

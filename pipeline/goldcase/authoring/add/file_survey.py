@@ -221,7 +221,11 @@ def are_alike(columns: Collection[str], other_columns: Collection[str]) -> bool:
 
 
 def survey_file(
-    file: RawFile, given: Mapping[str, Any], zone: str, kind: str | None = None
+    file: RawFile,
+    given: Mapping[str, Any],
+    zone: str,
+    kind: str | None = None,
+    inputs: Sequence[str] = (),
 ) -> tuple[list[FileSurvey], list[str]]:
     """Return each sheet or list that holds records, and a note of the sheets that do not."""
     if not given.keys() & {"preset", *PART_KEYS} and (
@@ -250,7 +254,13 @@ def survey_file(
             surveys.append(survey)
     if not surveys:
         raise errors[0]
-    best = _best(surveys)
+    # The columns that the user names are the records' own, if any part has them all.
+    owners = [
+        one
+        for one in surveys
+        if inputs and len(one.records) > 1 and set(inputs) <= set(one.own_columns)
+    ]
+    best = _best(owners or surveys)
     left = [
         part
         for part in parts

@@ -45,9 +45,9 @@ def path_to_text(survey: FileSurvey, name: str) -> str:
     return name
 
 
-def _is_several_letters(gold: Any) -> bool:
+def _is_several_letters(gold: Any, letter: str = "[A-Za-z]|[0-9]{1,2}") -> bool:
     is_a_list = isinstance(gold, list) and len(gold) > 1
-    return is_a_list and all(re.fullmatch(r"[A-Za-z]|[0-9]{1,2}", str(item)) for item in gold)
+    return is_a_list and all(re.fullmatch(letter, str(item)) for item in gold)
 
 
 class GoldReading:
@@ -99,10 +99,18 @@ class GoldReading:
         """Take gold such as ["A", "C"] or [4, 1, 2] for one answer, as exams mean it."""
         golds = (mapped_value(record, self._column) for record in self._survey.records)
         lists = (collection_in(gold) if isinstance(gold, str) else gold for gold in golds)
-        is_whole = _is_several_letters if has_choices else is_a_sequence
-        example = next(
-            filter(is_whole, lists if has_choices else self._survey.filled(self._column)), None
-        )
+        if has_choices:
+            example = next(filter(_is_several_letters, lists), None)
+        else:
+            listed = self._survey.filled(self._column)
+            example = next(
+                (
+                    gold
+                    for gold in listed
+                    if is_a_sequence(gold) or _is_several_letters(gold, "[A-J]")
+                ),
+                None,
+            )
         if example and SELECT_ALL not in self._request.defaults:
             self._defaults[SELECT_ALL] = True
             self.warnings.append(

@@ -36,7 +36,7 @@ _AFFIRMS = re.compile(
 )
 _DENIES = re.compile(
     r"\W*(?:(?:(?:this )?is )?(?:wrong|incorrect|not (?:correct|right))|is (?:not|false)|isn't"
-    r"|(?:no\W+)?wait\b|选?项?是?(?:错误|不正确|不对))",
+    r"|(?:no\W+)?(?:wait|actually)\b|选?项?是?(?:错误|不正确|不对))",
     re.IGNORECASE,
 )
 _DIVIDER = re.compile(r"\A(?:[\s.:,)]|-(?!\d))*")
@@ -54,7 +54,6 @@ class Choices:
     labels: Sequence[str]
     texts: Sequence[str]
     first_index: int | None = None  # if the case says what its indexes count from
-    selects_all: bool = False  # a list of gold is options that must all be named
 
     @classmethod
     def of_input(cls, given: str | None) -> Self | None:
@@ -67,9 +66,7 @@ class Choices:
             return None
         first = value.get("first_index")
         labels, texts = zip(*pairs, strict=True)
-        return cls(
-            labels, texts, first if type(first) is int else None, value.get("select_all") is True
-        )
+        return cls(labels, texts, first if type(first) is int else None)
 
     @classmethod
     def of_question(cls, question: str) -> Self:
@@ -100,6 +97,8 @@ class Choices:
         bare = without_markup(answer)
         if introduction := _INTRODUCTION.match(bare):
             bare = bare[introduction.end() :]
+        if bare.startswith("A:") and not self._after_own_text(0, bare[1:])[0]:
+            bare = answer = bare[2:].strip()  # it stands for "Answer:"
         by_index = self.at_index(bare)
         if by_index and numbers_are_indexes:
             return by_index

@@ -29,7 +29,7 @@ _LAST_LINE_ANSWER = re.compile(r"(?:\A|\n)A:[ \t]*(\S[^\n]*)\Z")  # as GSM8K's s
 _NEXT_QUESTION = re.compile(r"\n[ \t]*(?:Question|Problem|Q|问题|题目)[ \t]*\d*[:：]")
 _DENIAL = re.compile(
     r"(?:(?:not|n't) (?:think|believe|say|mean|sure)(?: that)?|doubt(?: that)?|wrong|incorrect"
-    r"|unlikely that|assume(?: that)?|suppose(?: that)?"
+    r"|unlikely that|\bif|assume(?: that)?|suppose(?: that)?"
     r"|(?:check|verify|confirm) (?:that|if|whether)|whether) \Z|错误\Z",
     re.IGNORECASE,
 )

@@ -112,11 +112,8 @@ def gold_of(expected: str, given: str | None, question: str | None, extract: str
     texts = list(map(as_text, values))
     finals = [final_of_gold(text, extract) for text in texts]
     choices = listed_choices(given)
-    if (
-        not choices
-        and '"select_all":true' in (given or "").replace(" ", "")
-        and is_a_sequence(values)
-    ):
+    selects_all = bool(given and re.search(r'"select_all": ?true', given))
+    if not choices and selects_all and is_a_sequence(values):
         whole = as_text(values)
         return Gold([whole], [whole, whole[1:-1], f"({whole[1:-1]})"])
     if not choices and finals and all(map(are_letters, finals)):
@@ -128,8 +125,15 @@ def gold_of(expected: str, given: str | None, question: str | None, extract: str
     ]
     if named and all(named):
         each = list(filter(None, named))
-        is_one = choices and choices.selects_all
-        return Gold(finals, finals, (), choices, [frozenset().union(*each)] if is_one else each)
+        return Gold(
+            finals, finals, (), choices, [frozenset().union(*each)] if selects_all else each
+        )
+    if (
+        not choices and question and re.search(r"\bC[).、．]", question)
+    ):  # it lists the gold's letter
+        listed = Choices.of_question(question)
+        places = [min(one) for one in map(listed.with_text, finals) if one]
+        texts += [form.format(listed.labels[place]) for place in places for form in ("{}", "({})")]
     for found in filter(None, map(_WITH_A_UNIT_IN_BRACKETS.fullmatch, finals)):
         texts += [found[1], f"{found[1]} {found[2]}"]
     numbers = list(filter(None, map(gold_number, dict.fromkeys([*finals, *texts]))))

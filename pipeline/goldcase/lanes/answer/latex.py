@@ -58,6 +58,8 @@ def is_same_mathematics(answer: str, gold: str) -> bool:
         return numbers[0].value == numbers[1].value  # Math-Verify would round them
     # To Math-Verify, east is the product of four letters, 52_8 is 52_9, and 1 2 is 3.
     bases = [_BASE.findall(text) for text in (given, wanted)]
+    if re.search("[①-⑳]", answer + gold):  # which number statements, and are no factors
+        return False
     if not _IS_MATHEMATICS.search(wanted) or (all(bases) and bases[0] != bases[1]):
         return is_same(given, wanted)
     if _differ_in_kind(given, wanted):
@@ -96,6 +98,7 @@ def _with_distinct_capitals(answer: str, gold: str) -> tuple[str, str]:
 
 def _split_unit(text: str) -> tuple[str, str]:
     bare = _DELIMITERS.sub("", plain_characters(text)).strip().removesuffix(".").strip()
+    bare = re.sub(r"√([\d.]+|[a-z])", r"\\sqrt{\1}", bare)
     found = _UNIT.search(bare)
     unit = found and re.sub(r"\\(?:text|mbox|mathrm)|[{}^]|s\b", "", found["unit"]).strip()
     if not (found and unit) or _NO_UNIT.search(unit):

@@ -43,8 +43,9 @@ def plain_characters(text: str) -> str:
     """Return the text with one character for each digit, dash, quote and operator."""
     if text.isascii():
         return text
-    # NFKC alone would make 2³ into 23, 1½ into 11/2, and the list 100，200 into one number.
+    # NFKC alone would make 2³ or ②③ into 23, 1½ into 11/2 and 100，200 into one number.
     text = _SUPERSCRIPT.sub(r"^\g<0>", _VULGAR_FRACTION.sub(r" \g<0>", text))
+    text = re.sub("[①-⑳]", r"(\g<0>)", text)
     text = re.sub(r"，(?![0-9０-９])", ", ", text).replace("´", "'")
     return unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS)
 
