@@ -74,6 +74,7 @@ Lima = <think>The answer is Lima.</think>Cusco ; Lima = The answer is Lima. No, 
 18 = between 17 and 18 ; 18 = It exceeds 18 ; 18 = It isn't 18 ; 18 = 18 bn ; 18 = half of 18
 5 = \frac{\boxed{5}}{2} ; 5 = 2^{\boxed{5}} ; 6 = \boxed{5} or maybe \boxed{6} ; 5 = 5 at most
 5 = 5 dozen ; 5 = log 5 ; 0.6667 = 0.6666 ; 3.14159265358979323846 = 3.14159265358979323847
+18 = 20 instead of 18 ; 18 = 是20，而非18 ; 18 = 18多个
 B = Answer: B or C ; A = The answer is:⏎A⏎B⏎C ; काम = कम
 """)
 
@@ -203,6 +204,18 @@ def test_a_letter_an_index_and_a_text_name_one_option(gold, given):
         ("-6", "Which? A.-3  B.3  C.-6  D.6", "答案：D", 0),
         (["A", "C"], {"question": "Two? A. x B. y C. z", "select_all": True}, "C", 0),
         ("①③", None, "13", 0),
+        ("B", COLOURS, "B. purple", 0),
+        ("B", COLOURS, "The answer is (B).\n\nQuestion", 1),
+        ("B", COLOURS, "(B) a shade that no option of this question has", 0),
+        ("B", COLOURS, "The answer is B. Grass has that colour in spring.", 1),
+        ("B", COLOURS, "The answer is, therefore, B.", 1),
+        ("B", COLOURS, "The answer is B, not A.", 1),
+        ("B", COLOURS, "### Answer: B ✅", 1),
+        ("B", COLOURS, "Answer: B. Sorry, I mean C.", 0),
+        ("B", COLOURS, "The answer is B.\n\nCorrection: C", 0),
+        ("B", COLOURS, "Answer: B\n\nExplanation of each answer:\nC. blue", 1),
+        ("B", COLOURS, "The answer is B. Many think the answer is C.", 1),
+        ("18", None, "我不认为答案是18。", 0),
         ("2", COLOURS | {"first_index": 1}, "green", 1),
         (2, COLOURS | {"first_index": 1}, "blue", 0),
         ("B", {"choices": ["AA", "Aa", "aa"]}, "Aa", 1),

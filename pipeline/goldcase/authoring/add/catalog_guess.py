@@ -98,6 +98,12 @@ class CatalogGuess:
             self.columns[ANSWER] = [path_to_text(self._survey, one) for one in self.columns[ANSWER]]
         if kind == "catalog" or self._request.inputs:
             self._complete_the_input()
+        has_a_question = any(field.startswith(INPUT_FIELDS) for field in self.columns)
+        if kind == "catalog" and self._answers and not has_a_question:
+            self.warnings.append(
+                f"{self._survey.file.name}: no column was taken for the question. Delete the "
+                "source, and add the file again with  --input COLUMN"
+            )
         if kind == "catalog" and self._has_false_ids:
             del self.columns["case_id"]
         if "case_id" not in self.columns:
@@ -286,6 +292,7 @@ class CatalogGuess:
                 name
                 for name in named(pool, [field, *words[field]])
                 if self._is_free(name, field) and self._suits(field, name)
+                if not (field.startswith(INPUT_FIELDS) and _is_inside_gold(name))
             ]
             names = self._with_values(field, names)
             if field in self.columns or not self._has(field):
@@ -428,6 +435,11 @@ class CatalogGuess:
         choices = [*(f"{name}: {lane.question}" for name, lane in LANES.items()), "decide later"]
         chosen = self._request.ask(f"What do the cases of {self._survey.file.name} test?", choices)
         return {"defaults": {"lanes": [list(LANES)[chosen]]}} if chosen < len(LANES) else {}
+
+
+def _is_inside_gold(path: str) -> bool:
+    holder, _, inner = path.partition(".")
+    return bool(inner and named([holder], WORDS.of(ANSWER)))
 
 
 def question_settings(survey: FileSurvey, request: AddOptions) -> dict[str, Any]:

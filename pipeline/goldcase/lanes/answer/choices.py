@@ -10,6 +10,7 @@ from typing import Any, Self
 from goldcase.core.cells import collection_in
 from goldcase.core.json_values import dig
 from goldcase.lanes.answer.matching import gold_number, is_same
+from goldcase.lanes.answer.tokens import tokens_of
 from goldcase.lanes.answer.typography import plain_characters, without_markup
 
 Named = frozenset[int]  # the places of some options, from 0
@@ -36,13 +37,19 @@ _AFFIRMS = re.compile(
 )
 _DENIES = re.compile(
     r"\W*(?:(?:(?:this )?is )?(?:wrong|incorrect|not (?:correct|right))|is (?:not|false)|isn't"
-    r"|(?:no\W+)?(?:wait|actually)\b|选?项?是?(?:错误|不正确|不对))",
+    r"|(?:no\W+)?(?:wait|actually|sorry|correction|i meant?)\b|(?:but )?that(?: is|'s) wrong"
+    r"|选?项?是?(?:错误|不正确|不对))",
     re.IGNORECASE,
 )
 _DIVIDER = re.compile(r"\A(?:[\s.:,)]|-(?!\d))*")
 _BETWEEN_OPTIONS = re.compile(r"\A(?:[\s.,;*和-]|and\b)*")
 _LONGEST_LIST = 5_000
-_NEGATION = re.compile(r"not |none of", re.IGNORECASE)
+_A_REASON = re.compile(
+    r"(?:because|since|as|is|which|and|but|so|for|it|this|that|here|explanation|reason\w*|correct"
+    r"|done|thanks?|final|answer|only|not \(?[A-J])\b|[<(]",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(r"not (?!\(?[A-J]\b)|none of", re.IGNORECASE)
 _NEXT_OPTION = re.compile(r"[^\n]*\n\s*\(?[A-Z][).:]\s")  # a reply that goes through the options
 _TEXT_AND_LETTER = re.compile(r"(.+?)\s*\((?:option )?([A-Za-z])\)", re.IGNORECASE)
 
@@ -187,18 +194,37 @@ class Choices:
         if not opening or (place := self._place(opening[opening.lastindex or 0])) is None:
             return False
         has_own_text, rest = self._after_own_text(place, bare[opening.end() :])
+        is_label = opening[0].endswith(")") and bool(re.match(r" +\w", rest))
         more = _ALSO.match(rest) if has_own_text else re.match("(.+)", _DIVIDER.sub("", rest))
-        if more and not has_own_text and self._contradicts(place, more[1]):
+        beside = _DIVIDER.sub("", rest.partition("\n")[0])
+        if beside and not has_own_text and self._contradicts(place, beside, is_label):
             return True
         other = self.with_text(more[1]) if more else None
         return bool(other and self.texts[min(other)] != self.texts[place]) or any(
             pattern.match(rest) for pattern in (_DENIES, _NEXT_OPTION, _NEXT_LETTER)
         )
 
-    def _contradicts(self, place: int, line: str) -> bool:
-        """Return whether the few words after an option's letter give another answer than it."""
+    def _contradicts(self, place: int, line: str, is_label: bool) -> bool:
+        """Return whether the words after an option's letter are another answer, and no reason."""
         own, words = self.texts[place], line.split()
-        if not own or len(words) > 4:
+        if not own or _A_REASON.match(line) or not (is_label or len(words) <= 4):
+            return False
+        given, known = (
+            {
+                token.text
+                for token in tokens_of(without_markup(text))
+                if token.kind in ("word", "number")
+            }
+            for text in (line, own)
+        )
+        is_alone = len(words) <= 2 and line.isascii()
+        if (
+            given
+            and 3 * len(given & known) < min(len(given), len(known))
+            and (is_label or is_alone)
+        ):
+            return True
+        if len(words) > 4:
             return False
         said, wanted = gold_number(words[0]) if words else None, gold_number(own)
         starts = (self.with_text(" ".join(words[:count])) for count in range(1, len(words)))

@@ -14,7 +14,7 @@ _MARKER = re.compile(
          | (?:correct|right|best)\ (?:option|choice)s?){_BOLD}
       (?:\ to\ (?:the|this|your)\ (?:question|problem) | \ \([^()\n]{{1,30}}\))?
       (?:,?\ (?:therefore|thus|then),?)?\ (?:is|are|(?:would|should|will|must)\ be)\b
-      (?:\ (?:therefore|thus|(?:most\ )?likely(?:\ to\ be)?|probably)\b)?[ \t]*:?
+      (?:,?\ (?:therefore|thus|(?:most\ )?likely(?:\ to\ be)?|probably)\b,?)?[ \t]*:?
     | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：] | ^[* \t]*(?:ans{_BOLD}[:：]|answer\ (?:is\b:?|=))
     | ^[#* \t]*final\ answer[* \t]*$
     | ^[ \t]*\#{{4}}(?!\#)(?=[^\n]*\s*\Z|[ \t]*[-$]?[\d.,]+[ \t]*$)
@@ -30,7 +30,9 @@ _NEXT_QUESTION = re.compile(r"\n[ \t]*(?:Question|Problem|Q|问题|题目)[ \t]*
 _DENIAL = re.compile(
     r"(?:(?:not|n't) (?:think|believe|say|mean|sure)(?: that)?|doubt(?: that)?|wrong|incorrect"
     r"|unlikely that|\bif|assume(?: that)?|suppose(?: that)?"
-    r"|(?:check|verify|confirm) (?:that|if|whether)|whether) \Z|错误\Z",
+    r"|(?:check|verify|confirm) (?:that|if|whether)|whether) \Z"
+    r"|(?:each|every|other|(?:many|some|people) (?:think|say|believe)(?: that)?) \Z"
+    r"|(?:错误|[不人]认为|不能?确定|假设|如果)\Z",
     re.IGNORECASE,
 )
 _OR = re.compile(r"(?<=[\w>$]),? or (?:maybe |perhaps )?\Z")
@@ -62,7 +64,7 @@ _YES_OR_NO = re.compile(
     r"(yes|no|true|false)(?:,| -) (?!(?:yes|no|true|false|or|maybe|wait)\b)", re.IGNORECASE
 )
 _HEDGE = re.compile(
-    r"[\s$.,*()\\]*(?:(?:or|actually|wait|unless|maybe|perhaps|possibly|alternatively|correction"
+    r"[\s$.,*()\\]*(?:(?:or|actually|wait|unless|sorry|maybe|perhaps|possibly|alternatively|correction"
     r"|(?:but )?it (?:could|might|may) (?:also )?be|\S+ (?:is|could be) also)\b"
     r"|no[,.!]|no wait"
     r"|(?:but )?that(?: is|'s) (?:wrong|incorrect)|或|也可能)",
