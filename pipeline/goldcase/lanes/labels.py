@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from goldcase.core.canonical import verbatim
 from goldcase.core.cells import missing_kind
-from goldcase.core.names import quote
+from goldcase.core.names import fold, quote
 from goldcase.lanes.base import Answers, Lane, ReadyCase, Tally, Values
 from goldcase.lanes.gold import GoldField
 from goldcase.lanes.metrics import Metric, by_name
@@ -198,6 +198,16 @@ class LabelsLane(Lane[Labels]):
         for key in self.keys:
             if key not in reported and any(case.gold.get(key) is not None for case, _ in answers):
                 yield f"never answered with {quote(key)}, so each case whose gold has that is wrong"
+        classes = {
+            label_name(case.gold["class"]) for case, _ in answers if _expected(case, "class")
+        }
+        spelt_alike = {fold(name): name for name in classes}
+        for given in sorted({_class_of(prediction) or "" for _, prediction in answers} - classes):
+            if fold(given) in spelt_alike:
+                yield (
+                    f"gave the class {quote(given)}, which is not the gold's "
+                    f"{quote(spelt_alike[fold(given)])}; classes must have the same letter case"
+                )
         bounds = [end for case, _ in answers for end in _band(case) or () if math.isfinite(end)]
         surest = max((prediction.confidence or 0 for _, prediction in answers), default=0)
         if bounds and max(bounds) <= 1 < surest:

@@ -138,6 +138,11 @@ def test_gold_numbers_that_are_always_an_options_own_text_are_no_indexes(desk):
     assert fractions(run)["exact_match"] == (3, 3)
 
 
+def test_a_system_that_mostly_echoes_is_not_taken_for_the_questions(desk):
+    _, run = scored(quiz(desk), "out.csv", "id,prediction\nq0,City 0?\nq1,City 1?\nq2,Bern\n")
+    assert (fractions(run)["exact_match"], run.passed) == ((1, 3), True)
+
+
 def test_beir_results_are_ranked_by_their_scores(desk):
     desk.add("q.jsonl", jsonl({"id": "1", "query": "Tides?", "qrels": {"a": 1}}), holdout=False)
     _, run = scored(desk, "results.json", json.dumps({"1": {"a": 0.2, "b": 0.9}}))

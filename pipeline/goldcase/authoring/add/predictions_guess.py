@@ -48,6 +48,10 @@ def scorer_table(
     rows = PredictionRows(survey, cases, dict(columns))
     if columns.keys() <= {"case_id", "lane", *input_columns(columns)}:
         column, notes = _prediction_column(rows, request)
+        # A system that echoes its input makes its column look like the question.
+        columns = {
+            key: name for key, name in columns.items() if name != column or "case_id" not in columns
+        }
         columns[key := _key_of(column, rows)] = column
         is_mapped |= columns.get("case_id") != "case_id" or key != column
     if is_mapped:

@@ -36,6 +36,7 @@ _AFFIRMS = re.compile(
     r"\s+(?:is (?:the )?(?:correct|right|best|answer)|because)\b|\s*\n|\s+[-(]|选?项?正确"
 )
 _DENIES = re.compile(
+    r"\s*[❌✗✘]|"
     r"\W*(?:(?:(?:this )?is )?(?:wrong|incorrect|not (?:correct|right))|is (?:not|false)|isn't"
     r"|(?:no\W+)?(?:wait|actually|sorry|correction|i meant?)\b|(?:but )?that(?: is|'s) wrong"
     r"|选?项?是?(?:错误|不正确|不对))",
@@ -241,8 +242,10 @@ class Choices:
         if said := self.with_text(line):  # which may be a longer option that begins alike
             is_own = self.texts[min(said)] == self.texts[place]
             return (True, text[len(line) :]) if is_own else (False, rest)
-        is_own = bool(own) and text.casefold().startswith(own.casefold())
-        return (True, text[len(own) :]) if is_own else (False, rest)
+        for spelling in (plain_characters(self.texts[place]).strip().rstrip("."), own):
+            if spelling and text.casefold().startswith(spelling.casefold()):
+                return True, text[len(spelling) :]
+        return False, rest
 
     def _by_closing_letter(self, bare: str) -> Named | None:
         """Return the option of an answer such as "green (B)", if both name it."""

@@ -175,6 +175,8 @@ def _boxed(reply: str, markers: list[re.Match[str]]) -> FinalAnswer:
     if text and (before or goes_on):
         whole = f"{before[0] if before else ''}{text}{after if goes_on else ''}"
         return FinalAnswer(whole.replace("$", "").replace("\\(", ""), is_last=True)
+    if text.endswith("!"):  # in a box it is a factorial, and no closing punctuation
+        return FinalAnswer(f"${text}$", is_last=True)
     return FinalAnswer(text, (f"{text} {after.lstrip('$')}",), is_last=True)  # \boxed{5} kg
 
 

@@ -43,7 +43,7 @@ def would_be_misread(answer: str) -> bool:
     letters = {name for name in _COMMAND_OR_LETTER.findall(answer) if len(name) == 1}
     has_twins = len(set(map(str.lower, letters))) < len(letters)
     is_a_formula = _IS_MATHEMATICS.search(answer) and not re.search(r"(?<![\\a-z])[a-z]{4}", answer)
-    return bool(re.search(r"\d!\Z", answer) or (has_twins and is_a_formula))
+    return bool(re.search(r"\d!\W*\Z", answer) or (has_twins and is_a_formula))
 
 
 def is_same_mathematics(answer: str, gold: str) -> bool:
@@ -53,6 +53,8 @@ def is_same_mathematics(answer: str, gold: str) -> bool:
     (given, given_unit), (wanted, wanted_unit) = _split_unit(answer), _split_unit(gold)
     if given_unit and wanted_unit and not is_same(given_unit, wanted_unit):
         return False
+    if given == wanted:
+        return True
     numbers = [gold_number(text) for text in (given, wanted)]
     if numbers[0] and numbers[1] and numbers[0].unit == numbers[1].unit:
         return numbers[0].value == numbers[1].value  # Math-Verify would round them

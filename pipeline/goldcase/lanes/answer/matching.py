@@ -16,6 +16,7 @@ _DECIMAL_COMMA = re.compile(
 )
 _ENDS_IN_A_FACTORIAL = re.compile(r"(?:\d|\b[a-z]|\))!\W*$")
 _ONLY_WORDS = re.compile(r"(?:(?!(?:an?|the) )[a-z]+(?: |\Z))++", re.IGNORECASE | re.ASCII)
+_FACTORIAL_IN_A_FORMULA = re.compile(r"\d!+ ?(?:\$|\\\))\W*$")
 _AROUND_MARKS = re.compile(r"""(`{1,3}|\*\*|"|'|\$)(.+?)\1""")
 _WORDS_OF_UNIT = {
     "$": {"$", "dollar", "dollars", "usd"},
@@ -60,7 +61,10 @@ def is_same(answer: str, gold: str) -> bool:
     given, wanted = without_markup(answer), without_markup(gold)
     if not any(map(str.isalnum, wanted)):
         return "".join(wanted.split()) in _readings_of_marks(given)
-    if _ENDS_IN_A_FACTORIAL.search(gold) and not _ENDS_IN_A_FACTORIAL.search(answer):
+    if _ENDS_IN_A_FACTORIAL.search(gold):
+        if not _ENDS_IN_A_FACTORIAL.search(answer):
+            return False
+    elif _FACTORIAL_IN_A_FORMULA.search(answer):
         return False
     if given.casefold() == wanted.casefold():
         return True
