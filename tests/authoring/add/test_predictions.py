@@ -143,6 +143,11 @@ def test_a_system_that_mostly_echoes_is_not_taken_for_the_questions(desk):
     assert (fractions(run)["exact_match"], run.passed) == ((1, 3), True)
 
 
+def test_a_table_without_a_header_is_refused_and_loses_no_row(desk):
+    with pytest.raises(InputError, match='the case "q0", so it has no header'):
+        quiz(desk).add("out.csv", "q0,Lima\nq1,Oslo\nq2,Rome\n", kind="predictions")
+
+
 def test_beir_results_are_ranked_by_their_scores(desk):
     desk.add("q.jsonl", jsonl({"id": "1", "query": "Tides?", "qrels": {"a": 1}}), holdout=False)
     _, run = scored(desk, "results.json", json.dumps({"1": {"a": 0.2, "b": 0.9}}))

@@ -14,7 +14,7 @@ from goldcase.core.case_inputs import CHOICES, WHOLE, input_columns
 from goldcase.core.cells import as_text
 from goldcase.core.errors import InputError
 from goldcase.core.json_values import ABSENT, dig
-from goldcase.core.names import listing
+from goldcase.core.names import listing, quote
 from goldcase.core.results import Row
 from goldcase.lanes.base import Lane
 
@@ -102,6 +102,11 @@ def guess_address(survey: FileSurvey, cases: KnownCases) -> Row:
         is_sure = len(known) > len(values) / 2 and not (
             are_numbers and (inputs or len(known) < enough)
         )
+        if is_sure and name in cases.rows.keys() - values and name not in ids:
+            raise InputError(
+                f"{survey.file.name}:1 is the row of the case {quote(name)}, so it has no header",
+                "Put a line such as  case_id,prediction  above its rows.",
+            )
         if name == "case_id" or (known and name in ids) or is_sure:
             options = named(survey.own_columns, ["choices", "options"])[:1]
             checked = {WHOLE: question, CHOICES: next(iter(options), None)}

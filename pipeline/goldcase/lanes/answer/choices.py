@@ -50,6 +50,8 @@ _A_REASON = re.compile(
     r"|done|thanks?|final|answer|only|not \(?[A-J])\b|[<(]",
     re.IGNORECASE,
 )
+_RUNS_ON = re.compile(r"[A-Za-z0-9]|[.,/][0-9]")  # 150 and 15.5 do not open with the option 15
+_IN_BRACKETS = re.compile(r"\A \(([^()\n]{1,30})\)(?=[.\n]|\Z)")
 _NEGATION = re.compile(r"not (?!\(?[A-J]\b)|none of", re.IGNORECASE)
 _NEXT_OPTION = re.compile(r"[^\n]*\n\s*\(?[A-Z][).:]\s")  # a reply that goes through the options
 _TEXT_AND_LETTER = re.compile(r"(.+?)\s*\((?:option )?([A-Za-z])\)", re.IGNORECASE)
@@ -194,7 +196,8 @@ class Choices:
         opening = _ONE_LETTER.match(bare := without_markup(answer))
         if not opening or (place := self._place(opening[opening.lastindex or 0])) is None:
             return False
-        has_own_text, rest = self._after_own_text(place, bare[opening.end() :])
+        after = _IN_BRACKETS.sub(r". \1", bare[opening.end() :])  # B (green) is B. green
+        has_own_text, rest = self._after_own_text(place, after)
         is_label = opening[0].endswith(")") and bool(re.match(r" +\w", rest))
         more = _ALSO.match(rest) if has_own_text else re.match("(.+)", _DIVIDER.sub("", rest))
         beside = _DIVIDER.sub("", rest.partition("\n")[0])
@@ -243,7 +246,8 @@ class Choices:
             is_own = self.texts[min(said)] == self.texts[place]
             return (True, text[len(line) :]) if is_own else (False, rest)
         for spelling in (plain_characters(self.texts[place]).strip().rstrip("."), own):
-            if spelling and text.casefold().startswith(spelling.casefold()):
+            is_a_start = spelling and text.casefold().startswith(spelling.casefold())
+            if is_a_start and not _RUNS_ON.match(text, len(spelling)):
                 return True, text[len(spelling) :]
         return False, rest
 

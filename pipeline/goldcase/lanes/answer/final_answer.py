@@ -16,7 +16,7 @@ _MARKER = re.compile(
       (?:,?\ (?:therefore|thus|then),?)?\ (?:is|are|(?:would|should|will|must)\ be)\b
       (?:,?\ (?:therefore|thus|(?:most\ )?likely(?:\ to\ be)?|probably)\b,?)?[ \t]*:?
     | (?<![a-z_"'])answer{_BOLD}[ \t]*[:：] | ^[* \t]*(?:ans{_BOLD}[:：]|answer\ (?:is\b:?|=))
-    | ^[#* \t]*final\ answer[* \t]*$
+    | ^[#* \t]*final\ answer[* \t]*$ | ^[#*]+\ ?answer[* \t]*$
     | ^[ \t]*\#{{4}}(?!\#)(?=[^\n]*\s*\Z|[ \t]*[-$]?[\d.,]+[ \t]*$)
     | (?<=\ )\#{{4}}(?=[ \t]*[-$]?\d|\ [^\n#]*\Z)
     | [【\[](?:正确|最终)?答案[】\]][:：]?

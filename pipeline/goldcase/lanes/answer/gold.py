@@ -80,6 +80,9 @@ class Gold:
 
 
 def as_text(value: Any) -> str:
+    """Return a value as text. A build stores the number 39.0 as 39, so an answer is read so too."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
