@@ -8,12 +8,11 @@ from typing import Any
 from unicodedata import normalize
 
 from goldcase.core.canonical import verbatim
-from goldcase.core.cells import collection_in
+from goldcase.core.cells import CHOICES, collection_in
 from goldcase.core.json_values import dig
 from goldcase.core.privacy.decoding import plain_text
 
 WHOLE = "input"  # a row's key for a case's whole input, or its question; "input.NAME" is one part
-CHOICES = "input.choices"
 _QUESTIONS = ("question", "messages")
 _WORD_OR_OPERATOR = re.compile(r"[^\W_]+|[-+*/<>=^]")
 

@@ -26,6 +26,11 @@ class Split(NamedTuple):
     reasoning: str = ""
     is_cut_off: bool = False  # the reasoning never ends
 
+    @property
+    def is_unanswered(self) -> bool:
+        """Return whether the reasoning never ends, or has no answer beside it."""
+        return self.is_cut_off or bool(self.reasoning and not self.answer)
+
 
 def split_reasoning(text: str) -> Split:
     """Return the text outside tags such as <think>, and the text inside them."""

@@ -10,8 +10,8 @@ from goldcase.authoring.add.file_survey import FileSurvey
 from goldcase.authoring.add.known_cases import KnownCases
 from goldcase.authoring.add.words import WORDS, named
 from goldcase.core.canonical import verbatim
-from goldcase.core.case_inputs import CHOICES, WHOLE, input_columns
-from goldcase.core.cells import as_text
+from goldcase.core.case_inputs import WHOLE, input_columns
+from goldcase.core.cells import CHOICES, as_text
 from goldcase.core.errors import InputError
 from goldcase.core.json_values import ABSENT, dig
 from goldcase.core.names import listing, quote

@@ -133,8 +133,7 @@ class AnswerLane(Lane[Answer]):
         """Return an object or a list as JSON text, if the gold is such text."""
         is_bare = not (isinstance(prediction, dict) and "answer" in prediction)
         said = prediction if is_bare else prediction["answer"]
-        split = split_reasoning(said if isinstance(said, str) else "")
-        if split.is_cut_off or (split.reasoning and not split.answer):
+        if isinstance(said, str) and split_reasoning(said).is_unanswered:
             raise ValueError("it was cut off in its reasoning, or has no answer after that")
         if isinstance(said, dict | list) and any(
             type(decoded(text)) is type(said) for text in self._gold(case).finals

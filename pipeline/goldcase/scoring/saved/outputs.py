@@ -85,7 +85,7 @@ def _prediction(said: Any, case: ReadyCase) -> Any:
     if isinstance(said, str):
         headed = split_heading(said)
         tagged = split_reasoning(headed.answer)
-        if headed.is_cut_off or tagged.is_cut_off or (tagged.reasoning and not tagged.answer):
+        if headed.is_unanswered or tagged.is_unanswered:
             raise ValueError("it has reasoning, and no answer after it")
         said = tagged.answer
     value = decoded(said)
